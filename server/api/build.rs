@@ -1,0 +1,28 @@
+//! Compiles the protos in pure Rust, so that a build needs neither protoc nor buf.
+
+use std::{env, error::Error, fs, path::PathBuf};
+
+use prost::Message;
+
+const PROTO_ROOT: &str = "../../proto";
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={PROTO_ROOT}");
+    let mut files = Vec::new();
+    for entry in fs::read_dir(format!("{PROTO_ROOT}/eveiac/v1"))? {
+        files.push(entry?.path());
+    }
+    files.sort();
+    let mut descriptors = protox::compile(files, [PROTO_ROOT])?;
+    let mut config = tonic_prost_build::Config::new();
+    config.enable_type_names();
+    tonic_prost_build::configure()
+        .skip_debug([".eveiac.v1.Lab", ".eveiac.v1.LabVariable", ".eveiac.v1.ConsoleRunStep"])
+        .bytes(".eveiac.v1.Lab")
+        .compile_fds_with_config(descriptors.clone(), config)?;
+
+    // The CLI decodes these on every start with --json, and comments are most of their size.
+    descriptors.file.iter_mut().for_each(|file| file.source_code_info = None);
+    fs::write(PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin"), descriptors.encode_to_vec())?;
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! What a request says about its node. Two requests on one console may differ.
+
+use std::time::Duration;
+
+use secrecy::SecretString;
+
+use crate::Pattern;
+
+/// The silence after which a console with no known prompt gets one Enter.
+pub const DEFAULT_WAKE_AFTER: Duration = Duration::from_secs(5);
+
+/// The bytes that end a line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Enter {
+    #[default]
+    Cr,
+    Lf,
+    CrLf,
+}
+
+/// How fast a line is typed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Pacing {
+    /// All at once.
+    #[default]
+    None,
+    /// Each character after the echo of the one before, for receivers that overrun.
+    Echo,
+}
+
+/// A node's optional settings.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub username: Option<String>,
+    pub password: Option<SecretString>,
+    pub enable_password: Option<SecretString>,
+    /// The platform's name, in place of recognising it.
+    pub dialect: Option<String>,
+    /// A last line that this matches is a known prompt.
+    pub prompt: Option<Pattern>,
+    pub enter: Enter,
+    pub pacing: Pacing,
+    /// `None` never wakes the console unasked.
+    pub wake_after: Option<Duration>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            username: None,
+            password: None,
+            enable_password: None,
+            dialect: None,
+            prompt: None,
+            enter: Enter::default(),
+            pacing: Pacing::default(),
+            wake_after: Some(DEFAULT_WAKE_AFTER),
+        }
+    }
+}
