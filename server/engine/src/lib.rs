@@ -1,0 +1,5 @@
+mod pattern;
+mod settings;
+
+pub use pattern::*;
+pub use settings::*;
