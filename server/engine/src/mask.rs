@@ -1,0 +1,269 @@
+//! Hides a secret's echo, and whole-word repeats of it, until the next prompt.
+//!
+//! Bytes that might start a secret are held back until what follows settles it.
+
+use std::collections::VecDeque;
+
+use secrecy::{ExposeSecret, SecretString};
+
+pub const MASK: &str = "********";
+
+/// In the echo, this much of a secret gives it away: its start, or any part that a repaint shows.
+const TELLING_START: usize = 3;
+const TELLING_PART: usize = 4;
+/// A prompt is shorter than this, and so is any wrap inside an echo.
+const MAX_LOOKAHEAD: usize = 256;
+const MAX_ECHO_BYTES: usize = 8192;
+const MAX_SECRETS: usize = 32;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Cell {
+    Visible(u8),
+    /// Part of an escape sequence, or a control that does not end the line.
+    Hidden(u8),
+    Newline,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Sequence {
+    #[default]
+    None,
+    Escape,
+    Csi,
+}
+
+struct Secret {
+    bytes: Vec<u8>,
+    /// What was left of an echo that something interrupted.
+    remainder: bool,
+}
+
+/// What is known about the bytes after those held.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rest {
+    Coming,
+    /// The device has paused on a line that has the shape of a prompt.
+    AtPrompt,
+    /// The device has been silent for long.
+    Silent,
+}
+
+enum Verdict {
+    Undecided,
+    Plain,
+    Hide { cells: usize, remainder: Option<Vec<u8>> },
+}
+
+#[derive(Default)]
+pub struct Mask {
+    secrets: Vec<Secret>,
+    held: VecDeque<Cell>,
+    sequence: Sequence,
+    /// How many more bytes may belong to the echo of the last secret.
+    echo_left: usize,
+    after_word: bool,
+}
+
+impl Mask {
+    pub fn arm(&mut self, secret: &SecretString) {
+        let bytes = secret.expose_secret().trim().as_bytes().to_vec();
+        if !bytes.is_empty() {
+            self.secrets.retain(|known| !known.remainder && known.bytes != bytes);
+            self.secrets.truncate(MAX_SECRETS);
+            self.secrets.insert(0, Secret { bytes, remainder: false });
+            (self.echo_left, self.after_word) = (MAX_ECHO_BYTES, false);
+        }
+    }
+
+    /// Stops hiding. Nothing may be held.
+    pub fn disarm(&mut self) {
+        *self = Self::default();
+    }
+
+    pub fn is_armed(&self) -> bool {
+        !self.secrets.is_empty()
+    }
+
+    pub fn is_holding(&self) -> bool {
+        !self.held.is_empty()
+    }
+
+    /// The held text as a terminal would show it.
+    pub fn held_text(&self) -> String {
+        crate::text::render(&self.held.iter().map(|cell| cell.byte()).collect::<Vec<_>>())
+    }
+
+    /// Returns the bytes that are now safe to show.
+    pub fn feed(&mut self, bytes: &[u8], rest: Rest) -> Vec<u8> {
+        for &byte in bytes {
+            let cell = self.classify(byte);
+            self.held.push_back(cell);
+        }
+        let mut out = Vec::with_capacity(self.held.len());
+        while let Some(&cell) = self.held.front() {
+            let verdict = if matches!(cell, Cell::Visible(_)) { self.judge(rest) } else { Verdict::Plain };
+            match verdict {
+                Verdict::Undecided => break,
+                Verdict::Plain => {
+                    self.held.pop_front();
+                    out.push(cell.byte());
+                    self.echo_left = if cell == Cell::Newline { 0 } else { self.echo_left.saturating_sub(1) };
+                    self.after_word = match cell {
+                        Cell::Visible(byte) => is_word(byte),
+                        Cell::Hidden(byte) => self.after_word && byte != b'\r',
+                        Cell::Newline => false,
+                    };
+                }
+                Verdict::Hide { cells, remainder } => {
+                    self.held.drain(..cells);
+                    out.extend(MASK.as_bytes());
+                    self.after_word = false;
+                    if let Some(bytes) = remainder.filter(|_| self.secrets.len() < MAX_SECRETS * 2) {
+                        self.secrets.push(Secret { bytes, remainder: true });
+                    }
+                }
+            }
+        }
+        out
+    }
+
+    /// The text of a window title counts as visible: shells put the command there.
+    fn classify(&mut self, byte: u8) -> Cell {
+        let (sequence, cell) = match (self.sequence, byte) {
+            (_, b'\n') => (Sequence::None, Cell::Newline),
+            (_, 0x1b) => (Sequence::Escape, Cell::Hidden(byte)),
+            (Sequence::Escape, b'[') | (Sequence::Csi, b' '..=b'?') => (Sequence::Csi, Cell::Hidden(byte)),
+            (Sequence::None, b'\t' | b' '..) => (Sequence::None, Cell::Visible(byte)),
+            _ => (Sequence::None, Cell::Hidden(byte)),
+        };
+        self.sequence = sequence;
+        cell
+    }
+
+    fn judge(&self, rest: Rest) -> Verdict {
+        let mut best = Verdict::Plain;
+        let cells = |verdict: &Verdict| if let Verdict::Hide { cells, .. } = verdict { *cells } else { 0 };
+        for (index, secret) in self.secrets.iter().enumerate() {
+            let echoed = index == 0 && self.echo_left > 0;
+            let starts = if echoed { secret.bytes.len().saturating_sub(TELLING_PART) + 1 } else { 1 };
+            for start in 0..starts {
+                match self.judge_from(secret, start, echoed, rest) {
+                    Verdict::Undecided => return Verdict::Undecided,
+                    verdict if cells(&verdict) > cells(&best) => best = verdict,
+                    _ => {}
+                }
+            }
+        }
+        best
+    }
+
+    fn judge_from(&self, secret: &Secret, start: usize, echoed: bool, rest: Rest) -> Verdict {
+        let wanted = &secret.bytes[start..];
+        let anywhere = echoed || (secret.remainder && wanted.len() >= TELLING_START);
+        if self.held.front() != Some(&Cell::Visible(wanted[0])) || (self.after_word && !anywhere) {
+            return Verdict::Plain;
+        }
+        let (mut matched, mut cells, mut ran_out) = (0, 0, true);
+        for (index, &cell) in self.held.iter().enumerate() {
+            if matched < wanted.len() && cell == Cell::Visible(wanted[matched]) {
+                (matched, cells) = (matched + 1, index + 1);
+            } else if matched == wanted.len()
+                || index - cells > MAX_LOOKAHEAD
+                || !(matches!(cell, Cell::Hidden(_)) || echoed && matches!(cell, Cell::Newline | Cell::Visible(b' ')))
+            {
+                ran_out = false;
+                break;
+            }
+        }
+        if matched == wanted.len() && start == 0 {
+            return self.judge_whole(cells, anywhere, rest);
+        }
+        if ran_out && rest == Rest::Coming {
+            return Verdict::Undecided;
+        }
+        if !echoed || matched < if start == 0 { TELLING_START } else { TELLING_PART } {
+            return Verdict::Plain;
+        }
+        Verdict::Hide { cells, remainder: (matched < wanted.len()).then(|| wanted[matched..].to_vec()) }
+    }
+
+    /// A whole secret is hidden unless it is part of a longer word, or of the prompt.
+    fn judge_whole(&self, cells: usize, anywhere: bool, rest: Rest) -> Verdict {
+        let after = || self.held.range(cells..).take(MAX_LOOKAHEAD);
+        let next = after().find(|cell| !matches!(cell, Cell::Hidden(byte) if *byte != b'\r'));
+        let line_ended = after().any(|cell| *cell == Cell::Newline) || after().len() == MAX_LOOKAHEAD;
+        match next {
+            Some(Cell::Visible(byte)) if is_word(*byte) && !anywhere => Verdict::Plain,
+            _ if !line_ended && rest == Rest::Coming => Verdict::Undecided,
+            Some(Cell::Visible(byte)) if !line_ended && rest == Rest::AtPrompt && !byte.is_ascii_alphanumeric() => {
+                Verdict::Plain
+            }
+            _ => Verdict::Hide { cells, remainder: None },
+        }
+    }
+}
+
+impl Cell {
+    fn byte(self) -> u8 {
+        match self {
+            Self::Visible(byte) | Self::Hidden(byte) => byte,
+            Self::Newline => b'\n',
+        }
+    }
+}
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{pieces, seeded};
+
+    fn masked(secret: &str, reads: &[&[u8]], rest: Rest) -> String {
+        let mut mask = Mask::default();
+        mask.arm(&secret.into());
+        let mut out: Vec<u8> = reads.iter().flat_map(|read| mask.feed(read, Rest::Coming)).collect();
+        out.extend(mask.feed(b"", rest));
+        String::from_utf8_lossy(&out).replace(MASK, "*")
+    }
+
+    #[test]
+    fn every_kind_of_echo_is_hidden() {
+        for (printed, shown) in [
+            ("topsecret\r\n", "*\r\n"),
+            ("tops \recret\r\n", "*\r\n"),
+            ("to\r\r\npsecret\r\nok\r\n", "*\r\nok\r\n"),
+            ("t\x1b[1mop\x1b[msecret\r\n", "*\r\n"),
+            ("tops\r\n%LINK-3: up\r\necret\r\n", "*\r\n%LINK-3: up\r\n*\r\n"),
+            ("topsecret\r$secret\r\n", "*\r$*\r\n"),
+            ("\r\n\x1b]0;topsecret\x07sh: topsecret: not found\r\n", "\r\n\x1b]0;*\x07sh: *: not found\r\n"),
+        ] {
+            assert_eq!(masked("topsecret", &[printed.as_bytes()], Rest::Silent), shown);
+        }
+    }
+
+    #[test]
+    fn longer_words_and_the_prompt_are_left_alone() {
+        let printed = "\r\nhostname cisco-r1 sanfrancisco\r\ncisco#";
+        assert_eq!(masked("cisco", &[printed.as_bytes()], Rest::AtPrompt), printed);
+        assert_eq!(masked("pass#", &[b"pass#"], Rest::AtPrompt), "*");
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+        #[test]
+        fn splitting_changes_nothing(
+            text in "(abcab1|abc|ab1|a|b| |:|\r|\n|\x1b\\[m){0,40}",
+            cuts in prop::collection::vec(1usize..6, 1..20),
+        ) {
+            let printed = format!("abcab1\r\n{text}");
+            let whole = masked("abcab1", &[printed.as_bytes()], Rest::Silent);
+            prop_assert!(whole.starts_with("*\r\n") && !whole.contains(" abcab1 "));
+            prop_assert_eq!(masked("abcab1", &pieces(printed.as_bytes(), &cuts), Rest::Silent), whole);
+        }
+    }
+}

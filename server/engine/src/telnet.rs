@@ -1,0 +1,172 @@
+//! The client's half of Telnet: it strips commands, answers offers and never starts a negotiation.
+
+use std::borrow::Cow;
+
+const IAC: u8 = 0xff;
+const DONT: u8 = 0xfe;
+const DO: u8 = 0xfd;
+const WONT: u8 = 0xfc;
+const WILL: u8 = 0xfb;
+const SB: u8 = 0xfa;
+const SE: u8 = 0xf0;
+
+const BINARY: u8 = 0;
+const ECHO: u8 = 1;
+const SGA: u8 = 3;
+
+/// A subnegotiation this long was a stray byte pair, and must not swallow the console.
+const MAX_SUBNEGOTIATION: usize = 256;
+
+#[derive(Clone, Copy, Default)]
+enum State {
+    #[default]
+    Data,
+    Command,
+    Option(u8),
+    Sub(usize),
+    SubCommand(usize),
+}
+
+/// The options that one side has asked for, one bit each.
+#[derive(Default)]
+struct Options([u64; 4]);
+
+impl Options {
+    fn has(&self, option: u8) -> bool {
+        self.0[usize::from(option / 64)] >> (option % 64) & 1 == 1
+    }
+
+    /// Returns whether that was a change.
+    fn set(&mut self, option: u8, on: bool) -> bool {
+        let changed = self.has(option) != on;
+        self.0[usize::from(option / 64)] ^= u64::from(changed) << (option % 64);
+        changed
+    }
+}
+
+#[derive(Default)]
+pub struct Telnet {
+    state: State,
+    spoken: bool,
+    theirs: Options,
+    ours: Options,
+}
+
+impl Telnet {
+    /// Returns the data in `input`, and adds any answers to `replies`.
+    pub fn decode<'a>(&mut self, input: &'a [u8], replies: &mut Vec<u8>) -> Cow<'a, [u8]> {
+        if matches!(self.state, State::Data) && memchr::memchr(IAC, input).is_none() {
+            return Cow::Borrowed(input);
+        }
+        let mut data = Vec::with_capacity(input.len());
+        for &byte in input {
+            self.state = match (self.state, byte) {
+                (State::Data, IAC) => State::Command,
+                (State::Data, _) | (State::Command, IAC) => {
+                    data.push(byte);
+                    State::Data
+                }
+                (State::Command, WILL..=DONT) => State::Option(byte),
+                (State::Command, SB) => State::Sub(0),
+                (State::Command, SE..) => State::Data,
+                // Line noise from a server that does not escape it.
+                (State::Command, _) => {
+                    data.extend([IAC, byte]);
+                    State::Data
+                }
+                (State::Option(verb), option) => {
+                    self.answer(verb, option, replies);
+                    State::Data
+                }
+                (State::SubCommand(_), SE) | (State::Sub(MAX_SUBNEGOTIATION..), _) => State::Data,
+                (State::Sub(length), IAC) => State::SubCommand(length + 1),
+                (State::Sub(length) | State::SubCommand(length), _) => State::Sub(length + 1),
+            };
+        }
+        Cow::Owned(data)
+    }
+
+    fn answer(&mut self, verb: u8, option: u8, replies: &mut Vec<u8>) {
+        self.spoken = true;
+        let on = matches!(verb, WILL | DO);
+        let (options, accepted, yes, no) = match verb {
+            WILL | WONT => (&mut self.theirs, matches!(option, BINARY | ECHO | SGA), DO, DONT),
+            _ => (&mut self.ours, matches!(option, BINARY | SGA), WILL, WONT),
+        };
+        if options.set(option, on) && (on || accepted) {
+            replies.extend([IAC, if on && accepted { yes } else { no }, option]);
+        }
+    }
+
+    /// Whether the server has negotiated anything.
+    pub fn spoken(&self) -> bool {
+        self.spoken
+    }
+
+    /// Adds `keys` to `out` as Telnet carries them.
+    pub fn encode(&self, keys: &[u8], out: &mut Vec<u8>) {
+        let pads_cr = self.spoken && !self.ours.has(BINARY);
+        for (index, &key) in keys.iter().enumerate() {
+            out.push(key);
+            match key {
+                IAC => out.push(IAC),
+                b'\r' if pads_cr && keys.get(index + 1) != Some(&b'\n') => out.push(0),
+                _ => {}
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{pieces, seeded};
+
+    fn decode(reads: &[&[u8]]) -> (Vec<u8>, Vec<u8>) {
+        let (mut telnet, mut data, mut replies) = (Telnet::default(), Vec::new(), Vec::new());
+        for read in reads {
+            data.extend(telnet.decode(read, &mut replies).iter());
+        }
+        (data, replies)
+    }
+
+    #[test]
+    fn only_changes_are_answered() {
+        let offers = [IAC, WILL, ECHO, IAC, DO, ECHO, IAC, DO, 31, IAC, WONT, 5];
+        let (_, replies) = decode(&[&offers, &offers, &[IAC, WONT, ECHO, IAC, DONT, 31]]);
+        assert_eq!(replies, [IAC, DO, ECHO, IAC, WONT, ECHO, IAC, WONT, 31, IAC, DONT, ECHO]);
+    }
+
+    #[test]
+    fn a_stray_iac_loses_no_text() {
+        assert_eq!(decode(&[b"a\xffR1#"]).0, b"a\xffR1#");
+        let unclosed = [&[IAC, SB][..], &[b'x'; 300], b"R1#"].concat();
+        assert!(decode(&[&unclosed]).0.ends_with(b"xR1#"));
+    }
+
+    #[test]
+    fn enter_is_padded_only_without_binary() {
+        let enter_after = |greeting: &[u8]| {
+            let (mut telnet, mut out) = (Telnet::default(), Vec::new());
+            telnet.decode(greeting, &mut Vec::new());
+            telnet.encode(b"\xff\r", &mut out);
+            out
+        };
+        assert_eq!(enter_after(b""), b"\xff\xff\r");
+        assert_eq!(enter_after(&[IAC, WILL, SGA]), b"\xff\xff\r\0");
+        assert_eq!(enter_after(&[IAC, DO, BINARY]), b"\xff\xff\r");
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+        #[test]
+        fn splitting_changes_nothing(
+            bytes in prop::collection::vec(prop_oneof![Just(IAC), SE.., 0u8..4, any::<u8>()], 0..400),
+            cuts in prop::collection::vec(1usize..9, 1..20),
+        ) {
+            prop_assert_eq!(decode(&pieces(&bytes, &cuts)), decode(&[&bytes]));
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Splits a byte stream into text, controls and escape sequences.
+//!
+//! Unlike a terminal's parser, it never lets a sequence that is not closed swallow what follows: a line end aborts it,
+//! and the text of an unclosed title is given back.
+
+use super::Utf8;
+
+const ESC: u8 = 0x1b;
+const BEL: u8 = 0x07;
+const DEL: u8 = 0x7f;
+const MAX_PARAMETER_BYTES: usize = 64;
+const MAX_STRING_BYTES: usize = 4096;
+
+pub enum Token<'a> {
+    Text(&'a str),
+    Control(u8),
+    /// `ESC` and one letter.
+    Escape(u8),
+    /// `ESC [`, parameters and a letter.
+    Csi(&'a [u8], u8),
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    Ground,
+    Escape,
+    Intermediate,
+    Csi,
+    String,
+    StringEscape,
+}
+
+#[derive(Default)]
+pub struct Parser {
+    state: State,
+    held: Vec<u8>,
+    utf8: Utf8,
+}
+
+impl Parser {
+    /// Calls `emit` with each token and the offset in `bytes` at which it ends.
+    pub fn feed(&mut self, bytes: &[u8], emit: &mut impl FnMut(Token, usize)) {
+        let mut at = 0;
+        while at < bytes.len() {
+            if self.state == State::Ground {
+                let length = printable_prefix(&bytes[at..]);
+                self.utf8.feed(&bytes[at..at + length], |text, end| emit(Token::Text(text), at + end));
+                at += length;
+                if at == bytes.len() {
+                    return;
+                }
+                self.utf8.finish(|text| emit(Token::Text(text), at));
+            }
+            if self.step(bytes[at], at, emit) {
+                at += 1;
+            }
+        }
+    }
+
+    /// Whether text is hidden in a title or the like that has not been closed.
+    pub fn in_string(&self) -> bool {
+        matches!(self.state, State::String | State::StringEscape)
+    }
+
+    /// Ends any sequence that has begun.
+    pub fn abandon(&mut self, at: usize, emit: &mut impl FnMut(Token, usize)) {
+        if self.in_string() && !self.held.is_empty() {
+            emit(Token::Text(&String::from_utf8_lossy(&self.held)), at);
+        }
+        self.enter(State::Ground);
+    }
+
+    fn enter(&mut self, state: State) {
+        self.state = state;
+        self.held.clear();
+    }
+
+    /// Returns false if the byte must be read again in the new state.
+    fn step(&mut self, byte: u8, at: usize, emit: &mut impl FnMut(Token, usize)) -> bool {
+        match (self.state, byte) {
+            (State::StringEscape, b'\\') | (State::String, BEL) => self.enter(State::Ground),
+            (State::StringEscape, _) => {
+                self.abandon(at, emit);
+                self.state = State::Escape;
+                return false;
+            }
+            (State::String, ESC) => self.state = State::StringEscape,
+            (State::String, b' '..DEL | 0x80..) if self.held.len() < MAX_STRING_BYTES => self.held.push(byte),
+            (_, ESC) => self.enter(State::Escape),
+            (State::Ground, _) => emit(Token::Control(byte), at + 1),
+            (_, 0 | DEL) => {}
+            (State::Escape, b'[') => self.enter(State::Csi),
+            (State::Escape, b']' | b'P' | b'X' | b'^' | b'_' | b'k') => self.enter(State::String),
+            (State::Escape | State::Intermediate, b' '..=b'/') => self.state = State::Intermediate,
+            (State::Intermediate, b'0'..DEL) => self.enter(State::Ground),
+            (State::Escape, b'0'..DEL) => {
+                emit(Token::Escape(byte), at + 1);
+                self.enter(State::Ground);
+            }
+            (State::Csi, b' '..=b'?') if self.held.len() < MAX_PARAMETER_BYTES => self.held.push(byte),
+            (State::Csi, b'@'..DEL) => {
+                emit(Token::Csi(&self.held, byte), at + 1);
+                self.enter(State::Ground);
+            }
+            _ => {
+                self.abandon(at, emit);
+                return false;
+            }
+        }
+        true
+    }
+}
+
+fn printable_prefix(bytes: &[u8]) -> usize {
+    let is_control = |byte: &u8| *byte < b' ' || *byte == DEL;
+    // Whole blocks with no early exit, which the compiler turns into vector instructions.
+    let clean = |block: &&[u8]| !block.iter().fold(false, |found, byte| found | is_control(byte));
+    let skipped = bytes.chunks_exact(16).take_while(clean).count() * 16;
+    bytes[skipped..].iter().position(is_control).map_or(bytes.len(), |at| skipped + at)
+}

@@ -1,0 +1,25 @@
+//! From a terminal's byte stream to the text that a person reads.
+
+mod escape;
+mod line;
+mod page;
+mod screen;
+mod utf8;
+
+pub use escape::{Parser, Token};
+pub use page::Page;
+pub use screen::{COLUMNS, ROWS, Screen, render};
+pub use utf8::Utf8;
+
+/// The last `max` bytes of `text` or fewer, from a character boundary.
+pub fn tail(text: &str, max: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(max))..]
+}
+
+/// The first `max` bytes of `text` or fewer, to a character boundary.
+pub fn head(text: &str, max: usize) -> &str {
+    &text[..text.floor_char_boundary(max)]
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,224 @@
+//! Finished lines, the current line and the cursor. Text is addressed by its offset in all that was ever rendered.
+
+use std::collections::VecDeque;
+
+use super::line::Line;
+
+/// A line this long has its first half frozen, so that edits stay cheap.
+const MAX_EDITABLE_COLUMNS: usize = 8192;
+/// How many recent lines remember the number of their first byte.
+const NUMBERED_LINES: usize = 32;
+
+/// A pager's marker that was taken off the current line before the device erased it.
+#[derive(Clone, Copy)]
+struct Marker {
+    start: usize,
+    cursor_returned: bool,
+}
+
+#[derive(Default)]
+pub struct Page {
+    text: String,
+    base: u64,
+    line: Line,
+    column: usize,
+    /// Lines under the current one, nearest last.
+    below: Vec<String>,
+    /// The cursor cannot go back above this offset.
+    floor: u64,
+    rewound_to: Option<u64>,
+    inked: bool,
+    marker: Option<Marker>,
+    line_seqs: VecDeque<(u64, u64)>,
+}
+
+impl Page {
+    /// The offset of the oldest text kept.
+    pub fn start(&self) -> u64 {
+        self.base
+    }
+
+    /// The offset at which the current line starts.
+    pub fn end(&self) -> u64 {
+        self.base + self.text.len() as u64
+    }
+
+    /// The finished text from `offset` on.
+    pub fn since(&self, offset: u64) -> &str {
+        &self.text[self.index(offset)..]
+    }
+
+    /// The text between two offsets, which may reach into the current line.
+    pub fn between(&self, from: u64, to: u64) -> [&str; 2] {
+        let in_line = |offset: u64| self.line().floor_char_boundary(offset.saturating_sub(self.end()) as usize);
+        let to = to.max(from);
+        [&self.text[self.index(from)..self.index(to)], &self.line()[in_line(from)..in_line(to)]]
+    }
+
+    /// Finished lines from `offset` on, last first, each with its offset.
+    pub fn lines_back(&self, offset: u64) -> impl Iterator<Item = (u64, &str)> {
+        let mut end = self.end();
+        self.since(offset).split_inclusive('\n').rev().map(move |line| {
+            end -= line.len() as u64;
+            (end, line.trim_end_matches('\n'))
+        })
+    }
+
+    /// The current line, without blanks past the cursor.
+    pub fn line(&self) -> &str {
+        self.line.shown(self.column)
+    }
+
+    /// The number of the first byte of the recent line that holds `offset`.
+    pub fn seq_of(&self, offset: u64) -> Option<u64> {
+        self.line_seqs.iter().rev().find(|(start, _)| *start <= offset).map(|(_, seq)| *seq)
+    }
+
+    /// The lowest offset that the cursor went back to since the last call.
+    pub fn take_rewind(&mut self) -> Option<u64> {
+        self.rewound_to.take()
+    }
+
+    /// Keeps the cursor from rewriting the lines above the current one.
+    pub fn freeze(&mut self) {
+        self.floor = self.end();
+    }
+
+    /// Drops the text before `offset`.
+    pub fn forget(&mut self, offset: u64) {
+        let index = self.index(offset);
+        self.text.drain(..index);
+        self.base += index as u64;
+    }
+
+    /// Gives back the memory that a long output took.
+    pub fn shrink(&mut self) {
+        self.text.shrink_to(4096);
+    }
+
+    /// Takes a pager's marker, which starts at this byte of the current line, off the page.
+    pub fn remove_marker(&mut self, index: usize) {
+        let start = super::head(self.line(), index).chars().count();
+        self.line.truncate(start);
+        self.marker = Some(Marker { start, cursor_returned: false });
+    }
+
+    fn index(&self, offset: u64) -> usize {
+        self.text.floor_char_boundary(offset.saturating_sub(self.base) as usize)
+    }
+
+    pub(super) fn column(&self) -> usize {
+        self.column
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.line.width()
+    }
+
+    pub(super) fn move_to(&mut self, column: usize) {
+        if let Some(marker) = &mut self.marker {
+            marker.cursor_returned |= column < self.column;
+        }
+        (self.column, self.inked) = (column, false);
+    }
+
+    pub(super) fn print(&mut self, mut text: &str) {
+        match self.marker {
+            Some(Marker { cursor_returned: true, .. }) => self.marker = None,
+            Some(Marker { start, .. }) => {
+                // The marker is left standing, perhaps with an echo of our key.
+                if text.trim_start_matches(' ').is_empty() {
+                    return;
+                }
+                (self.column, self.marker) = (start, None);
+            }
+            None => {}
+        }
+        while !text.is_empty() {
+            if self.column >= MAX_EDITABLE_COLUMNS {
+                self.line.splice(self.column, 0, "", 0);
+                self.line.spill(MAX_EDITABLE_COLUMNS / 2, &mut self.text);
+                self.column -= MAX_EDITABLE_COLUMNS / 2;
+                continue;
+            }
+            let (piece, rest) = text.split_at(text.ceil_char_boundary(MAX_EDITABLE_COLUMNS - self.column));
+            let width = if piece.is_ascii() { piece.len() } else { piece.chars().count() };
+            self.line.splice(self.column, width, piece, width);
+            self.column += width;
+            self.inked = self.inked || piece.bytes().any(|byte| byte != b' ');
+            if self.inked {
+                self.line.inked_to(self.column);
+            }
+            text = rest;
+        }
+    }
+
+    /// Puts `blanks` in place of `replaced` columns.
+    pub(super) fn blank(&mut self, column: usize, replaced: usize, blanks: usize) {
+        if column < self.line.width() {
+            self.line.splice(column, replaced, &" ".repeat(blanks), blanks);
+            self.line.truncate(MAX_EDITABLE_COLUMNS);
+        }
+    }
+
+    pub(super) fn erase_from(&mut self, column: usize) {
+        self.marker = self.marker.filter(|marker| !marker.cursor_returned && column > marker.start);
+        self.line.truncate(column);
+    }
+
+    pub(super) fn erase_below(&mut self) {
+        self.below.clear();
+    }
+
+    /// Moves to the next line, whose first byte has the number `seq`.
+    pub(super) fn down(&mut self, seq: u64) {
+        // A line that held only a marker was never output.
+        if self.marker.take().is_none_or(|marker| marker.start > 0) {
+            self.line.finish(&mut self.text);
+            self.text.push('\n');
+        }
+        if let Some(line) = self.below.pop() {
+            self.line = line.into();
+        }
+        self.inked = false;
+        if self.line_seqs.len() == NUMBERED_LINES {
+            self.line_seqs.pop_front();
+        }
+        self.line_seqs.push_back((self.end(), seq));
+    }
+
+    /// How many of the `wanted` lines above can be rewritten.
+    pub(super) fn reachable(&self, wanted: usize) -> usize {
+        let text = self.since(self.floor);
+        let text = super::tail(text, MAX_EDITABLE_COLUMNS * 2);
+        let whole_lines = text.ends_with('\n');
+        let lines = memchr::memrchr_iter(b'\n', text.as_bytes()).take(wanted + 1).count();
+        let cut = usize::from(text.len() < self.since(self.floor).len());
+        if whole_lines { lines.saturating_sub(cut).min(wanted) } else { 0 }
+    }
+
+    /// Moves to the line above, which must be reachable.
+    pub(super) fn up(&mut self) {
+        let mut left = String::new();
+        self.line.finish(&mut left);
+        self.below.push(left);
+        self.text.pop();
+        let start = self.text.rfind('\n').map_or(0, |end| end + 1);
+        self.line = self.text.split_off(start).into();
+        let end = self.end();
+        self.rewound_to = Some(self.rewound_to.map_or(end, |lowest| lowest.min(end)));
+        self.line_seqs.retain(|(start, _)| *start <= end);
+        self.marker = None;
+    }
+
+    /// Finishes all that is drawn, and starts afresh under it.
+    pub(super) fn turn(&mut self, seq: u64) {
+        let blank = self.below.iter().take_while(|line| line.trim().is_empty()).count();
+        self.below.drain(..blank);
+        while !self.below.is_empty() || !self.line.shown(0).is_empty() {
+            self.down(seq);
+        }
+        self.line.truncate(0);
+        self.freeze();
+    }
+}
