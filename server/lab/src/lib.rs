@@ -1,0 +1,20 @@
+//! Lab files and run files: a node's name in, an address and settings out. `docs/lab-format.md` describes both.
+
+mod console;
+mod error;
+mod lab;
+mod lookup;
+mod node;
+mod run_file;
+mod settings;
+mod spelling;
+mod variables;
+pub mod yaml;
+
+pub use console::Console;
+pub use error::LabError;
+pub use lab::{Lab, MAX_NODES, Source};
+pub use lookup::NodeNotFound;
+pub use node::{Node, Target};
+pub use run_file::{MAX_STEPS, RunStep, parse_run_file};
+pub use yaml::MAX_FILE_BYTES;

@@ -51,6 +51,10 @@ impl Automaton {
         self.dfa.get_nfa().states().len()
     }
 
+    pub fn memory_usage(&self) -> usize {
+        self.dfa.get_nfa().memory_usage()
+    }
+
     pub fn has_assertions(&self) -> bool {
         !self.dfa.get_nfa().look_set_any().is_empty()
     }

@@ -74,6 +74,11 @@ impl Pattern {
         &self.0.source
     }
 
+    /// Roughly the memory that the compiled pattern holds, for callers that keep many.
+    pub fn compiled_bytes(&self) -> usize {
+        self.0.regex.memory_usage() + self.0.automaton.memory_usage()
+    }
+
     pub fn is_match(&self, text: &str) -> bool {
         self.find(text).is_some()
     }

@@ -1,0 +1,77 @@
+//! A whole lab.
+
+use crate::error::LabError;
+use crate::lookup::{Index, NodeNotFound};
+use crate::node::{self, Node, NodeReader};
+use crate::spelling::{self, TOPOLOGY_KEYS};
+use crate::variables::Variables;
+use crate::yaml::{self, Entry, Value};
+
+/// The most nodes in one lab.
+pub const MAX_NODES: usize = 100_000;
+const MANIFEST_FILE: &str = ".eve-iac.yml";
+
+/// A packed lab. It has no `Debug`, as it holds secrets.
+#[derive(Clone, Default)]
+pub struct Source<'a> {
+    /// The name of the lab's directory.
+    pub name: &'a str,
+    pub directory: &'a str,
+    pub topology_file: &'a str,
+    pub topology: &'a [u8],
+    pub manifest: &'a [u8],
+    /// Names and values.
+    pub variables: Vec<(&'a str, &'a str)>,
+    /// The caller's `PATH`.
+    pub search_path: &'a str,
+}
+
+#[derive(Clone, Debug)]
+pub struct Lab {
+    /// The topology's `name`, else the directory's.
+    pub name: String,
+    nodes: Vec<Node>,
+    index: Index,
+}
+
+impl Lab {
+    /// Fails for faults in a file's shape. Those in one node's values are left in its `target`.
+    pub fn parse(source: &Source) -> Result<Self, LabError> {
+        yaml::parse(MANIFEST_FILE, source.manifest)?;
+        let topology = yaml::parse(source.topology_file, source.topology)?;
+        Self::read(&topology, source).map_err(|error| error.in_file(source.topology_file))
+    }
+
+    /// In file order.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// The node with this key, else the one with this name.
+    pub fn find(&self, key_or_name: &str) -> Result<&Node, NodeNotFound> {
+        self.index.find(&self.nodes, key_or_name)
+    }
+
+    fn read(topology: &Value, source: &Source) -> Result<Self, LabError> {
+        let top = topology.entries().unwrap_or_default();
+        spelling::refuse_misspellings(top, TOPOLOGY_KEYS)?;
+        let nodes = yaml::get(top, "nodes").ok_or_else(|| {
+            LabError::at(topology.line, "the file has no `nodes`; add nodes: {n_1: {console: \"sim:router\"}}")
+        })?;
+        let entries = mapping(nodes, "n_1: {console: ...}")?;
+        if entries.len() > MAX_NODES {
+            return Err(nodes.error(format!("has more than {MAX_NODES} nodes; split the lab")));
+        }
+        let defaults = yaml::get(top, "defaults").map(|entry| mapping(entry, "username: admin")).transpose()?;
+        let variables = Variables::new(&source.variables);
+        // The name is only a label, so an unset variable in it stops nothing.
+        let name = node::name(top, &variables).ok().flatten().unwrap_or_else(|| source.name.to_owned());
+        let mut reader = NodeReader::new(source, &variables, defaults.unwrap_or_default())?;
+        let nodes = entries.iter().map(|entry| reader.read(entry)).collect::<Result<Vec<_>, _>>()?;
+        Ok(Self { name, index: Index::new(&nodes), nodes })
+    }
+}
+
+fn mapping<'a>(entry: &'a Entry, example: &str) -> Result<&'a [Entry], LabError> {
+    entry.value.entries().ok_or_else(|| entry.error(format!("must be a mapping; put lines such as {example} under it")))
+}

@@ -1,0 +1,137 @@
+//! A node's optional settings, over the lab's defaults.
+
+use std::collections::HashMap;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use eve_iac_engine::{Enter, Pacing, Pattern, PatternError, Settings};
+
+use crate::error::LabError;
+use crate::spelling::SETTING_KEYS;
+use crate::variables::Variables;
+use crate::yaml::{self, Entry, Kind};
+
+const MAX_WAKE_AFTER_MS: u64 = 600_000;
+/// A few bytes of pattern can compile to megabytes, so one lab's prompts share a budget.
+const MAX_PROMPT_BYTES: usize = 128 << 20;
+/// A refused pattern holds no memory, but may have taken as long as a large one.
+const REFUSED_PROMPT_BYTES: usize = 128 << 10;
+
+pub(crate) struct SettingsReader<'a> {
+    variables: &'a Variables<'a>,
+    /// Only our keys, so that looking one up costs each node little.
+    defaults: Vec<Entry>,
+    /// Shared by the nodes that set nothing themselves.
+    of_defaults: Option<Result<Arc<Settings>, LabError>>,
+    prompts: HashMap<String, Result<Pattern, PatternError>>,
+    prompt_bytes: usize,
+}
+
+impl<'a> SettingsReader<'a> {
+    pub fn new(defaults: &[Entry], variables: &'a Variables<'a>) -> Self {
+        let is_inherited = |entry: &&Entry| is_setting(entry) || &*entry.key == "console";
+        let defaults = defaults.iter().filter(is_inherited).cloned().collect();
+        Self { variables, defaults, of_defaults: None, prompts: HashMap::new(), prompt_bytes: 0 }
+    }
+
+    /// The node's own entry, else the default. A null on the node cancels the default.
+    pub fn effective(&self, node: &[Entry], key: &str) -> Option<Entry> {
+        let entry = yaml::get(node, key).or_else(|| yaml::get(&self.defaults, key))?;
+        (!matches!(entry.value.kind, Kind::Null)).then(|| entry.clone())
+    }
+
+    pub fn read(&mut self, node: &[Entry]) -> Result<Arc<Settings>, LabError> {
+        if node.iter().any(is_setting) {
+            return self.build(node);
+        }
+        let shared = self.of_defaults.take().unwrap_or_else(|| self.build(&[]));
+        self.of_defaults.insert(shared).clone()
+    }
+
+    fn build(&mut self, node: &[Entry]) -> Result<Arc<Settings>, LabError> {
+        let mut settings = Settings::default();
+        for &key in SETTING_KEYS {
+            let Some(entry) = self.effective(node, key) else { continue };
+            let text = self.variables.expand_value(&entry)?;
+            match key {
+                "username" => settings.username = Some(credential(&entry, text)?),
+                "password" => settings.password = Some(credential(&entry, text)?.into()),
+                "enable_password" => settings.enable_password = Some(credential(&entry, text)?.into()),
+                "dialect" => settings.dialect = Some(text),
+                "prompt" => settings.prompt = Some(self.prompt(&entry, text)?),
+                "enter" => settings.enter = enter(&entry, &text)?,
+                "pacing" => settings.pacing = pacing(&entry, &text)?,
+                "wake_after_ms" => settings.wake_after = wake_after(&entry, &text)?,
+                _ => {}
+            }
+        }
+        Ok(Arc::new(settings))
+    }
+
+    fn prompt(&mut self, entry: &Entry, text: String) -> Result<Pattern, LabError> {
+        if text.is_empty() {
+            return Err(entry.error("is empty, so every line would be a prompt; write a pattern, or leave it out"));
+        }
+        if self.prompt_bytes > MAX_PROMPT_BYTES && !self.prompts.contains_key(&text) {
+            return Err(entry.error("is one different pattern too many for this lab; share one in `defaults`"));
+        }
+        let compiled = self.prompts.entry(text).or_insert_with_key(|text| {
+            let compiled = Pattern::new(text);
+            self.prompt_bytes += compiled.as_ref().map_or(REFUSED_PROMPT_BYTES, Pattern::compiled_bytes);
+            compiled
+        });
+        compiled.clone().map_err(|error| entry.error(format!("is an {error}")))
+    }
+}
+
+fn is_setting(entry: &Entry) -> bool {
+    SETTING_KEYS.contains(&&*entry.key)
+}
+
+fn credential(entry: &Entry, text: String) -> Result<String, LabError> {
+    refuse_controls(entry, &text, &[], "remove it")?;
+    Ok(text)
+}
+
+/// Text that is typed as one line must not press other keys.
+pub(crate) fn refuse_controls(entry: &Entry, text: &str, allowed: &[char], advice: &str) -> Result<(), LabError> {
+    let is_clean = |text: &str| text.chars().all(|c| !c.is_control() || allowed.contains(&c));
+    if is_clean(text) {
+        Ok(())
+    } else if text.strip_suffix('\n').is_some_and(is_clean) {
+        Err(entry.error("ends with a newline, as a | or > block scalar does; write |- or >-, or remove the newline"))
+    } else {
+        Err(entry.error(format!("holds a line break or another control character; {advice}")))
+    }
+}
+
+fn enter(entry: &Entry, text: &str) -> Result<Enter, LabError> {
+    match text {
+        "cr" => Ok(Enter::Cr),
+        "lf" => Ok(Enter::Lf),
+        "crlf" => Ok(Enter::CrLf),
+        _ => Err(entry.error("is not valid; write cr, lf or crlf")),
+    }
+}
+
+fn pacing(entry: &Entry, text: &str) -> Result<Pacing, LabError> {
+    match text {
+        "none" => Ok(Pacing::None),
+        "echo" => Ok(Pacing::Echo),
+        _ => Err(entry.error("is not valid; write echo or none")),
+    }
+}
+
+fn wake_after(entry: &Entry, text: &str) -> Result<Option<Duration>, LabError> {
+    match whole_number(text) {
+        Some(millis @ 1..=MAX_WAKE_AFTER_MS) => Ok(Some(Duration::from_millis(millis))),
+        _ if text == "never" => Ok(None),
+        _ => Err(entry.error(format!("is not valid; write never, or a whole number from 1 to {MAX_WAKE_AFTER_MS}"))),
+    }
+}
+
+/// Decimal digits and nothing else.
+pub(crate) fn whole_number<T: FromStr>(text: &str) -> Option<T> {
+    text.parse().ok().filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()))
+}
