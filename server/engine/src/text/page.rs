@@ -57,8 +57,14 @@ impl Page {
 
     /// Finished lines from `offset` on, last first, each with its offset.
     pub fn lines_back(&self, offset: u64) -> impl Iterator<Item = (u64, &str)> {
-        let mut end = self.end();
-        self.since(offset).split_inclusive('\n').rev().map(move |line| {
+        self.lines_before(offset, self.end())
+    }
+
+    /// The same, ending at `end`.
+    pub fn lines_before(&self, offset: u64, end: u64) -> impl Iterator<Item = (u64, &str)> {
+        let [text, _] = self.between(offset, end);
+        let mut end = end.min(self.end());
+        text.split_inclusive('\n').rev().map(move |line| {
             end -= line.len() as u64;
             (end, line.trim_end_matches('\n'))
         })

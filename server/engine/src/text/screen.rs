@@ -29,6 +29,15 @@ impl Screen {
         self.parser.feed(bytes, &mut |token, end| self.terminal.apply(token, seq + end as u64));
     }
 
+    /// Goes back up to the line where the cursor rests, as under a prompt that has a toolbar drawn below it.
+    pub fn settle(&mut self, seq: u64) {
+        let terminal = &mut self.terminal;
+        let climb = terminal.row.saturating_sub(terminal.cursor_row);
+        if climb > 0 && (terminal.anchored || !terminal.absolute) && terminal.page.reachable(climb) == climb {
+            terminal.follow_cursor(seq);
+        }
+    }
+
     pub fn page(&self) -> &Page {
         &self.terminal.page
     }
@@ -74,9 +83,9 @@ impl Screen {
         self.terminal.keypad && !self.terminal.addressed
     }
 
-    /// Whether rows were addressed since the keypad or the other screen was taken.
+    /// Whether a program such as an editor has taken the other screen and paints on it.
     pub fn in_painting_program(&self) -> bool {
-        (self.terminal.keypad || self.terminal.other_screen) && self.terminal.addressed
+        self.terminal.other_screen && self.terminal.addressed
     }
 
     /// Whether the current line starts in reverse video.

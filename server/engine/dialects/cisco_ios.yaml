@@ -1,0 +1,30 @@
+# Cisco IOS, IOL and IOS-XE.
+name: cisco_ios
+pager_off: terminal length 0
+escalate: enable
+abort: ["\x1e"]
+help_key: true
+patterns:
+  banner: ['^Cisco IOS( XE)? Software', '^Cisco Internetwork Operating System', '^IOS \(tm\)']
+  user: ['\w[\w./:-]*>', 'rommon \d+ > ?', 'switch: ?']
+  privileged: ['\w[\w./:-]*(\((tcl|boot|diag)\))?#']
+  config: ['\w[\w./:-]*\((conf|cfg|ca-|cs-|ipsec|isakmp|crypto|dhcp|vlan|key|gdoi|gkm|tls)[^()]*\)#']
+  pager: ['^ --More-- ']
+  error:
+    - '% ?(Invalid input|Incomplete command|Ambiguous command|Unknown command|Bad secrets|No password set|Access denied)'
+    - '% ?Type "[^"]+" for a list of subcommands'
+    - 'Command (authorization failed|rejected:)'
+    - '%Error '
+  refusal: ['% Invalid input detected', '% Unknown command or computer name', '% Bad IP address or host name']
+  press_return: ['^\S+ (con|tty|aux)\d+ is now available']
+  reboot: ['%SYS-5-RELOAD:', '^System Bootstrap, Version']
+samples:
+  banner: ['Cisco IOS Software, Linux Software (I86BI_LINUX-ADVENTERPRISEK9-M), Version 15.5(2)T']
+  user: ['R1>', 'rommon 1 > ', 'switch: ']
+  privileged: ['R1#', 'R1-stby#', 'R1(tcl)#']
+  config: ['R1(config)#', 'R1(config-if)#', 'R1(ca-trustpoint)#', 'R1(ipsec-profile)#']
+  pager: [' --More-- ']
+  error: ['% Incomplete command.', 'Command authorization failed.']
+  refusal: ['% Invalid input detected at ''^'' marker.']
+  press_return: ['R1 con0 is now available']
+  reboot: ['*Mar  1 00:10:00.000: %SYS-5-RELOAD: Reload requested by console.']

@@ -1,0 +1,88 @@
+# What holds on any platform, a device that fits no dialect included.
+name: common
+patterns:
+  header:
+    - '\xe2\x94\x8c.*|\xe2\x95\xad.*'
+  pager:
+    - '(?i)[<(\[]?-{2,} ?\(?more\)? ?(\(?\d+%\)? ?)?\)? ?-{2,}[>)\]]?( ?\([^()]{1,70}\)| ?\[[^\[\]]{1,70}\])?'
+    - '(?i)-+ ?more ?-+,? .{0,70}\b(quit|q|stop|exit|abort|ctrl.c|control-c)\b.{0,40}'
+    - '(?i)-{2,} ?more ?\(.{1,70}\) ?-{2,}'
+    - '(?i)-more-|<more>|\[more\]|\(more\)'
+    - '(?i)^ *more:? .{0,30}\bspace\b.{0,80}'
+    - '(?i)^.{0,24}\b(press|hit|type) .{0,30}(space|any key).{0,50}\bq\b.{0,24}\b(quit|stop|exit).{0,16}'
+    - '(?i)^ *-+ ?.{0,30}\b(space|next page)\b.{0,50}\bquit\b.{0,30}'
+    - '(?i)^ *(ctrl\+c )?esc q quit space .{0,70}'
+  error:
+    - '(?i)% ?(invalid|incomplete|ambiguous|unknown|unrecognized|bad|error|syntax|permission denied)\b'
+    - '(?i)(cli )?(syntax error|unknown command|invalid command|invalid input|incomplete command|unrecognized command)\b'
+    - '(Error|ERROR): \S'
+  question:
+    - '(?i)[\[(<] ?(y|yes) ?[/,|] ?(n|no)( ?[/,|] ?\w+)* ?[\])>] ?[?:]? ?([\[(][^\[\]()]{0,20}[\])])? ?[?:>]?'
+    - '(?i)\b(y/n|yes/no|yes or no)\b.{0,30}[?:>\])]'
+    - '(?i)\[confirm\]'
+    - '[A-Za-z)\]''"] ?\?( ?[\[(][^\[\]()]{0,60}[\])])? ?[:>]?'
+    - '^[A-Za-z][^:]{2,100} ?\[[^\[\]]{0,80}\] ?[?:]'
+    - '(?i)^(please )?(enter|type|select|choose|specify|confirm|input)\b[^:]{0,100}[:>]'
+    - '(?i)^\W*(press|hit|strike) any key\b.{0,40}'
+    - '(?i)\b(press|hit) .{1,24} to (continue|confirm|proceed|reboot|reload|accept|abort|cancel)\b.{0,40}'
+  login:
+    - '(?i)^ *(login( as)?|user( ?name)?|user id) ?:'
+    - '^(?:[^ L]\S*|L[^a ]\S*|La[^s ]\S*|Las[^t ]\S*|Last\S+|\S+ \S+ console) [Ll]ogin ?:'
+    - '(?i)^(please )?enter (your )?(login|user ?name) ?:'
+  password:
+    - '(?i)^.{0,80}\b(password|passphrase|passcode)( for [^:]{1,80})? *:'
+  new_password:
+    - '(?i)\b(new|old|current|confirm|repeat|retype|re-?enter|verify)\b.{0,30}\b(password|secret)\b.{0,12}[:>]'
+    - '(?i)^ *enter .{0,30}\bsecret( again)? ?:'
+  press_return:
+    - '(?i)\b(press|hit) \W?(return|enter)\W?( key)? to (get started|activate|start|begin|log ?in|connect)'
+  countdown:
+    - '(?i)\b(hit|press) .{1,30} to (stop|abort|interrupt|skip|break|enter|pause) .{0,20}(boot|menu|loader|setup)'
+    - '(?i)\b(auto)?boot(ing|s|ed)? .{0,40}\bin +\d+ ?(s\b|sec)'
+    - '(?i)\bwill be (executed|started|booted) automatically in'
+  log:
+    # A time, with or without a date and a sequence number, and then a name and a colon.
+    - '(<\d+>)?(\d+: )?[*.%#]?(\d{4} )?(\w{3},? )?[A-Z][a-z]{2} +\d+,? (\d{4} )?\d\d?:\d\d:\d\d\S*( \S+){0,5} ?:'
+    - '(<\d+>(\d )?)?\[?\d{4}[-/]\d\d[-/]\d\d[T ,]\d\d:\d\d:\d\d\S* +\S'
+    - '\[\d\d:\d\d:\d\d[.\d]*\] \S'
+    - '(<\d>)?\[ *\d+\.\d{3,6}\] ?'
+    - '(\d+: )?([*.]?[\d:.wdh]+: )?(\S+: )?%[A-Z][A-Z0-9_-]*-\d-[A-Z0-9_]+ ?:'
+    - '<\d+>\S'
+    - '(Broadcast message|Message) from \S+'
+  boot:
+    - '^(Booting|Loading|Starting|Uncompressing|Decompressing|Initializing) '
+    - '^\[ *(OK|\d+\.\d+) *\] '
+  reboot:
+    - '(?i)^(\[[ \d.]+\] )?(reboot: )?(restarting system|rebooting\b|system (is )?(rebooting|restarting|halted)|power down)'
+    - '(?i)^\W*the system (is going down|will reboot now)'
+    - '^(SeaBIOS \(|GNU GRUB |Booting from )'
+samples:
+  header: ['┌──(u@h)-[~]']
+  pager:
+    - '--More-- or (q)uit'
+    - '-- More -- (Press q to quit)'
+    - 'More: <space>,  Quit: q or CTRL+Z, One line: <return> '
+    - 'Press <SPACE> to continue or <Q> to quit:'
+    - '--- [Space] Next page, [Enter] Next line, [q] Quit ---'
+    - '-More-'
+  error: ['% Bad IP address', 'Syntax error: no such word']
+  question:
+    - 'Proceed with reload? [confirm]'
+    - 'Overwrite it (y/n) [n]: '
+    - 'Destination filename [startup-config]? '
+    - 'Target address [192.0.2.1]: '
+    - 'rm: remove regular file ''a''? '
+    - 'Press any key to continue'
+  login: ['login: ', 'box login: ', 'Username:', 'LAB-1 Login: ']
+  password: ['Password: ', '[sudo] password for u: ', 'u@192.0.2.1''s password: ']
+  new_password: ['New password: ', 'repeat new password> ', 'Confirm password   : ', 'Enter enable secret: ']
+  press_return: ['Press RETURN to get started!', 'Please press Enter to activate this console. ']
+  countdown: ['Hit any key to stop autoboot:  2 ', 'Booting [kernel] in 3 seconds...']
+  log:
+    - '*Mar  1 00:00:07.435: %SYS-5-CONFIG_I: Configured from console by console'
+    - '000123: 1w2d: %LINK-3-UPDOWN: Interface Ethernet0, changed state to up'
+    - 'Jan  5 10:00:01 r1 sshd[12]: session opened'
+    - '2025-01-05T10:00:01.123+00:00 r1 daemon: started'
+    - '[   37.369462] eth0: link up'
+  boot: ['Loading image', '[  OK  ] Started Journal Service.']
+  reboot: ['[   12.000001] reboot: Restarting system', 'The system is going down NOW!']

@@ -1,0 +1,23 @@
+# bash, busybox and their like. The pager has no switch here: whoever runs `more` or `less` has asked for it.
+name: linux
+help_key: false
+patterns:
+  banner: ['^BusyBox v\d', '^Linux \S+ \d+\.\d+', 'GNU/Linux', '^Welcome to (Ubuntu|Alpine)']
+  shell:
+    - '(\([^()]+\) ?)*[\w.-]+@[\w.-]+(:\w+)?[: ]?[~/].{0,200}[#$%] ?'
+    - '(\([^()]+\) ?)*\[[\w.-]+[@:][^\[\]]+\][#$] ?'
+    - '(\([^()]+\) ?)*([\w.-]+:)?[~/][^#$]{0,200}[#$] '
+    - '(-?(ba|a|z|k)?sh(-[\d.]+)?)?[#$] '
+  pager: ['--More--( ?\(\d+%( of \d+ bytes)?\))?', '\(END\)', '^lines \d+-\d+(/\d+)?( \d+%| \(END\))?']
+  error:
+    - '\S+: (line \d+: |\d+: )?(.+: )?(command not found|not found|No such file or directory|Permission denied)$'
+    - '-?\w*sh: .*(syntax error|Syntax error)'
+    - '\S+ is not in the sudoers file'
+    - 'Command ''\S+'' not found'
+  reboot: ['^\[ *0\.0+\] Linux version ', '^Requesting system (reboot|poweroff|halt)']
+samples:
+  banner: ['BusyBox v1.35.0 built-in shell (ash)']
+  shell: ['u@h:~$ ', '[root@h ~]# ', '/ # ', '# ', '(venv) u@h:/srv$ ', 'box:~# ', 'bash-5.2$ ']
+  pager: ['--More-- ', '--More--(68%)', '(END)', 'lines 1-23']
+  error: ['-ash: x: not found', 'bash: x: command not found', 'cat: /x: No such file or directory']
+  reboot: ['[    0.000000] Linux version 6.1.0']

@@ -1,0 +1,40 @@
+//! Why a call on a console failed.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    CommandTimeout,
+    WaitTimeout,
+    StepTimeout,
+    NoPrompt,
+    ConsoleBusy,
+    ConnectFailed,
+    ConnectionLost,
+    Interrupted,
+    LimitExceeded,
+    AuthRequired,
+    InputRequired,
+    ReadOnly,
+    NoHub,
+    InvalidArgument,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub code: Code,
+    /// What happened and what to do next.
+    pub message: String,
+    pub recoverable: bool,
+}
+
+impl Fault {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        use Code::*;
+        let recoverable = !matches!(code, AuthRequired | InputRequired | ReadOnly | NoHub | InvalidArgument);
+        Self { code, message: message.into(), recoverable }
+    }
+
+    /// Once something was sent, a retry could repeat a change.
+    pub(crate) fn after_sending(self, sent: bool) -> Self {
+        Self { recoverable: self.recoverable && !sent, ..self }
+    }
+}

@@ -1,0 +1,71 @@
+//! What a command's words suggest will follow it. These are hints for how long to wait, never a reason to type.
+
+/// Words that open a command which only prints, so that a new prompt after it would be a surprise.
+const PRINTING: &[&str] = &[
+    "sh", "sho", "show", "dis", "disp", "display", "get", "cat", "more", "less", "head", "tail", "grep", "dmesg",
+    "journalctl", "ls", "dir", "info", "print", "ping", "traceroute", "tracert", "copy", "write", "wr", "diagnose",
+];
+const RENAMING: &[&str] = &["hostname", "sysname", "switchname", "host-name", "pcname", "identity", "prompt", "name"];
+const MOVING: &[&str] = &["cd", "pushd", "popd", "su", "sudo", "exit", "logout", "source", ".", "deactivate", "bash"];
+const LEAVING: &[&str] = &["exit", "logout", "quit", "logoff", "reload", "reboot", "reset", "restart", "/quit"];
+const ESCALATING: &[&str] = &["en", "ena", "enab", "enabl", "enable", "enable-admin", "su", "super"];
+const REMOTE: &[&str] = &["ssh", "scp", "sftp", "ftp", "telnet", "rsync", "passwd", "login", "connect", "rsh"];
+
+/// Whose password a command asks for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Escalation {
+    Enable,
+    Sudo,
+}
+
+#[derive(Clone, Default)]
+pub struct Command(pub String);
+
+impl Command {
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.split([' ', '\t', ';', '=', '"', '\'', '&', '|']).filter(|word| !word.is_empty())
+    }
+
+    fn starts_with(&self, words: &[&str]) -> bool {
+        self.words().find(|word| !matches!(*word, "do" | "run")).is_some_and(|word| words.contains(&word))
+    }
+
+    fn has(&self, words: &[&str]) -> bool {
+        self.words().any(|word| words.contains(&word))
+    }
+
+    pub fn only_prints(&self) -> bool {
+        self.starts_with(PRINTING) && !self.0.contains([';', '&']) && self.0.trim() != "sh"
+    }
+
+    pub fn shows_version(&self) -> bool {
+        self.has(&["version", "ver", "uname", "status"])
+    }
+
+    /// Whether it may give the device the name that a prompt now has.
+    pub fn names(&self, host: &str) -> bool {
+        let host = host.rsplit('@').next().unwrap_or(host);
+        !self.only_prints() && self.has(RENAMING) && self.words().last().is_some_and(|word| word == host)
+    }
+
+    pub fn moves_shell(&self) -> bool {
+        self.has(MOVING)
+    }
+
+    pub fn may_log_out(&self) -> bool {
+        self.starts_with(LEAVING)
+    }
+
+    /// Whether a login that follows is for something other than this console.
+    pub fn opens_login(&self) -> bool {
+        self.has(REMOTE) || self.has(&["attach", "session", "stelnet"]) || self.escalation().is_some()
+    }
+
+    pub fn escalation(&self) -> Option<Escalation> {
+        if self.has(REMOTE) {
+            return None;
+        }
+        let sudo = self.starts_with(&["sudo"]).then_some(Escalation::Sudo);
+        sudo.or(self.starts_with(ESCALATING).then_some(Escalation::Enable))
+    }
+}

@@ -1,0 +1,439 @@
+//! Follows what a console shows, whoever types, and finds the end of each command.
+
+mod collector;
+mod command;
+mod echo;
+mod lines;
+mod pace;
+mod prompts;
+mod reading;
+mod typing;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use collector::Collector;
+pub use collector::{Output, Wanted};
+pub use command::{Command, Escalation};
+use echo::Echo;
+use lines::Lines;
+use pace::Pace;
+use prompts::Prompts;
+pub use prompts::has_prompt_shape;
+pub use reading::{Reading, Sight};
+
+use crate::budget::Share;
+use crate::dialect::{Dialects, Kind, Recognition};
+use crate::text::{Screen, head};
+use crate::{Pattern, Phase};
+
+/// How much text stays on the page, where the cursor can still rewrite it.
+const PAGE_BYTES_RUNNING: u64 = 40 << 10;
+const PAGE_BYTES_IDLE: u64 = 2 << 10;
+/// Of a flood, only the last lines of each read are searched for banners and reboots.
+const LANDMARK_LINES: usize = 128;
+const BANNER_LINES: usize = 12;
+/// A device that printed a terminal query and then nothing for this long is waiting for the reply.
+const QUERY_WAIT: Duration = Duration::from_millis(40);
+/// After this silence, an escape sequence that is still open will never close.
+const UNSTICK_AFTER: Duration = Duration::from_secs(1);
+
+struct Running {
+    command: Command,
+    echo: Option<Echo>,
+    /// Only exec wants the output.
+    collector: Option<Collector>,
+    rx_from: u64,
+    /// It ends with `?`, and no Enter was sent.
+    asks_help: bool,
+    paged: bool,
+    rebooting: bool,
+    /// Nobody typed it through us: it only looks like a command.
+    foreign: bool,
+}
+
+/// How one of exec's commands ended.
+pub struct Ended {
+    /// What showed then; `None` if the connection was lost.
+    pub reading: Option<Reading>,
+    pub output: Output,
+    pub rx_from: u64,
+    pub rx_to: u64,
+    pub paged: bool,
+    pub at: Instant,
+    _share: Share,
+}
+
+pub struct Tracker {
+    screen: Screen,
+    pub recognition: Recognition,
+    pub prompt_pattern: Option<Pattern>,
+    prompts: Prompts,
+    /// How the line above a very short prompt starts.
+    header_start: Option<String>,
+    lines: Lines,
+    pace: Pace,
+    seq: u64,
+    /// Text up to this offset was there before the last Enter, and asks for nothing any more.
+    floor: u64,
+    seen: Reading,
+    /// What will be believed if the silence lasts, and since when it shows.
+    pending: Option<(Reading, Instant)>,
+    /// The last reading believed, while nothing has been typed since.
+    anchor: Option<Reading>,
+    running: Option<Running>,
+    ended: Option<Ended>,
+    echoes: Option<bool>,
+    half_typed: bool,
+    answer_expected: bool,
+    booting: bool,
+    /// The command that asked for the login or password that shows, if the console itself did not.
+    asker: Option<Command>,
+    /// Counts of what ends all that was learnt. A reboot is a logout too.
+    pub logouts: u64,
+    pub reboots: u64,
+}
+
+impl Tracker {
+    pub fn new(dialects: Arc<Dialects>, now: Instant) -> Self {
+        Self {
+            screen: Screen::default(),
+            recognition: Recognition::new(dialects),
+            prompt_pattern: None,
+            prompts: Prompts::default(),
+            header_start: None,
+            lines: Lines::default(),
+            pace: Pace::new(now),
+            seq: 0,
+            floor: 0,
+            seen: Reading::default(),
+            pending: None,
+            anchor: None,
+            running: None,
+            ended: None,
+            echoes: None,
+            half_typed: false,
+            answer_expected: false,
+            booting: false,
+            asker: None,
+            logouts: 0,
+            reboots: 0,
+        }
+    }
+
+    /// Returns whether `bytes` held any text.
+    pub fn feed(&mut self, bytes: &[u8], now: Instant) -> bool {
+        self.pace.note(now, self.is_mid_output());
+        self.screen.feed(bytes, self.seq);
+        self.seq += bytes.len() as u64;
+        if let Some(collector) = self.running.as_mut().and_then(|running| running.collector.as_mut()) {
+            collector.push_raw(bytes);
+        }
+        self.look(now);
+        self.screen.take_printed()
+    }
+
+    fn is_mid_output(&self) -> bool {
+        let page = self.screen.page();
+        let end = page.end() + page.line().len() as u64;
+        match self.running.as_ref().map(|running| &running.echo) {
+            Some(Some(echo)) => page.end() > echo.origin() && end > echo.output_from().max(self.floor + 1),
+            _ => end > self.floor + 1 && self.seen.sight == Sight::Nothing,
+        }
+    }
+
+    /// Reads the page anew.
+    pub fn look(&mut self, now: Instant) {
+        self.screen.settle(self.seq);
+        let rewound_to = self.screen.page_mut().take_rewind();
+        if let Some(offset) = rewound_to.filter(|offset| *offset < self.lines.examined_to()) {
+            self.lines.start_at(offset);
+        }
+        if let Some(echo) = self.running.as_mut().and_then(|running| running.echo.as_mut()) {
+            echo.follow(self.screen.page(), rewound_to, &self.recognition.dialects);
+        }
+        self.note_landmarks();
+        self.lines.follow(self.screen.page(), &self.recognition.dialects);
+        let reading = self.read();
+        if self.anchor.as_ref().is_some_and(|anchor| anchor.is_same(&reading)) {
+            (self.seen, self.pending) = (reading, None);
+        } else {
+            let earlier = self.pending.take().filter(|(pending, _)| pending.is_same(&reading));
+            self.seen = Reading::default();
+            self.pending = (reading.sight != Sight::Nothing).then(|| (reading, earlier.map_or(now, |(_, at)| at)));
+        }
+        self.trim_page();
+    }
+
+    /// Looks through the new lines for a banner, a boot, or a command that someone typed on another connection.
+    fn note_landmarks(&mut self) {
+        if self.running.as_ref().is_some_and(|running| running.command.only_prints()) {
+            return;
+        }
+        let (page, dialects) = (self.screen.page(), self.recognition.dialects.clone());
+        let from = self.running.as_ref().and_then(|running| running.echo.as_ref()).map_or(0, Echo::output_from);
+        let lines: Vec<_> = page.lines_back(self.lines.examined_to().max(from)).take(LANDMARK_LINES).collect();
+        let (mut rebooted_at, mut foreign) = (None, None);
+        for (offset, line) in lines.into_iter().rev() {
+            let end = offset + line.len() as u64;
+            if dialects.is(Kind::Reboot, line) {
+                (rebooted_at, foreign) = (Some(end), None);
+                self.recognition.forget();
+            }
+            if self.running.as_ref().is_none_or(|running| running.rebooting) || rebooted_at.is_some() {
+                self.recognition.note_banner(line);
+                self.booting |= self.prompts.last().is_none() && dialects.is(Kind::Boot, line);
+            }
+            if self.running.is_none() && !self.half_typed && offset >= self.floor {
+                let typed = self.prompts.opening(line).map(|known| line[known.text.len()..].trim());
+                let is_command = |text: &&str| text.starts_with(char::is_alphabetic) && !dialects.is(Kind::Log, text);
+                foreign = typed.filter(is_command).map(|text| (end, head(text, 256).to_owned())).or(foreign);
+            }
+        }
+        if let Some(end) = rebooted_at {
+            self.floor = end;
+            match &mut self.running {
+                Some(running) => running.rebooting = true,
+                None => self.forget_boot(),
+            }
+        } else if let Some((end, text)) = foreign {
+            self.start(Command(text), None, None);
+            self.floor = end;
+            self.running.iter_mut().for_each(|running| running.foreign = true);
+        }
+    }
+
+    fn trim_page(&mut self) {
+        let page = self.screen.page();
+        let kept = if self.running.is_some() { PAGE_BYTES_RUNNING } else { PAGE_BYTES_IDLE };
+        if page.end() - page.start() < kept * 2 {
+            return;
+        }
+        let cut = page.end() - kept;
+        if let Some(Running { echo: Some(echo), collector, .. }) = &mut self.running {
+            echo.settle();
+            collector.iter_mut().for_each(|collector| collector.save(page, echo.output_from(), cut));
+        }
+        self.screen.page_mut().forget(cut);
+        if self.running.is_none() {
+            self.screen.page_mut().shrink();
+        }
+    }
+
+    /// When `advance` next has something to do.
+    pub fn due(&self) -> Option<Instant> {
+        let query = self.screen.query().map(|_| self.quiet_since() + QUERY_WAIT.max(self.pace.pause()));
+        let stuck = self.screen.is_stuck().then(|| self.quiet_since() + UNSTICK_AFTER);
+        [self.belief_due(), query, stuck].into_iter().flatten().min()
+    }
+
+    fn belief_due(&self) -> Option<Instant> {
+        let (reading, since) = self.pending.as_ref()?;
+        let silent = self.quiet_since() + reading.quiet;
+        Some(reading.at_most.map_or(silent, |limit| silent.min(*since + limit)))
+    }
+
+    /// Acts on the silence so far. Call it only when there is nothing more to read. Returns replies to terminal queries.
+    pub fn advance(&mut self, now: Instant) -> Vec<u8> {
+        if self.screen.is_stuck() && now >= self.quiet_since() + UNSTICK_AFTER {
+            self.screen.unstick(self.seq);
+            self.look(now);
+        }
+        let replies = self.answer_query(now);
+        if self.belief_due().is_some_and(|due| due <= now)
+            && let Some((reading, _)) = self.pending.take()
+        {
+            self.believe(reading, now);
+        }
+        replies
+    }
+
+    fn answer_query(&mut self, now: Instant) -> Vec<u8> {
+        let Some(probes_size) = self.screen.query() else { return Vec::new() };
+        match &self.glance().sight {
+            // Such a shell does not wait, and a reply that came after our next line would be typed into that command.
+            Sight::Prompt(prompt) if prompt.phase == Phase::Shell && !probes_size => {
+                let waits = self.recognition.answers_at_prompt(prompt.fits);
+                Some(self.screen.take_replies()).filter(|_| waits).unwrap_or_default()
+            }
+            Sight::Prompt(_) => self.screen.take_replies(),
+            _ if now >= self.quiet_since() + QUERY_WAIT.max(self.pace.pause()) => self.screen.take_replies(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn believe(&mut self, reading: Reading, now: Instant) {
+        tracing::debug!(line = ?reading.line, waited = ?reading.quiet, guessed = reading.guessed, "saw {}", reading.why);
+        let running = match reading.sight {
+            Sight::Pager(..) | Sight::MaybeQuestion => None,
+            _ => self.running.take(),
+        };
+        let rebooted = running.as_ref().is_some_and(|running| running.rebooting);
+        let command = running.as_ref().map(|running| running.command.clone()).filter(|_| !rebooted);
+        if rebooted {
+            self.forget_boot();
+        }
+        match &reading.sight {
+            Sight::Prompt(prompt) => {
+                self.prompts.learn(prompt, reading.guessed);
+                self.recognition.note_prompt(prompt.fits);
+                if running.is_none() {
+                    self.learn_header(&reading);
+                }
+                (self.half_typed, self.booting, self.asker) = (false, false, None);
+            }
+            Sight::Login | Sight::Password | Sight::NewPassword => {
+                let nested = |command: &Command| match reading.sight {
+                    Sight::Login => command.opens_login(),
+                    _ => !command.may_log_out(),
+                };
+                self.asker = command.filter(nested).or(self.asker.take().filter(Command::opens_login));
+                if self.asker.is_none() {
+                    self.forget_login();
+                }
+                self.half_typed = false;
+            }
+            Sight::PressReturn => self.forget_login(),
+            Sight::Pager(..) => self.recognition.note_pager(&reading.line),
+            _ => {}
+        }
+        if let Some(running) = running {
+            self.end(running, Some(reading.clone()), now);
+        }
+        self.answer_expected &= matches!(reading.sight, Sight::Booting);
+        (self.anchor, self.seen) = (Some(reading.clone()), reading);
+        self.trim_page();
+    }
+
+    /// A prompt as short as `$ ` often has the user and host on a line above.
+    fn learn_header(&mut self, reading: &Reading) {
+        let above = self.screen.page().lines_before(0, reading.offset).next();
+        let start = above.and_then(|(_, line)| line.split_once('@')).map(|(user, _)| format!("{user}@"));
+        if reading.line.trim().chars().count() <= 3 {
+            self.header_start = start.filter(|start| start.len() <= 40 && !start.trim_start().contains(' '));
+        }
+    }
+
+    fn end(&mut self, running: Running, reading: Option<Reading>, now: Instant) {
+        let (Some(echo), Some(collector)) = (running.echo, running.collector) else { return };
+        let page = self.screen.page();
+        let to = match &reading {
+            Some(Reading { sight: Sight::Prompt(_) | Sight::HalfTyped, output_end, .. }) => *output_end,
+            Some(Reading { sight: Sight::Login | Sight::Password, offset, .. }) => *offset,
+            _ => page.end() + page.line().len() as u64,
+        };
+        let (output, _share) = collector.finish(page, echo.output_from(), to);
+        if reading.as_ref().is_some_and(|reading| matches!(reading.sight, Sight::Prompt(_))) && echo.has_text() {
+            // One missing echo makes a device doubtful, and a second makes it one that does not echo.
+            self.echoes = if echo.has_begun() { Some(true) } else { (self.echoes != Some(true)).then_some(false) };
+        }
+        if running.command.shows_version() {
+            output.text.lines().take(BANNER_LINES).for_each(|line| self.recognition.note_banner(line));
+        }
+        let (rx_from, rx_to, paged) = (running.rx_from, self.seq, running.paged);
+        self.ended = Some(Ended { reading, output, rx_from, rx_to, paged, at: now, _share });
+    }
+
+    fn forget_login(&mut self) {
+        self.logouts += 1;
+        (self.prompts, self.header_start, self.asker) = (Prompts::default(), None, None);
+        (self.half_typed, self.booting) = (false, false);
+    }
+
+    fn forget_boot(&mut self) {
+        self.forget_login();
+        self.reboots += 1;
+        (self.echoes, self.anchor, self.booting) = (None, None, true);
+    }
+
+    /// The connection has ended. What the device shows is unknown, but its prompts are likely the same.
+    pub fn disconnect(&mut self, now: Instant) {
+        if let Some(running) = self.running.take() {
+            self.end(running, None, now);
+        }
+        self.screen.restart(self.seq);
+        self.prompts.drop_guess();
+        self.floor = self.screen.page().end();
+        self.lines.start_at(self.floor);
+        (self.seen, self.pending, self.anchor, self.asker) = (Reading::default(), None, None, None);
+        (self.half_typed, self.answer_expected) = (false, false);
+        self.logouts += 1;
+    }
+
+    /// What is believed to show.
+    pub fn seen(&self) -> &Reading {
+        &self.seen
+    }
+
+    /// What seems to show, though the silence may still be too short to believe it.
+    pub fn glance(&self) -> &Reading {
+        self.pending.as_ref().map_or(&self.seen, |(reading, _)| reading)
+    }
+
+    pub fn phase_of(&self, reading: &Reading) -> Phase {
+        match &reading.sight {
+            Sight::Nothing if self.running.is_some() => Phase::Running,
+            Sight::Nothing => Phase::Unknown,
+            Sight::Booting | Sight::Countdown => Phase::Booting,
+            Sight::PressReturn => Phase::PressReturn,
+            Sight::Login => Phase::Login,
+            Sight::Password | Sight::NewPassword => Phase::Password,
+            Sight::Prompt(prompt) => prompt.phase,
+            Sight::HalfTyped => self.prompts.last().map_or(Phase::Unknown, |last| last.phase),
+            Sight::Pager(..) => Phase::Pager,
+            Sight::Question | Sight::MaybeQuestion => Phase::Question,
+        }
+    }
+
+    /// The last line of the prompt or question in `reading`. Never what someone has typed after it.
+    pub fn prompt_of<'a>(&'a self, reading: &'a Reading) -> &'a str {
+        match reading.sight {
+            Sight::Nothing | Sight::Booting | Sight::Countdown => "",
+            Sight::HalfTyped => self.prompts.opening(&reading.line).map_or("", |known| known.text.trim()),
+            _ => reading.line.trim(),
+        }
+    }
+
+    pub fn quiet_since(&self) -> Instant {
+        self.pace.last_byte()
+    }
+
+    pub fn line(&self) -> &str {
+        self.screen.page().line()
+    }
+
+    pub fn asker(&self) -> Option<&Command> {
+        self.asker.as_ref()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    pub fn is_running_foreign(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.foreign)
+    }
+
+    pub fn is_collecting(&self) -> bool {
+        self.running.as_ref().is_some_and(|running| running.collector.is_some())
+    }
+
+    pub fn ended(&self) -> Option<&Ended> {
+        self.ended.as_ref()
+    }
+
+    pub fn take_ended(&mut self) -> Option<Ended> {
+        self.ended.take()
+    }
+
+    /// What the running command has printed, and the number of its first byte.
+    pub fn output_so_far(&self) -> Option<(Output, u64)> {
+        let Some(Running { echo: Some(echo), collector: Some(collector), rx_from, .. }) = &self.running else {
+            return None;
+        };
+        let page = self.screen.page();
+        let in_echo = page.end() <= echo.origin() && echo.explains(page.line());
+        let to = if in_echo { 0 } else { page.end() + page.line().len() as u64 };
+        Some((collector.copy(page, echo.output_from(), to), *rx_from))
+    }
+}
