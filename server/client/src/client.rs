@@ -1,0 +1,182 @@
+//! One typed method for each RPC.
+
+use std::io::{Write, stderr};
+use std::sync::{Arc, Once};
+
+use eve_iac_api::agent_service_client::AgentServiceClient;
+use eve_iac_api::console_service_client::ConsoleServiceClient;
+use eve_iac_api::*;
+use secrecy::{ExposeSecret, SecretString};
+use tonic::metadata::{AsciiMetadataValue, MetadataMap};
+use tonic::transport::Channel;
+use tonic::{Request, Response, Status, Streaming};
+
+use crate::channel::{self, call_error};
+use crate::{Address, Options, lab_key};
+
+const MAX_OWNER_BYTES: usize = 128;
+
+/// A connection to an agent. Clones share it, and their calls run at once.
+///
+/// `Err` is a request that was refused or an agent that is gone. What happened on a console is in the result's `ok`
+/// and `error`. No call is ever retried.
+#[derive(Clone, Debug)]
+pub struct Client {
+    channel: Channel,
+    address: Address,
+    headers: MetadataMap,
+    version_reported: Arc<Once>,
+}
+
+macro_rules! console_calls {
+    ($($(#[$doc:meta])* $name:ident($request:ty) -> $response:ty;)*) => {$(
+        $(#[$doc])*
+        pub async fn $name(&self, message: $request) -> Result<$response, Error> {
+            let request = self.request(message.lab.as_ref().map(lab_key), message);
+            self.reply(self.consoles().$name(request).await)
+        }
+    )*};
+}
+
+impl Client {
+    /// Connects to the agent that the environment names, else to the user's own, which it starts if need be.
+    pub async fn connect() -> Result<Self, Error> {
+        Self::connect_with(Options::from_env()?).await
+    }
+
+    /// Connects as `options` say.
+    pub async fn connect_with(options: Options) -> Result<Self, Error> {
+        let headers = headers(&options)?;
+        let channel = channel::open(&options).await?;
+        Ok(Self { channel, address: options.agent_address(), headers, version_reported: Arc::new(Once::new()) })
+    }
+
+    /// Where the agent listens.
+    pub fn address(&self) -> &Address {
+        &self.address
+    }
+
+    console_calls! {
+        /// Runs one command and returns its output when the prompt returns.
+        exec_console(ExecConsoleRequest) -> ExecResult;
+        /// Runs read-only commands on several nodes at once.
+        exec_console_many(ExecConsoleManyRequest) -> ExecConsoleManyResponse;
+        /// Waits for a pattern, first in the history and then in live output.
+        wait_console(WaitConsoleRequest) -> WaitConsoleResponse;
+        /// Walks through expect and send steps.
+        run_console(RunConsoleRequest) -> RunConsoleResponse;
+        /// Returns the last bytes that the console printed. It never dials.
+        get_console_history(GetConsoleHistoryRequest) -> GetConsoleHistoryResponse;
+        /// Takes a lease on a console.
+        open_console_session(OpenConsoleSessionRequest) -> OpenConsoleSessionResponse;
+        /// Ends a lease.
+        close_console_session(CloseConsoleSessionRequest) -> CloseConsoleSessionResponse;
+        /// Lists the leases on the lab's consoles.
+        list_console_sessions(ListConsoleSessionsRequest) -> ListConsoleSessionsResponse;
+        /// Lists the lab's nodes in file order.
+        list_nodes(ListNodesRequest) -> ListNodesResponse;
+    }
+
+    /// The same as [`Self::exec_console_many`], with each result as its target finishes.
+    pub async fn exec_console_each(&self, message: ExecConsoleManyRequest) -> Result<ExecStream, Error> {
+        let request = self.request(message.lab.as_ref().map(lab_key), message);
+        self.reply(self.consoles().exec_console_each(request).await).map(ExecStream)
+    }
+
+    /// Reports the agent's version and load.
+    pub async fn get_agent_status(&self) -> Result<GetAgentStatusResponse, Error> {
+        self.reply(self.agent().get_agent_status(self.request(None, GetAgentStatusRequest {})).await)
+    }
+
+    /// Asks the agent to stop. [`stop_agent`](crate::stop_agent) also waits until it has.
+    pub async fn stop_agent(&self) -> Result<StopAgentResponse, Error> {
+        self.reply(self.agent().stop_agent(self.request(None, StopAgentRequest {})).await)
+    }
+
+    fn consoles(&self) -> ConsoleServiceClient<Channel> {
+        ConsoleServiceClient::new(self.channel.clone()).max_decoding_message_size(MAX_RESPONSE_BYTES)
+    }
+
+    fn agent(&self) -> AgentServiceClient<Channel> {
+        AgentServiceClient::new(self.channel.clone())
+    }
+
+    fn request<T>(&self, lab_key: Option<String>, message: T) -> Request<T> {
+        let mut headers = self.headers.clone();
+        if let Some(key) = lab_key.and_then(|key| key.parse().ok()) {
+            headers.insert(LAB_HEADER, key);
+        }
+        Request::from_parts(headers, Default::default(), message)
+    }
+
+    fn reply<T>(&self, reply: Result<Response<T>, Status>) -> Result<T, Error> {
+        self.report_version(reply.as_ref().map_or_else(Status::metadata, Response::metadata));
+        reply.map(Response::into_inner).map_err(call_error)
+    }
+
+    fn report_version(&self, headers: &MetadataMap) {
+        let version = headers.get(VERSION_HEADER).and_then(|version| version.to_str().ok());
+        let Some(version) = version.filter(|&version| version != VERSION) else { return };
+        self.version_reported.call_once(|| {
+            let _ = writeln!(
+                stderr(),
+                "eve-iac: the agent is version {version} and this client is {VERSION}; \
+                 restart the agent (`eve-iac agent stop`) when its consoles are free"
+            );
+        });
+    }
+}
+
+/// The results of [`Client::exec_console_each`].
+#[derive(Debug)]
+pub struct ExecStream(Streaming<ExecConsoleEachResponse>);
+
+impl ExecStream {
+    /// The next target to finish, or `None` after the last.
+    pub async fn next(&mut self) -> Result<Option<ExecConsoleEachResponse>, Error> {
+        self.0.message().await.map_err(call_error)
+    }
+}
+
+fn headers(options: &Options) -> Result<MetadataMap, Error> {
+    let mut headers = MetadataMap::new();
+    let printable = options.owner.chars().map(|c| if c.is_ascii_graphic() || c == ' ' { c } else { '?' });
+    if let Ok(owner) = printable.take(MAX_OWNER_BYTES).collect::<String>().trim().parse() {
+        headers.insert(OWNER_HEADER, owner);
+    }
+    if let Some(token) = &options.token {
+        headers.insert("authorization", bearer(token)?);
+    }
+    Ok(headers)
+}
+
+fn bearer(token: &SecretString) -> Result<AsciiMetadataValue, Error> {
+    let token = token.expose_secret().trim();
+    let header = format!("Bearer {token}").parse::<AsciiMetadataValue>().ok();
+    let mut header = header.filter(|_| token.bytes().all(|byte| byte.is_ascii_graphic())).ok_or_else(|| {
+        Error::new(ErrorCode::InvalidArgument, "the token must be printable ASCII with no spaces; check EVE_IAC_TOKEN")
+    })?;
+    header.set_sensitive(true);
+    Ok(header)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_token_is_sent_but_never_printed() {
+        let options = Options { token: Some("hunter2\n".into()), ..Options::default() };
+        let headers = headers(&options).unwrap();
+        assert_eq!(headers.get("authorization").unwrap(), "Bearer hunter2");
+        assert!(!format!("{headers:?} {options:?}").contains("hunter2"));
+        assert!(!bearer(&"hunter2\nx".into()).unwrap_err().message.contains("hunter2"));
+    }
+
+    #[test]
+    fn any_owner_fits_a_header() {
+        let options = Options { owner: format!("zo\u{eb}\n{}", "x".repeat(200)), ..Options::default() };
+        let owner = format!("zo??{}", "x".repeat(MAX_OWNER_BYTES - 4));
+        assert_eq!(headers(&options).unwrap().get(OWNER_HEADER).unwrap(), owner.as_str());
+    }
+}

@@ -1,0 +1,190 @@
+//! A lab on disk as a `Lab` message. Every SDK must produce the same bytes, so nothing here parses YAML.
+
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::Path;
+
+use eve_iac_api::{Error, ErrorCode, Lab, LabVariable, MAX_LAB_BYTES};
+use sha2::{Digest, Sha256};
+
+const TOPOLOGY_FILE: &str = "topology.yml";
+const MANIFEST_FILE: &str = ".eve-iac.yml";
+
+/// Packs a lab directory, or a topology file of any name, with the environment variables that its files name.
+pub fn pack_lab(path: impl AsRef<Path>) -> Result<Lab, Error> {
+    pack_lab_with(path, |name| std::env::var_os(name))
+}
+
+/// The same as [`pack_lab`], with `env` in place of the process's environment.
+pub fn pack_lab_with(path: impl AsRef<Path>, env: impl Fn(&str) -> Option<OsString>) -> Result<Lab, Error> {
+    let path = path.as_ref();
+    let topology_path = if path.is_dir() { path.join(TOPOLOGY_FILE) } else { path.to_owned() };
+    let topology = read(&topology_path).map_err(|error| unreadable(&topology_path, &error))?;
+
+    // A topology that is a symbolic link belongs to the directory that holds the link.
+    let parent = topology_path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let directory = fs::canonicalize(parent).map_err(|error| unreadable(parent, &error))?;
+    let manifest_path = parent.join(MANIFEST_FILE);
+    let manifest = match read(&manifest_path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        other => other.map_err(|error| unreadable(&manifest_path, &error))?,
+    };
+
+    let variables = variables(named_variables(&topology).chain(named_variables(&manifest)).collect(), &env)?;
+    let variable_bytes: usize = variables.iter().map(|variable| variable.name.len() + variable.value.len()).sum();
+    if topology.len() + manifest.len() + variable_bytes > MAX_LAB_BYTES {
+        let (path, limit) = (path.display(), MAX_LAB_BYTES >> 20);
+        return Err(invalid(format!("the files and variables of {path} exceed {limit} MiB; split the lab")));
+    }
+    Ok(Lab {
+        name: utf8(directory.file_name().unwrap_or_default())?,
+        directory: utf8(directory.as_os_str())?,
+        topology_file: utf8(topology_path.file_name().unwrap_or_default())?,
+        topology: topology.into(),
+        manifest: manifest.into(),
+        variables,
+        search_path: env("PATH").unwrap_or_default().to_string_lossy().into_owned(),
+    })
+}
+
+/// The `x-eve-iac-lab` header: it depends on where the lab is, and not on what it says.
+pub fn lab_key(lab: &Lab) -> String {
+    let digest = Sha256::new().chain_update(&lab.directory).chain_update("\n").chain_update(&lab.topology_file);
+    digest.finalize().iter().take(16).map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Reads one byte past the limit at most, which is enough to refuse the lab.
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a FIFO would wait for a writer.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let mut bytes = Vec::new();
+    File::open(path)?.take(MAX_LAB_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Every match of `\$\{([A-Za-z_][A-Za-z0-9_]*)\}`, in comments and after another `$` too.
+fn named_variables(file: &[u8]) -> impl Iterator<Item = &str> {
+    file.split(|&byte| byte == b'$').skip(1).filter_map(|after_dollar| {
+        let inside = after_dollar.strip_prefix(b"{")?;
+        let length = inside.iter().position(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_')?;
+        let is_name = length > 0 && !inside[0].is_ascii_digit() && inside[length] == b'}';
+        str::from_utf8(&inside[..length]).ok().filter(|_| is_name)
+    })
+}
+
+fn variables(names: BTreeSet<&str>, env: impl Fn(&str) -> Option<OsString>) -> Result<Vec<LabVariable>, Error> {
+    let set = names.into_iter().filter_map(|name| Some((name, env(name)?)));
+    set.map(|(name, value)| match value.into_string() {
+        Ok(value) => Ok(LabVariable { name: name.to_owned(), value }),
+        Err(_) => Err(invalid(format!("the variable {name} is not UTF-8; export it again as text"))),
+    })
+    .collect()
+}
+
+fn utf8(name: &OsStr) -> Result<String, Error> {
+    name.to_str().map(str::to_owned).ok_or_else(|| invalid(format!("{} is not UTF-8; rename it", name.display())))
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Error {
+    let path = path.display();
+    invalid(match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => {
+            format!("{path} does not exist; give a directory that holds {TOPOLOGY_FILE}, or a topology file's path")
+        }
+        _ => format!("cannot read {path}: {error}; check the path and its permissions"),
+    })
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorCode::InvalidLab, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::{ffi::OsStringExt, fs::symlink};
+
+    use tempfile::{TempDir, tempdir};
+
+    use super::*;
+
+    fn directory_with(files: &[(&str, &str)]) -> TempDir {
+        let directory = tempdir().unwrap();
+        files.iter().for_each(|(name, text)| fs::write(directory.path().join(name), text).unwrap());
+        directory
+    }
+
+    fn refusal(path: &Path, env: impl Fn(&str) -> Option<OsString>) -> String {
+        let error = pack_lab_with(path, env).unwrap_err();
+        assert_eq!(error.code(), ErrorCode::InvalidLab);
+        error.message
+    }
+
+    #[test]
+    fn files_go_as_they_are_with_the_set_variables_sorted() {
+        let topology = "\u{feff}a: ${b} ${UNSET} ${B}\r\n# ${B}";
+        let directory = directory_with(&[(TOPOLOGY_FILE, topology), (MANIFEST_FILE, "x: ${A}")]);
+        let lab = pack_lab_with(directory.path(), |name| (name != "UNSET").then(|| format!("<{name}>").into()));
+        let lab = lab.unwrap();
+        assert_eq!((&lab.topology[..], &lab.manifest[..]), (topology.as_bytes(), &b"x: ${A}"[..]));
+        let variables: Vec<_> = lab.variables.iter().map(|variable| (&*variable.name, &*variable.value)).collect();
+        assert_eq!(variables, [("A", "<A>"), ("B", "<B>"), ("b", "<b>")]);
+        assert_eq!((&*lab.topology_file, &*lab.search_path), (TOPOLOGY_FILE, "<PATH>"));
+        assert!(lab.directory.ends_with(&format!("/{}", lab.name)));
+    }
+
+    #[test]
+    fn only_well_formed_names_count() {
+        let file = b"{A} $B ${} ${1C} ${D-x} ${E${F}} $${G} \xff${_h9} ${I";
+        assert_eq!(named_variables(file).collect::<Vec<_>>(), ["F", "G", "_h9"]);
+    }
+
+    #[test]
+    fn every_path_to_a_lab_packs_alike() {
+        let (directory, elsewhere) = (directory_with(&[(TOPOLOGY_FILE, "nodes: {}")]), tempdir().unwrap());
+        symlink(directory.path(), elsewhere.path().join("link")).unwrap();
+        let lab = pack_lab(directory.path()).unwrap();
+        for path in ["link", "link/.", "link/topology.yml"] {
+            assert_eq!(pack_lab(elsewhere.path().join(path)).unwrap(), lab);
+        }
+    }
+
+    #[test]
+    fn a_topology_file_may_have_any_name() {
+        let directory = directory_with(&[("campus.yml", "nodes: {}"), (MANIFEST_FILE, "{}")]);
+        let lab = pack_lab(directory.path().join("campus.yml")).unwrap();
+        assert_eq!((&*lab.topology_file, &lab.manifest[..]), ("campus.yml", &b"{}"[..]));
+    }
+
+    #[test]
+    fn missing_and_irregular_files_are_named() {
+        let directory = tempdir().unwrap();
+        assert!(refusal(directory.path(), |_| None).contains("topology.yml does not exist"));
+        assert!(refusal(&directory.path().join("nowhere"), |_| None).contains("nowhere does not exist"));
+        fs::create_dir(directory.path().join(TOPOLOGY_FILE)).unwrap();
+        assert!(refusal(directory.path(), |_| None).contains("not a regular file"));
+    }
+
+    #[test]
+    fn variables_count_towards_the_size_limit() {
+        let directory = directory_with(&[(TOPOLOGY_FILE, &format!("${{A}}{}", " ".repeat(MAX_LAB_BYTES - 4)))]);
+        assert!(pack_lab_with(directory.path(), |_| None).is_ok());
+        assert!(refusal(directory.path(), |_| Some("x".into())).contains("exceed 4 MiB"));
+    }
+
+    #[test]
+    fn a_value_that_is_not_text_is_refused_unquoted() {
+        let directory = directory_with(&[(TOPOLOGY_FILE, "${SECRET}")]);
+        let message = refusal(directory.path(), |_| Some(OsString::from_vec(b"hunter2\xff".to_vec())));
+        assert!(message.contains("SECRET") && !message.contains("hunter2"));
+    }
+
+    #[test]
+    fn the_key_is_a_digest_of_the_place() {
+        let lab = Lab { directory: "/labs/campus".into(), topology_file: TOPOLOGY_FILE.into(), ..Lab::default() };
+        assert_eq!(lab_key(&lab), "a61e44c5a5bdffa9230dd6ff66ad9873");
+    }
+}
