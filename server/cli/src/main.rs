@@ -1,1 +1,55 @@
-fn main(){}
+//! The `eve-iac` binary: the agent, and the command line that calls it. `docs/cli.md` is its manual.
+
+mod args;
+mod exit;
+mod output;
+mod serve;
+mod verbs;
+
+use std::env;
+use std::process::ExitCode;
+
+use clap::Parser;
+use eve_iac_api::{Error, ErrorCode};
+use tokio::runtime::{Builder, Runtime};
+
+use crate::args::{Cli, Verb};
+use crate::exit::Exit;
+use crate::output::Output;
+
+/// A verb's exit status once it has printed its result, or a refusal that is still to be printed.
+type Outcome = Result<Exit, Error>;
+
+fn main() -> ExitCode {
+    let (output, outcome) = match Cli::try_parse() {
+        Ok(cli) => {
+            let output = Output::new(cli.json);
+            let outcome = run(cli.verb, &output);
+            (output, outcome)
+        }
+        Err(error) => {
+            let output = Output::new(args::asks_for_json(env::args_os()));
+            let outcome = args::explain(&error, &output);
+            (output, outcome)
+        }
+    };
+    output.finish(outcome).into()
+}
+
+fn run(verb: Verb, output: &Output) -> Outcome {
+    // A client makes one call, and starting worker threads would be much of its run time.
+    let client = || runtime(Builder::new_current_thread());
+    match verb {
+        Verb::Console(verb) => client()?.block_on(verb.run(output)),
+        Verb::Lab(verb) => client()?.block_on(verb.run(output)),
+        Verb::Agent(verb) => client()?.block_on(verb.run(output)),
+        Verb::Serve(serve) => serve.run(output),
+        Verb::Completions { shell } => Ok(args::print_completions(shell, output)),
+    }
+}
+
+fn runtime(mut builder: Builder) -> Result<Runtime, Error> {
+    builder.enable_all().build().map_err(|error| {
+        Error::new(ErrorCode::Internal, format!("cannot start: {error}; check the limits that `ulimit -a` shows"))
+    })
+}

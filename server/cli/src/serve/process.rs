@@ -1,0 +1,67 @@
+//! Logging, signals, limits and detaching.
+
+use std::fs;
+use std::io::{IsTerminal, stderr};
+use std::os::fd::RawFd;
+
+use eve_iac_api::{Error, ErrorCode};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
+use tokio::signal::unix::{SignalKind, signal};
+use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::LevelFilter;
+
+/// Each console takes a descriptor, and the usual soft limit is 1,024. `command:` consoles inherit the limit, and
+/// some programs close every possible descriptor, so it stays modest.
+const OPEN_FILES: u64 = 65_536;
+
+pub fn start_logging() {
+    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
+    let _ = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(stderr)
+        .with_ansi(stderr().is_terminal())
+        // Reporting a failed write to stderr on stderr would panic.
+        .log_internal_errors(false)
+        .try_init();
+}
+
+/// Resolves on SIGINT or SIGTERM. Both are caught from this call on.
+pub fn stop_signal() -> Result<impl Future<Output = ()> + Send + 'static, Error> {
+    let catch = |kind| {
+        signal(kind)
+            .map_err(|error| Error::new(ErrorCode::Internal, format!("cannot catch signals: {error}; try again")))
+    };
+    let (mut interrupt, mut terminate) = (catch(SignalKind::interrupt())?, catch(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+pub fn raise_open_file_limit() {
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = limit.maximum.map_or(OPEN_FILES, |maximum| maximum.min(OPEN_FILES));
+    if limit.current.is_some_and(|current| current < wanted) {
+        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit });
+    }
+}
+
+/// Leaves the caller's terminal, and closes what it leaked: a pipe held here would hang its reader.
+///
+/// Call this before anything opens a file or starts a thread, since it closes descriptors by number.
+pub fn detach() {
+    let _ = setsid();
+    let entries = fs::read_dir("/proc/self/fd").or_else(|_| fs::read_dir("/dev/fd")).into_iter().flatten().flatten();
+    let open: Vec<RawFd> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
+        // One of them was the listing's own, and is closed already.
+        let _ = nix::unistd::close(descriptor);
+    }
+}
+
+/// Points stdout at the log. The client that started us reads it until it closes.
+pub fn release_stdout() {
+    let _ = rustix::stdio::dup2_stdout(stderr());
+}

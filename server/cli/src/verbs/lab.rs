@@ -1,0 +1,41 @@
+//! `lab nodes`.
+
+use clap::Subcommand;
+use eve_iac_api::{LabNode, ListNodesRequest};
+
+use super::LabPath;
+use crate::Outcome;
+use crate::output::{Output, Table, progress::phase_name};
+
+#[derive(Subcommand)]
+pub enum LabVerb {
+    /// List a lab's nodes and their faults, without connecting to any
+    #[command(after_help = "Example:\n  eve-iac lab nodes ./lab")]
+    Nodes(LabPath),
+}
+
+impl LabVerb {
+    pub async fn run(self, output: &Output) -> Outcome {
+        let Self::Nodes(path) = self;
+        let (lab, client) = path.pack_and_connect().await?;
+        let listing = client.list_nodes(ListNodesRequest { lab: Some(lab) }).await?;
+        output.response(&listing, listing.error.as_ref(), || {
+            output.lines(&table(&listing.nodes));
+            listing.nodes.iter().filter_map(|node| node.error.as_ref()).for_each(|error| output.note(error));
+        })
+    }
+}
+
+fn table(nodes: &[LabNode]) -> String {
+    let mut table = Table::new(["NODE", "NAME", "CONSOLE", "STATE", "PROMPT", "DIALECT", "SESSIONS"]);
+    for node in nodes {
+        let state = match &node.error {
+            Some(error) => error.code().name(),
+            None if node.connected => phase_name(node.phase()),
+            None => "disconnected".to_owned(),
+        };
+        let sessions = node.sessions.to_string();
+        table.row([&node.node, &node.name, &node.console, &state, &node.prompt, &node.dialect, &sessions]);
+    }
+    table.render()
+}

@@ -1,0 +1,87 @@
+//! The verbs that call an agent. Values go to it as they were given: it alone knows their limits.
+
+mod agent;
+mod exec;
+mod exec_many;
+mod history;
+mod lab;
+mod run;
+mod sessions;
+mod wait;
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueHint};
+use eve_iac_api::{Error, Lab};
+use eve_iac_client::{Client, Options, pack_lab};
+
+use crate::Outcome;
+use crate::output::Output;
+pub use agent::AgentVerb;
+pub use lab::LabVerb;
+
+#[derive(Subcommand)]
+pub enum ConsoleVerb {
+    /// Run one command and print its output
+    Exec(exec::Exec),
+    /// Run one read-only command on several nodes at once
+    ExecMany(exec_many::ExecMany),
+    /// Wait until a console prints a pattern
+    Wait(wait::Wait),
+    /// Walk through the expect and send steps of a file
+    Run(run::Run),
+    /// Print what a console printed last
+    History(history::History),
+    /// Open a session, which keeps a console connected, and print its id
+    Open(sessions::Open),
+    /// Close a session
+    Close(sessions::Close),
+    /// List the sessions on a lab's consoles
+    Sessions(sessions::List),
+}
+
+impl ConsoleVerb {
+    pub async fn run(self, output: &Output) -> Outcome {
+        match self {
+            Self::Exec(verb) => verb.run(output).await,
+            Self::ExecMany(verb) => verb.run(output).await,
+            Self::Wait(verb) => verb.run(output).await,
+            Self::Run(verb) => verb.run(output).await,
+            Self::History(verb) => verb.run(output).await,
+            Self::Open(verb) => verb.run(output).await,
+            Self::Close(verb) => verb.run(output).await,
+            Self::Sessions(verb) => verb.run(output).await,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct LabPath {
+    /// A directory with topology.yml, or a topology file
+    #[arg(value_hint = ValueHint::AnyPath)]
+    lab: PathBuf,
+}
+
+impl LabPath {
+    /// Packs first, so that a wrong path starts no agent.
+    async fn pack_and_connect(&self) -> Result<(Lab, Client), Error> {
+        Ok((pack_lab(&self.lab)?, Client::connect_with(options()?).await?))
+    }
+}
+
+#[derive(Args)]
+struct Target {
+    #[command(flatten)]
+    lab: LabPath,
+    /// The node's key or name
+    node: String,
+    /// Use this session, from `console open`
+    #[arg(long, value_name = "ID", display_order = 90)]
+    session: Option<String>,
+}
+
+/// This very binary starts the agent, so that the two are of one version.
+fn options() -> Result<Options, Error> {
+    let options = Options::from_env()?;
+    Ok(Options { start_with: std::env::current_exe().ok().or(options.start_with), ..options })
+}
