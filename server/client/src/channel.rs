@@ -75,7 +75,7 @@ async fn connect_unix(options: &Options) -> Result<UnixStream, Error> {
     }
 }
 
-/// Our own error if the connector gave one; otherwise the root cause, since the outer layers say only "transport error".
+/// Our own error if the connector gave one; otherwise the root cause, since the rest is just "transport error".
 fn transport_error(error: &(dyn std::error::Error + 'static), describe: impl FnOnce(String) -> String) -> Error {
     let root = successors(Some(error), |error| error.source()).last().unwrap_or(error);
     root.downcast_ref().cloned().unwrap_or_else(|| Error::new(ErrorCode::NoAgent, describe(root.to_string())))

@@ -32,7 +32,7 @@ pub async fn with_spinner<T>(client: &Client, lab: &Lab, node: &str, call: impl 
 
 /// Runs `work`, which counts finished nodes on the bar that it is given.
 pub async fn with_bar<T>(work: impl AsyncFnOnce(&ProgressBar) -> T) -> T {
-    let bar = hidden("{spinner} [{bar:30}] {pos}/{len} nodes ({elapsed})");
+    let bar = hidden("{spinner} [{bar:30}] {pos}{msg} nodes done ({elapsed})");
     if !stderr().is_terminal() {
         return work(&bar).await;
     }
@@ -40,6 +40,14 @@ pub async fn with_bar<T>(work: impl AsyncFnOnce(&ProgressBar) -> T) -> T {
         biased;
         result = work(&bar) => result,
         never = animate(&bar) => match never {},
+    }
+}
+
+/// With `--all`, the total is unknown until the first result.
+pub fn set_total(bar: &ProgressBar, total: usize) {
+    if total > 0 {
+        bar.set_length(total as u64);
+        bar.set_message(format!("/{total}"));
     }
 }
 

@@ -98,13 +98,13 @@ async fn collect(
     finished: &mut BTreeMap<u32, ExecResult>,
     bar: &ProgressBar,
 ) -> Result<(), Error> {
-    bar.set_length(request.targets.len() as u64);
+    progress::set_total(bar, request.targets.len());
     let mut stream = client.exec_console_each(request).await?;
     let mut total = 0;
     while let Some(each) = stream.next().await? {
         total = each.total as usize;
         finished.extend(each.result.map(|result| (each.index, result)));
-        bar.set_length(each.total.into());
+        progress::set_total(bar, total);
         bar.inc(1);
     }
     if finished.len() < total {
