@@ -98,11 +98,6 @@ impl Telnet {
         }
     }
 
-    /// Whether the server has negotiated anything.
-    pub fn spoken(&self) -> bool {
-        self.spoken
-    }
-
     /// Adds `keys` to `out` as Telnet carries them.
     pub fn encode(&self, keys: &[u8], out: &mut Vec<u8>) {
         let pads_cr = self.spoken && !self.ours.has(BINARY);

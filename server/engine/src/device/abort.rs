@@ -30,12 +30,11 @@ impl Abort {
 impl Device {
     /// Stops whatever shows: a command, a question, a pager or a half-typed line.
     pub fn abort(&mut self, now: Instant) {
-        let mid_line = self.typist.is_typing();
-        self.typist = Default::default();
-        self.tracker.stop_collecting();
+        if self.typist.is_typing() {
+            return self.erase_line(now);
+        }
         let erase = vec![CTRL_U.to_vec(), vec![0x08; self.tracker.line().chars().count()], CTRL_C.to_vec()];
         let keys = match self.tracker.glance().sight {
-            _ if mid_line => vec![CTRL_U.to_vec(), CTRL_C.to_vec()],
             Sight::HalfTyped => erase,
             Sight::Pager(..) => vec![b"q".to_vec(), CTRL_C.to_vec()],
             Sight::Question | Sight::MaybeQuestion | Sight::Login | Sight::NewPassword => vec![CTRL_C.to_vec(); 2],
@@ -45,6 +44,26 @@ impl Device {
             }
             _ => vec![CTRL_C.to_vec()],
         };
+        self.abort_with(keys, now);
+    }
+
+    /// Drops a line that we have begun to type.
+    pub fn erase_line(&mut self, now: Instant) {
+        self.abort_with(vec![CTRL_U.to_vec(), CTRL_C.to_vec()], now);
+    }
+
+    /// Leaves the console usable, whatever our request for privilege brings.
+    pub fn abandon_escalation(&mut self, now: Instant) {
+        if self.typist.is_typing() {
+            return self.erase_line(now);
+        }
+        self.tracker.stop_collecting();
+        self.escalation_abandoned = true;
+    }
+
+    fn abort_with(&mut self, keys: Vec<Vec<u8>>, now: Instant) {
+        self.typist = Default::default();
+        self.tracker.stop_collecting();
         self.abort = Some(Abort { keys: keys.into(), next_at: now, sent_at: None });
         self.advance_abort(now);
     }

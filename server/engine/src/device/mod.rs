@@ -42,6 +42,8 @@ pub struct Device {
     mask_due: Option<(Instant, bool)>,
     typist: Typist,
     abort: Option<Abort>,
+    /// The caller for whom we asked for privilege has gone, so nobody will give the password.
+    escalation_abandoned: bool,
     outbox: Vec<u8>,
     budget: Budget,
     /// The count of bytes received when Enter was last sent, or the connection was made.
@@ -65,6 +67,7 @@ impl Device {
             mask_due: None,
             typist: Typist::default(),
             abort: None,
+            escalation_abandoned: false,
             outbox: Vec::new(),
             budget,
             last_enter: 0,
@@ -84,6 +87,7 @@ impl Device {
         let held = self.release(Rest::Silent, now);
         self.left_mid_line = self.is_mid_line();
         self.tracker.disconnect(now);
+        self.escalation_abandoned = false;
         (self.link, self.abort, self.typist, self.outbox) = (None, None, Typist::default(), Vec::new());
         held
     }
@@ -139,21 +143,19 @@ impl Device {
     }
 
     /// Acts on the time. Returns any bytes that this adds to the ring.
-    pub fn advance(&mut self, now: Instant) -> Vec<u8> {
+    pub fn advance(&mut self, drained: bool, now: Instant) -> Vec<u8> {
         let released = self.advance_mask(now);
         if let Some(link) = &mut self.link {
             link.greeting_until.take_if(|until| *until <= now);
         }
-        if !self.mask.is_holding() {
+        if drained && !self.mask.is_holding() {
             let replies = self.tracker.advance(now);
             self.send(&replies, Pacing::None, false, now);
         }
         self.memory.follow(self.tracker.logouts, self.tracker.reboots);
         match self.tracker.seen().sight {
-            Sight::Prompt(_) if !self.mask.is_holding() => {
-                self.mask.disarm();
-                (self.memory.on_trial, self.left_mid_line) = (None, false);
-            }
+            Sight::Prompt(_) => self.note_prompt(),
+            Sight::Password if std::mem::take(&mut self.escalation_abandoned) => self.back_out(now),
             Sight::Login | Sight::Password => {
                 self.memory.on_trial.take().into_iter().for_each(|credentials| self.memory.reject(credentials));
                 self.left_mid_line = false;
@@ -166,6 +168,14 @@ impl Device {
         self.advance_abort(now);
         self.flush(now);
         released
+    }
+
+    /// A prompt ends a login, and the hiding of its secret.
+    fn note_prompt(&mut self) {
+        if matches!(self.tracker.glance().sight, Sight::Prompt(_)) && !self.mask.is_holding() {
+            self.mask.disarm();
+            (self.memory.on_trial, self.left_mid_line, self.escalation_abandoned) = (None, false, false);
+        }
     }
 
     fn advance_mask(&mut self, now: Instant) -> Vec<u8> {
@@ -226,6 +236,7 @@ impl Device {
 
     /// Sends a line whose output is not collected; with `None`, Enter alone.
     pub fn enter(&mut self, text: Option<&str>, settings: &Settings, now: Instant) {
+        self.note_prompt();
         self.tracker.enter(text);
         self.send_line(text.unwrap_or_default(), false, settings, now);
     }

@@ -33,8 +33,25 @@ impl Kind {
     pub const ALL: [Self; 19] = {
         use Kind::*;
         [
-            Banner, User, Privileged, Config, Shell, Header, ConfigHeader, Pager, Error, Refusal, Question, Login,
-            Password, NewPassword, PressReturn, Countdown, Log, Boot, Reboot,
+            Banner,
+            User,
+            Privileged,
+            Config,
+            Shell,
+            Header,
+            ConfigHeader,
+            Pager,
+            Error,
+            Refusal,
+            Question,
+            Login,
+            Password,
+            NewPassword,
+            PressReturn,
+            Countdown,
+            Log,
+            Boot,
+            Reboot,
         ]
     };
 

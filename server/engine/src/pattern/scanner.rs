@@ -26,7 +26,7 @@ pub enum Scan {
 ///
 /// Only the last 64 KiB of a match are kept. Of a longer one, `text` and `groups` are what the pattern matches within
 /// those, or else all of them and empty groups.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Found {
     /// The byte offset of the match's end in all the text pushed.
     pub end: u64,

@@ -84,7 +84,8 @@ impl Collector {
         if !self.text_cut {
             page.between(start + text.len() as u64, to).into_iter().for_each(|piece| text.push_str(piece));
         }
-        let truncated = self.raw_cut || (self.text_cut && length > text.len()) || length.min(text.len()) > self.max_bytes;
+        let truncated =
+            self.raw_cut || (self.text_cut && length > text.len()) || length.min(text.len()) > self.max_bytes;
         text.truncate(text.floor_char_boundary(length.min(self.max_bytes)));
         Output { text, raw, truncated }
     }

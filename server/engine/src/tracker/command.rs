@@ -2,8 +2,32 @@
 
 /// Words that open a command which only prints, so that a new prompt after it would be a surprise.
 const PRINTING: &[&str] = &[
-    "sh", "sho", "show", "dis", "disp", "display", "get", "cat", "more", "less", "head", "tail", "grep", "dmesg",
-    "journalctl", "ls", "dir", "info", "print", "ping", "traceroute", "tracert", "copy", "write", "wr", "diagnose",
+    "sh",
+    "sho",
+    "show",
+    "dis",
+    "disp",
+    "display",
+    "get",
+    "cat",
+    "more",
+    "less",
+    "head",
+    "tail",
+    "grep",
+    "dmesg",
+    "journalctl",
+    "ls",
+    "dir",
+    "info",
+    "print",
+    "ping",
+    "traceroute",
+    "tracert",
+    "copy",
+    "write",
+    "wr",
+    "diagnose",
 ];
 const RENAMING: &[&str] = &["hostname", "sysname", "switchname", "host-name", "pcname", "identity", "prompt", "name"];
 const MOVING: &[&str] = &["cd", "pushd", "popd", "su", "sudo", "exit", "logout", "source", ".", "deactivate", "bash"];

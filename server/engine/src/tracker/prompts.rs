@@ -124,7 +124,9 @@ pub fn has_prompt_shape(line: &str) -> bool {
     let progress = match last {
         '#' => body.ends_with('#'),
         '%' => body.trim_end().ends_with(|digit: char| digit.is_ascii_digit()) && !body.contains('@'),
-        '>' => body.ends_with("--") || body.ends_with("==") || body.contains("</") || body.ends_with('/') && count('<') > 0,
+        '>' => {
+            body.ends_with("--") || body.ends_with("==") || body.contains("</") || body.ends_with('/') && count('<') > 0
+        }
         _ => false,
     };
     let spaced = line.len() - line.trim_start().len() > 1 || text.contains("   ") || text.contains('\t');
@@ -154,7 +156,8 @@ fn loose_words(text: &str) -> usize {
 /// A prompt without the flags, or the `(environment)`, in front of it.
 fn undecorated(prompt: &str) -> &str {
     let environment = prompt.strip_prefix('(').and_then(|rest| rest.split_once(") "));
-    let rest = environment.map(|(_, rest)| rest).filter(|rest| rest.contains(['@', '/', '~']) && !rest.starts_with('['));
+    let rest =
+        environment.map(|(_, rest)| rest).filter(|rest| rest.contains(['@', '/', '~']) && !rest.starts_with('['));
     rest.unwrap_or(prompt).trim_start_matches(['*', '!', '+'])
 }
 

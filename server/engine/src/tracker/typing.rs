@@ -26,7 +26,8 @@ impl Tracker {
     /// Whether the device has done nothing with a `?` but take it as one more character.
     pub fn help_is_ignored(&self) -> bool {
         let unanswered = |echo: &Echo| !echo.is_confirmed() && self.pending.is_none() && !echo.has_strays();
-        let typed = self.line().ends_with('?') || self.echoes != Some(true);
+        let echo_expected = self.echoes.unwrap_or(self.recognition.help_key() == Some(true));
+        let typed = self.line().ends_with('?') || !echo_expected;
         typed && self.running.as_ref().is_some_and(|running| running.echo.as_ref().is_some_and(unanswered))
     }
 

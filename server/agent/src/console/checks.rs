@@ -1,0 +1,62 @@
+//! Limits on a request's fields. A value past its maximum is refused, never clamped.
+
+use std::time::Duration;
+
+use eve_iac_api::{Error, ErrorCode};
+use eve_iac_engine::Pattern;
+
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+pub const MAX_EXEC_MS: u32 = 60_000;
+pub const MAX_WAIT_MS: u32 = 600_000;
+pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
+pub const MAX_OWNER_BYTES: usize = 128;
+pub const MAX_LINE_BYTES: usize = 16_384;
+const DEFAULT_OUTPUT_BYTES: usize = 4 << 20;
+const MAX_SESSION_BYTES: usize = 256;
+
+pub fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::InvalidArgument, message)
+}
+
+/// `None` for 0 as well, which means the default.
+pub fn duration(field: &str, millis: Option<u32>, max: u32) -> Result<Option<Duration>, Error> {
+    match millis.unwrap_or(0) {
+        0 => Ok(None),
+        millis if millis <= max => Ok(Some(Duration::from_millis(millis.into()))),
+        millis => Err(invalid(format!("`{field}` is {millis}; give {max} or less"))),
+    }
+}
+
+pub fn timeout(millis: Option<u32>, max: u32) -> Result<Duration, Error> {
+    Ok(duration("timeout_ms", millis, max)?.unwrap_or(DEFAULT_TIMEOUT))
+}
+
+pub fn output_bytes(bytes: Option<u32>) -> Result<usize, Error> {
+    match bytes.unwrap_or(0) as usize {
+        0 => Ok(DEFAULT_OUTPUT_BYTES),
+        bytes if bytes <= MAX_OUTPUT_BYTES => Ok(bytes),
+        bytes => Err(invalid(format!("`max_output_bytes` is {bytes}; give {MAX_OUTPUT_BYTES} or less"))),
+    }
+}
+
+/// Text that is typed before one Enter. It is never quoted, as it may be a secret.
+pub fn line(field: &str, text: &str, advice: &str) -> Result<(), Error> {
+    if text.len() > MAX_LINE_BYTES {
+        return Err(invalid(format!("`{field}` is longer than {MAX_LINE_BYTES} bytes; shorten it")));
+    }
+    if text.contains(char::is_control) {
+        return Err(invalid(format!("`{field}` must be one line with no control characters; {advice}")));
+    }
+    Ok(())
+}
+
+pub fn pattern(field: &str, source: &str) -> Result<Pattern, Error> {
+    Pattern::new(source).map_err(|error| invalid(format!("`{field}`: {error}")))
+}
+
+pub fn session(id: Option<String>) -> Result<Option<String>, Error> {
+    if id.as_ref().is_some_and(|id| id.len() > MAX_SESSION_BYTES) {
+        return Err(invalid("`session_id` is too long to be one; pass an id that opening a session returned"));
+    }
+    Ok(id.filter(|id| !id.is_empty()))
+}

@@ -1,0 +1,89 @@
+//! `ConsoleService`.
+
+mod caller;
+mod checks;
+mod exec;
+mod guard;
+mod listing;
+mod many;
+mod read;
+mod run;
+mod sessions;
+mod wire;
+
+use std::sync::Arc;
+
+use caller::Caller;
+use eve_iac_api::console_service_server::ConsoleService;
+use eve_iac_api::*;
+use futures_util::stream::{BoxStream, StreamExt, TryStreamExt};
+use tonic::{Request, Response, Status};
+
+use crate::state::Agent;
+
+type Reply<T> = Result<Response<T>, Status>;
+
+pub struct Consoles(pub Arc<Agent>);
+
+impl Consoles {
+    fn caller<T>(&self, request: &Request<T>) -> Caller {
+        Caller::new(self.0.clone(), request.metadata())
+    }
+}
+
+#[tonic::async_trait]
+impl ConsoleService for Consoles {
+    async fn exec_console(&self, request: Request<ExecConsoleRequest>) -> Reply<ExecResult> {
+        Ok(self.caller(&request).exec(request.into_inner()).await?.into())
+    }
+
+    async fn exec_console_many(&self, request: Request<ExecConsoleManyRequest>) -> Reply<ExecConsoleManyResponse> {
+        Ok(self.caller(&request).exec_many(request.into_inner()).await?.into())
+    }
+
+    type ExecConsoleEachStream = BoxStream<'static, Result<ExecConsoleEachResponse, Status>>;
+
+    async fn exec_console_each(&self, request: Request<ExecConsoleManyRequest>) -> Reply<Self::ExecConsoleEachStream> {
+        Ok(self.caller(&request).exec_each(request.into_inner()).await?.err_into().boxed().into())
+    }
+
+    async fn wait_console(&self, request: Request<WaitConsoleRequest>) -> Reply<WaitConsoleResponse> {
+        Ok(self.caller(&request).wait(request.into_inner()).await?.into())
+    }
+
+    async fn run_console(&self, request: Request<RunConsoleRequest>) -> Reply<RunConsoleResponse> {
+        Ok(self.caller(&request).run(request.into_inner()).await?.into())
+    }
+
+    async fn get_console_history(
+        &self,
+        request: Request<GetConsoleHistoryRequest>,
+    ) -> Reply<GetConsoleHistoryResponse> {
+        Ok(self.caller(&request).history(request.into_inner()).await?.into())
+    }
+
+    async fn open_console_session(
+        &self,
+        request: Request<OpenConsoleSessionRequest>,
+    ) -> Reply<OpenConsoleSessionResponse> {
+        Ok(self.caller(&request).open_session(request.into_inner()).await?.into())
+    }
+
+    async fn close_console_session(
+        &self,
+        request: Request<CloseConsoleSessionRequest>,
+    ) -> Reply<CloseConsoleSessionResponse> {
+        Ok(self.caller(&request).close_session(request.into_inner()).await?.into())
+    }
+
+    async fn list_console_sessions(
+        &self,
+        request: Request<ListConsoleSessionsRequest>,
+    ) -> Reply<ListConsoleSessionsResponse> {
+        Ok(self.caller(&request).list_sessions(request.into_inner()).await?.into())
+    }
+
+    async fn list_nodes(&self, request: Request<ListNodesRequest>) -> Reply<ListNodesResponse> {
+        Ok(self.caller(&request).list_nodes(request.into_inner()).await?.into())
+    }
+}

@@ -1,0 +1,76 @@
+//! `WaitConsole` and `GetConsoleHistory`, which only read.
+
+use eve_iac_api::{
+    Error, GetConsoleHistoryRequest, GetConsoleHistoryResponse, WaitConsoleRequest, WaitConsoleResponse,
+};
+use eve_iac_engine::{Body, RING_BYTES, Request, WaitRequest, render};
+
+use super::caller::{Caller, find};
+use super::checks::{self, MAX_WAIT_MS, invalid};
+
+impl Caller {
+    pub async fn wait(self, request: WaitConsoleRequest) -> Result<WaitConsoleResponse, Error> {
+        let source = request.pattern.filter(|pattern| !pattern.is_empty());
+        let source = source.ok_or_else(|| invalid("`pattern` is empty; give a regular expression to wait for"))?;
+        if request.from_now && request.after_seq.is_some() {
+            return Err(invalid("give `after_seq` or `from_now`, not both"));
+        }
+        if request.observe && request.wake {
+            return Err(invalid("give `observe` or `wake`, not both"));
+        }
+        let wait = WaitRequest {
+            timeout: checks::timeout(request.timeout_ms, MAX_WAIT_MS)?,
+            pattern: checks::pattern("pattern", &source)?,
+            from: (!request.from_now).then(|| request.after_seq.unwrap_or(0)),
+            raw: request.raw,
+            observe: request.observe,
+        };
+        let lab = self.agent.labs.get(request.lab).await?;
+        let node = find(&lab, request.node.as_deref())?;
+        let answer = self.call(node, request.session_id, request.wake, Request::Wait(wait)).await?;
+        let found = if let Body::Wait(found) = answer.body { found } else { Default::default() };
+        Ok(WaitConsoleResponse {
+            ok: answer.error.is_none(),
+            error: answer.error,
+            node: answer.node,
+            r#match: found.text,
+            groups: found.groups,
+            output: found.output,
+            truncated: found.truncated,
+            prompt: answer.prompt,
+            phase: answer.phase,
+            rx_to: answer.rx_to,
+            hub_id: answer.hub_id,
+            session_id: answer.session_id,
+            recovered: answer.recovered,
+            elapsed_ms: answer.elapsed_ms,
+        })
+    }
+
+    pub async fn history(self, request: GetConsoleHistoryRequest) -> Result<GetConsoleHistoryResponse, Error> {
+        let max_bytes = request.max_bytes.map_or(RING_BYTES, |bytes| bytes as usize);
+        if !(1..=RING_BYTES).contains(&max_bytes) {
+            return Err(invalid(format!("`max_bytes` is {max_bytes}; give from 1 to {RING_BYTES}")));
+        }
+        let lab = self.agent.labs.get(request.lab).await?;
+        let node = find(&lab, request.node.as_deref())?;
+        let wanted = Request::History { max_bytes, after_seq: request.after_seq };
+        let answer = self.call(node, request.session_id, false, wanted).await?;
+        let history = if let Body::History(history) = answer.body { history } else { Default::default() };
+        Ok(GetConsoleHistoryResponse {
+            ok: answer.error.is_none(),
+            error: answer.error,
+            node: answer.node,
+            text: render(&history.data),
+            data: history.data,
+            start_seq: history.start_seq,
+            end_seq: answer.rx_to,
+            truncated: history.truncated,
+            hub_id: answer.hub_id,
+            session_id: answer.session_id,
+            recovered: answer.recovered,
+            prompt: answer.prompt,
+            phase: answer.phase,
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! Parsed labs, cached by content: every request carries its whole lab.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use eve_iac_api::{self as api, Error, ErrorCode, MAX_LAB_BYTES};
+use eve_iac_lab::{Lab, LabError, Source};
+use prost::Message;
+use prost::bytes::Bytes;
+
+const MAX_CACHED_LABS: usize = 256;
+const MAX_CACHED_BYTES: usize = 16 << 20;
+/// Room for the lab's name, directory and `PATH`.
+const ENVELOPE_BYTES: usize = 256 << 10;
+
+/// Most recently used first.
+type Cache = VecDeque<(api::Lab, Arc<Lab>)>;
+
+#[derive(Default)]
+pub struct Labs(Mutex<Cache>);
+
+impl Labs {
+    pub async fn get(&self, packed: Option<api::Lab>) -> Result<Arc<Lab>, Error> {
+        let mut packed = packed.ok_or_else(|| invalid("the request has no `lab`; pack one with the SDK's pack_lab"))?;
+        if let Some(lab) = self.cached(&packed) {
+            return Ok(lab);
+        }
+        if packed.encoded_len() > MAX_LAB_BYTES + ENVELOPE_BYTES {
+            return Err(invalid(format!("the lab is larger than {MAX_LAB_BYTES} bytes; split it")));
+        }
+        // These are slices of the connection's buffer, which the cache must not keep alive.
+        packed.topology = Bytes::copy_from_slice(&packed.topology);
+        packed.manifest = Bytes::copy_from_slice(&packed.manifest);
+        let parsing = tokio::task::spawn_blocking(move || parse(&packed).map(|lab| (packed, Arc::new(lab))));
+        let (packed, lab) = parsing.await.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))??;
+        let mut cache = self.cache();
+        cache.retain(|(other, _)| *other != packed);
+        cache.push_front((packed, lab.clone()));
+        let mut bytes = 0;
+        let fitting = cache.iter().take(MAX_CACHED_LABS).take_while(|(packed, _)| {
+            bytes += packed.encoded_len();
+            bytes <= MAX_CACHED_BYTES
+        });
+        let fitting = fitting.count();
+        cache.truncate(fitting);
+        Ok(lab)
+    }
+
+    fn cached(&self, packed: &api::Lab) -> Option<Arc<Lab>> {
+        let mut cache = self.cache();
+        let place = cache.iter().position(|(other, _)| other == packed)?;
+        let entry = cache.remove(place)?;
+        cache.push_front(entry);
+        cache.front().map(|(_, lab)| lab.clone())
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Cache> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn parse(packed: &api::Lab) -> Result<Lab, Error> {
+    let source = Source {
+        name: &packed.name,
+        directory: &packed.directory,
+        topology_file: if packed.topology_file.is_empty() { "topology.yml" } else { &packed.topology_file },
+        topology: &packed.topology,
+        manifest: &packed.manifest,
+        variables: packed.variables.iter().map(|variable| (&*variable.name, &*variable.value)).collect(),
+        search_path: &packed.search_path,
+    };
+    Lab::parse(&source).map_err(|error| lab_error(&error))
+}
+
+pub fn lab_error(error: &LabError) -> Error {
+    Error::new(if error.is_unsupported() { ErrorCode::Unsupported } else { ErrorCode::InvalidLab }, error.to_string())
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorCode::InvalidLab, message)
+}

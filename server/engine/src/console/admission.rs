@@ -1,0 +1,87 @@
+//! Lets a call in: finds or reopens its session, and checks that it may do what it asks.
+
+use std::time::Instant;
+
+use super::leases::held_by;
+use super::{Call, CallId, Console, Mode, Request, Ticket};
+use crate::{Code, Fault};
+
+const MAX_CALLS: usize = 1024;
+const MAX_NAMED: usize = 5;
+
+impl Call {
+    fn writes(&self) -> bool {
+        matches!(self.request, Request::Exec(_) | Request::Run(_))
+    }
+
+    /// The refusal that needs no console: an observer that would type.
+    pub fn check_mode(&self) -> Result<(), Fault> {
+        if self.session.as_deref().map(Mode::of_id) == Some(Mode::Observe) && (self.writes() || self.wake) {
+            return Err(Fault::new(Code::ReadOnly, "an observe session never writes; open an interact session"));
+        }
+        Ok(())
+    }
+}
+
+impl Console {
+    pub(super) fn admit(&mut self, id: CallId, call: &Call, now: Instant) -> Result<Ticket, Fault> {
+        call.check_mode()?;
+        if self.tickets().count() >= MAX_CALLS {
+            let message = format!("this console has {MAX_CALLS} calls in flight, the most allowed; try again later");
+            return Err(Fault::new(Code::LimitExceeded, message));
+        }
+        self.leases.expire(now);
+        self.arrivals += 1;
+        let position = match self.lease_for(call, now) {
+            // No lease keeps anyone from reading.
+            Err(_) if matches!(call.request, Request::Wait(_) | Request::History { .. }) => None,
+            position => position?,
+        };
+        let own = position.map(|position| self.leases.held[position].order);
+        if let Some(holder) = self.leases.exclusive().filter(|holder| call.writes() && Some(holder.order) != own) {
+            return Err(held_by(holder));
+        }
+        let session = position.map(|position| self.leases.held[position].grant(call.session.as_deref()));
+        let observes = session.as_ref().is_some_and(|session| session.mode == Mode::Observe)
+            || matches!(&call.request, Request::Wait(wait) if wait.observe);
+        let (order, owner, settings) = (own.unwrap_or(self.arrivals), call.owner.clone(), call.settings.clone());
+        Ok(Ticket { id, order, session, owner, settings, observes, wake: call.wake, redialled: false })
+    }
+
+    /// The position of the call's lease, if it has or asks for one.
+    fn lease_for(&mut self, call: &Call, now: Instant) -> Result<Option<usize>, Fault> {
+        let (asked, ttl) = match call.request {
+            Request::Open { mode, ttl } => (Some(mode), ttl),
+            _ => (None, None),
+        };
+        let Some(mode) = call.session.as_deref().map(Mode::of_id).or(asked) else { return Ok(None) };
+        let position = match call.session.as_deref().and_then(|id| self.leases.position(id)) {
+            Some(position) => position,
+            None => {
+                let alone = self.clients().next().is_none();
+                let writer = self.writers.front().map(|(ticket, _)| ticket.owner.as_str());
+                let position = self.leases.open(mode, call, self.arrivals, writer, now)?;
+                self.leases.held[position].may_wake = alone && asked.is_some();
+                position
+            }
+        };
+        let lease = &mut self.leases.held[position];
+        lease.ttl = ttl.unwrap_or(lease.ttl);
+        Ok(Some(position))
+    }
+
+    /// Every session and call, by its place in the order of arrival and its owner.
+    pub(super) fn clients(&self) -> impl Iterator<Item = (u64, &str)> {
+        let sessions = self.leases.held.iter().map(|lease| (lease.order, lease.owner.as_str()));
+        sessions.chain(self.tickets().map(|ticket| (ticket.order, ticket.owner.as_str())))
+    }
+
+    /// Names the clients other than this one.
+    pub(super) fn others(&self, order: u64) -> String {
+        let mut owners: Vec<_> = self.clients().filter(|(other, _)| *other != order).map(|(_, owner)| owner).collect();
+        owners.sort_unstable();
+        owners.dedup();
+        owners.truncate(MAX_NAMED);
+        owners.join(", ")
+    }
+}

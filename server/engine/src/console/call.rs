@@ -1,0 +1,164 @@
+//! What a console is asked, and what it answers. Requests arrive here already validated.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use secrecy::SecretString;
+
+use crate::{Fault, Found, Pattern, Phase, Settings};
+
+/// Chosen by the caller, to match a reply to its call.
+pub type CallId = u64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    Observe,
+    #[default]
+    Interact,
+    Exclusive,
+}
+
+pub struct Call {
+    pub request: Request,
+    /// Without one, the call is its own lease.
+    pub session: Option<String>,
+    /// How others see the caller.
+    pub owner: String,
+    pub settings: Arc<Settings>,
+    /// Send Enter at once if no prompt is known.
+    pub wake: bool,
+}
+
+pub enum Request {
+    Exec(ExecRequest),
+    Wait(WaitRequest),
+    Run(RunRequest),
+    History { max_bytes: usize, after_seq: Option<u64> },
+    Open { mode: Mode, ttl: Option<Duration> },
+}
+
+pub struct ExecRequest {
+    pub command: String,
+    pub timeout: Duration,
+    pub interrupt: bool,
+    pub raw: bool,
+    pub max_output_bytes: usize,
+}
+
+pub struct WaitRequest {
+    pub pattern: Pattern,
+    pub timeout: Duration,
+    /// The first byte to look at; `None` is the next to arrive.
+    pub from: Option<u64>,
+    pub raw: bool,
+    pub observe: bool,
+}
+
+pub struct RunRequest {
+    pub steps: Vec<Step>,
+    pub timeout: Option<Duration>,
+}
+
+pub struct Step {
+    pub expect: Option<Pattern>,
+    pub send: Option<Keys>,
+    pub timeout: Duration,
+}
+
+pub enum Keys {
+    Line(String),
+    Secret(SecretString),
+    Raw(String),
+}
+
+#[derive(Default)]
+pub struct Reply {
+    pub fault: Option<Fault>,
+    pub session: Option<Granted>,
+    pub prompt: String,
+    pub phase: Phase,
+    pub rx_to: u64,
+    pub body: Body,
+}
+
+/// The session that a call used.
+#[derive(Clone)]
+pub struct Granted {
+    pub id: String,
+    pub mode: Mode,
+    pub ttl: Duration,
+    pub recovered: bool,
+    /// This call is the first to use it.
+    pub(super) opened: bool,
+}
+
+#[derive(Default)]
+pub enum Body {
+    #[default]
+    Empty,
+    Exec(Executed),
+    /// On failure, only `output` and `truncated` are set.
+    Wait(Found),
+    Run(Ran),
+    History(History),
+}
+
+#[derive(Default)]
+pub struct Executed {
+    pub output: String,
+    pub raw_output: Vec<u8>,
+    pub rx_from: u64,
+    pub sent: bool,
+    pub resumed: bool,
+    pub truncated: bool,
+    pub device_error: String,
+    pub prompt_guessed: bool,
+}
+
+#[derive(Default)]
+pub struct Ran {
+    /// One for each step that began. If the run failed, it was at the last.
+    pub steps: Vec<StepResult>,
+    pub transcript: String,
+    pub truncated: bool,
+}
+
+#[derive(Default)]
+pub struct StepResult {
+    pub ok: bool,
+    pub found: Found,
+    pub sent: bool,
+}
+
+#[derive(Default)]
+pub struct History {
+    pub data: Vec<u8>,
+    pub start_seq: u64,
+    pub truncated: bool,
+}
+
+/// A console at a glance.
+pub struct Status {
+    pub connected: bool,
+    pub phase: Phase,
+    pub prompt: String,
+    pub dialect: String,
+    pub calls: usize,
+    /// Oldest first.
+    pub sessions: Vec<SessionStatus>,
+}
+
+pub struct SessionStatus {
+    pub id: String,
+    pub mode: Mode,
+    pub owner: String,
+    pub age: Duration,
+    pub idle: Duration,
+    pub ttl: Duration,
+}
+
+impl From<Fault> for Reply {
+    fn from(fault: Fault) -> Self {
+        Self { fault: Some(fault), ..Self::default() }
+    }
+}

@@ -1,0 +1,157 @@
+//! Sessions: who is present on a console, and who may write.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::{Call, Granted, Mode, SessionStatus};
+use crate::{Code, Fault, Settings};
+
+pub const DEFAULT_TTL: Duration = Duration::from_secs(600);
+const MAX_SESSIONS: usize = 1024;
+
+/// Makes the unguessable part of a session's id.
+pub type IdSource = Box<dyn FnMut() -> String + Send>;
+
+pub struct Lease {
+    pub id: String,
+    pub mode: Mode,
+    pub owner: String,
+    pub settings: Arc<Settings>,
+    /// Its place among all clients, by arrival.
+    pub order: u64,
+    /// It came alone, and its one wake is still to come.
+    pub may_wake: bool,
+    pub ttl: Duration,
+    /// The id that had ended, which goes on meaning this lease.
+    replaces: Option<String>,
+    opened: Instant,
+    used: Instant,
+    calls: usize,
+    granted: bool,
+}
+
+pub struct Leases {
+    /// Oldest first.
+    pub held: Vec<Lease>,
+    new_id: IdSource,
+}
+
+impl Mode {
+    /// The mode that a session's id names.
+    pub fn of_id(id: &str) -> Self {
+        [Self::Observe, Self::Exclusive].into_iter().find(|mode| id.starts_with(mode.prefix())).unwrap_or_default()
+    }
+
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Observe => "obs_",
+            Self::Interact => "int_",
+            Self::Exclusive => "exc_",
+        }
+    }
+}
+
+impl Lease {
+    fn is(&self, id: &str) -> bool {
+        self.id == id || self.replaces.as_deref() == Some(id)
+    }
+
+    /// Counts one more call on the lease, which was asked for as `id`.
+    pub fn grant(&mut self, id: Option<&str>) -> Granted {
+        let (recovered, opened) = (id.is_some_and(|id| id != self.id), !std::mem::replace(&mut self.granted, true));
+        self.calls += 1;
+        Granted { id: self.id.clone(), mode: self.mode, ttl: self.ttl, recovered, opened }
+    }
+
+    fn expiry(&self) -> Option<Instant> {
+        (self.calls == 0).then(|| self.used + self.ttl)
+    }
+}
+
+impl Leases {
+    pub fn new(new_id: IdSource) -> Self {
+        Self { held: Vec::new(), new_id }
+    }
+
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.held.iter().position(|lease| lease.is(id))
+    }
+
+    pub fn exclusive(&self) -> Option<&Lease> {
+        self.held.iter().find(|lease| lease.mode == Mode::Exclusive)
+    }
+
+    /// Returns the new lease's position. `writer` names whoever is writing with no session.
+    pub fn open(
+        &mut self,
+        mode: Mode,
+        call: &Call,
+        order: u64,
+        writer: Option<&str>,
+        now: Instant,
+    ) -> Result<usize, Fault> {
+        if let Some(holder) = self.exclusive().filter(|_| mode != Mode::Observe) {
+            return Err(held_by(holder));
+        }
+        let writer = writer.or(self.held.iter().find(|lease| lease.mode != Mode::Observe).map(|lease| &*lease.owner));
+        if let Some(writer) = writer.filter(|_| mode == Mode::Exclusive) {
+            let message = format!("{writer} may write to this console; ask for exclusive use once they have finished");
+            return Err(Fault::new(Code::ConsoleBusy, message));
+        }
+        if self.held.len() >= MAX_SESSIONS {
+            let message = format!("this console has {MAX_SESSIONS} sessions, the most allowed; close some");
+            return Err(Fault::new(Code::LimitExceeded, message));
+        }
+        self.held.push(Lease {
+            id: [mode.prefix(), &(self.new_id)()].concat(),
+            mode,
+            owner: call.owner.clone(),
+            settings: call.settings.clone(),
+            order,
+            may_wake: false,
+            ttl: DEFAULT_TTL,
+            replaces: call.session.clone(),
+            opened: now,
+            used: now,
+            calls: 0,
+            granted: false,
+        });
+        Ok(self.held.len() - 1)
+    }
+
+    /// A call that was granted this lease has ended.
+    pub fn release(&mut self, id: &str, now: Instant) {
+        if let Some(lease) = self.held.iter_mut().find(|lease| lease.id == id) {
+            (lease.calls, lease.used) = (lease.calls.saturating_sub(1), now);
+        }
+    }
+
+    pub fn close(&mut self, id: &str) -> bool {
+        self.position(id).map(|position| self.held.remove(position)).is_some()
+    }
+
+    pub fn expire(&mut self, now: Instant) {
+        self.held.retain(|lease| lease.expiry().is_none_or(|expiry| expiry > now));
+    }
+
+    pub fn due(&self) -> Option<Instant> {
+        self.held.iter().filter_map(Lease::expiry).min()
+    }
+
+    pub fn status(&self, now: Instant) -> Vec<SessionStatus> {
+        let status = |lease: &Lease| SessionStatus {
+            id: lease.id.clone(),
+            mode: lease.mode,
+            owner: lease.owner.clone(),
+            age: now - lease.opened,
+            idle: if lease.calls == 0 { now - lease.used } else { Duration::ZERO },
+            ttl: lease.ttl,
+        };
+        self.held.iter().map(status).collect()
+    }
+}
+
+pub fn held_by(holder: &Lease) -> Fault {
+    let message = format!("{} holds this console exclusively; try again once that session has ended", holder.owner);
+    Fault::new(Code::ConsoleBusy, message)
+}

@@ -1,0 +1,289 @@
+//! One console and everyone who uses it.
+
+mod admission;
+mod call;
+mod exec;
+mod leases;
+mod reader;
+mod run;
+mod turns;
+mod wait;
+mod wake;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub use call::*;
+use exec::Exec;
+use leases::Leases;
+pub use leases::{DEFAULT_TTL, IdSource};
+use run::Run;
+use turns::Writer;
+use wait::Wait;
+
+use crate::device::Device;
+use crate::tracker::Sight;
+use crate::{Budget, Code, Dialects, Fault, RING_BYTES, Settings};
+
+/// How long a console is kept after its last client has gone.
+const LINGER: Duration = Duration::from_secs(60);
+
+/// A call in flight.
+struct Ticket {
+    id: CallId,
+    /// Its client's place in the order of arrival.
+    order: u64,
+    session: Option<Granted>,
+    owner: String,
+    settings: Arc<Settings>,
+    observes: bool,
+    /// It asked for an Enter, which is still owed.
+    wake: bool,
+    redialled: bool,
+}
+
+/// Takes bytes, calls and the time; gives back keys to send and replies. After anything is put in, call
+/// [`advance`](Self::advance), and again at [`due`](Self::due).
+pub struct Console {
+    device: Device,
+    leases: Leases,
+    writers: VecDeque<(Ticket, Writer)>,
+    waits: Vec<(Ticket, Wait)>,
+    /// Requests for a session, answered once the console is connected.
+    openers: Vec<Ticket>,
+    /// The command that its caller gave up on.
+    left: Option<String>,
+    replies: Vec<(CallId, Reply)>,
+    arrivals: u64,
+    ever_connected: bool,
+    alone_since: Option<Instant>,
+}
+
+impl Console {
+    /// `mid_line` is what [`is_mid_line`](Self::is_mid_line) said when this console's last Hub closed.
+    pub fn new(dialects: Arc<Dialects>, budget: Budget, new_id: IdSource, mid_line: bool, now: Instant) -> Self {
+        let mut device = Device::new(dialects, budget, now);
+        device.left_mid_line = mid_line;
+        Self {
+            device,
+            leases: Leases::new(new_id),
+            writers: VecDeque::new(),
+            waits: Vec::new(),
+            openers: Vec::new(),
+            left: None,
+            replies: Vec::new(),
+            arrivals: 0,
+            ever_connected: false,
+            alone_since: Some(now),
+        }
+    }
+
+    pub fn submit(&mut self, id: CallId, call: Call, now: Instant) {
+        let ticket = match self.admit(id, &call, now) {
+            Ok(ticket) => ticket,
+            Err(fault) => return self.replies.push((id, Reply { fault: Some(fault), ..showing(&self.device) })),
+        };
+        if self.writers.is_empty() {
+            self.device.adopt(&call.settings, now);
+        }
+        let writer = match call.request {
+            Request::Exec(request) => Writer::Exec(Exec::new(request, call.settings, now)),
+            Request::Run(request) => Writer::Run(Run::new(request, call.settings, now)),
+            Request::Wait(request) => return self.waits.push((ticket, Wait::new(&request, &self.device, now))),
+            Request::Open { .. } => return self.openers.push(ticket),
+            Request::History { max_bytes, after_seq } => {
+                return self.answer(ticket, self.history(max_bytes, after_seq), now);
+            }
+        };
+        self.writers.push_back((ticket, writer));
+    }
+
+    /// The caller has gone. A command that was sent is treated as if it had timed out.
+    pub fn cancel(&mut self, id: CallId, now: Instant) {
+        if let Some(place) = self.writers.iter().position(|(ticket, _)| ticket.id == id) {
+            let reply = self.give_up(place, now).unwrap_or_default();
+            self.finish_writer(place, reply, now);
+        } else if let Some(place) = self.waits.iter().position(|(ticket, _)| ticket.id == id) {
+            let (ticket, _) = self.waits.remove(place);
+            self.answer(ticket, Reply::default(), now);
+        } else if let Some(place) = self.openers.iter().position(|ticket| ticket.id == id) {
+            let ticket = self.openers.remove(place);
+            self.refuse_session(ticket, Reply::default(), now);
+        }
+    }
+
+    /// Returns whether there was such a session.
+    pub fn close_session(&mut self, id: &str) -> bool {
+        self.leases.close(id)
+    }
+
+    pub fn wants_connection(&self) -> bool {
+        !self.device.is_connected() && self.tickets().next().is_some()
+    }
+
+    pub fn connected(&mut self, telnet: bool, now: Instant) {
+        self.device.connect(telnet, now);
+        self.ever_connected = true;
+    }
+
+    /// Fails every call but the waits on a console that has been up before, which last through redials.
+    pub fn connect_failed(&mut self, fault: &Fault, now: Instant) {
+        while let Some((ticket, mut writer)) = self.writers.pop_front() {
+            let reply = writer.fail(fault.clone(), &self.device);
+            self.answer(ticket, reply, now);
+        }
+        for ticket in std::mem::take(&mut self.openers) {
+            self.refuse_session(ticket, fault.clone().into(), now);
+        }
+        if !self.ever_connected {
+            for (ticket, wait) in std::mem::take(&mut self.waits) {
+                self.answer(ticket, wait.fail(fault.clone(), &self.device), now);
+            }
+        }
+    }
+
+    pub fn disconnected(&mut self, now: Instant) {
+        // A prompt that came just before the end still finishes its command.
+        self.advance_calls(true, now);
+        let held = self.device.disconnect(now);
+        self.pass_on(&held, now);
+        self.drop_writers(now);
+    }
+
+    pub fn receive(&mut self, bytes: &[u8], now: Instant) {
+        // A run's next expect starts in the ring, which must still hold the end of the last match.
+        for slice in bytes.chunks(RING_BYTES / 2) {
+            let shown = self.device.receive(slice, now);
+            self.pass_on(&shown, now);
+        }
+    }
+
+    fn pass_on(&mut self, bytes: &[u8], now: Instant) {
+        if bytes.is_empty() {
+            return;
+        }
+        self.waits.iter_mut().for_each(|(_, wait)| wait.reader.push(bytes, now));
+        if let Some((_, Writer::Run(run))) = self.writers.front_mut().filter(|(_, writer)| writer.has_begun()) {
+            run.receive(bytes, now);
+            if let Some(reply) = run.is_expecting().then(|| run.advance(&mut self.device, now)).flatten() {
+                self.finish_writer(0, reply, now);
+            }
+        }
+    }
+
+    /// Acts on the time and on what has come in. Unless all input is `drained`, nothing is concluded from a silence.
+    pub fn advance(&mut self, drained: bool, now: Instant) {
+        self.advance_calls(drained, now);
+        if drained {
+            self.wake(now);
+        }
+        self.leases.expire(now);
+        let alone = self.clients().next().is_none();
+        self.alone_since = alone.then(|| self.alone_since.unwrap_or(now));
+    }
+
+    fn advance_calls(&mut self, drained: bool, now: Instant) {
+        let released = self.device.advance(drained, now);
+        self.pass_on(&released, now);
+        if self.device.is_connected() {
+            for ticket in std::mem::take(&mut self.openers) {
+                self.answer(ticket, showing(&self.device), now);
+            }
+        }
+        for place in (0..self.waits.len()).rev() {
+            if let Some(reply) = self.waits[place].1.advance(&self.device, now) {
+                let (ticket, _) = self.waits.remove(place);
+                self.answer(ticket, reply, now);
+            }
+        }
+        self.advance_writers(now);
+    }
+
+    /// When `advance` next has something to do, if nothing comes in.
+    pub fn due(&self) -> Option<Instant> {
+        let writers = self.writers.iter().map(|(_, writer)| writer.due(&self.device));
+        let waits = self.waits.iter().map(|(_, wait)| wait.due(&self.device));
+        let (wake, end) = (self.wake_plan().map(|(due, _)| due), self.alone_since.map(|since| since + LINGER));
+        let rest = [self.device.due(), self.leases.due(), self.result_expiry(), wake, end];
+        writers.chain(waits).chain(rest.into_iter().flatten()).min()
+    }
+
+    /// Whether nobody needs this console any more.
+    pub fn is_over(&self, now: Instant) -> bool {
+        self.alone_since.is_some_and(|since| !self.ever_connected || now >= since + LINGER)
+    }
+
+    /// Whether an Enter would confirm or submit something.
+    pub fn is_mid_line(&self) -> bool {
+        self.device.is_mid_line()
+    }
+
+    pub fn take_outgoing(&mut self) -> Vec<u8> {
+        self.device.take_outgoing()
+    }
+
+    pub fn take_replies(&mut self) -> Vec<(CallId, Reply)> {
+        std::mem::take(&mut self.replies)
+    }
+
+    pub fn status(&self, now: Instant) -> Status {
+        let Reply { prompt, phase, .. } = showing(&self.device);
+        Status {
+            connected: self.device.is_connected(),
+            phase,
+            prompt,
+            dialect: self.device.tracker.recognition.name().unwrap_or_default().to_owned(),
+            calls: self.tickets().count(),
+            sessions: self.leases.status(now),
+        }
+    }
+
+    fn history(&self, max_bytes: usize, after_seq: Option<u64>) -> Reply {
+        if !self.ever_connected {
+            return Fault::no_hub().into();
+        }
+        let ring = &self.device.ring;
+        let oldest = ring.end().saturating_sub(max_bytes as u64).max(ring.start());
+        let start_seq = after_seq.unwrap_or(0).clamp(oldest, ring.end());
+        let truncated = after_seq.unwrap_or(0) != start_seq;
+        let history = History { data: ring.since(start_seq), start_seq, truncated };
+        Reply { body: Body::History(history), ..showing(&self.device) }
+    }
+
+    fn tickets(&self) -> impl Iterator<Item = &Ticket> + Clone {
+        let writers = self.writers.iter().map(|(ticket, _)| ticket);
+        writers.chain(self.waits.iter().map(|(ticket, _)| ticket)).chain(&self.openers)
+    }
+
+    fn answer(&mut self, ticket: Ticket, reply: Reply, now: Instant) {
+        ticket.session.iter().for_each(|session| self.leases.release(&session.id, now));
+        self.alone_since = None;
+        self.replies.push((ticket.id, Reply { session: ticket.session, ..reply }));
+    }
+
+    /// Nobody will learn the id of a lease that this call opened, so it must not be held.
+    fn refuse_session(&mut self, mut ticket: Ticket, reply: Reply, now: Instant) {
+        if let Some(session) = ticket.session.take_if(|session| session.opened) {
+            self.leases.close(&session.id);
+        }
+        self.answer(ticket, reply, now);
+    }
+}
+
+impl Fault {
+    pub fn no_hub() -> Self {
+        let message =
+            "the agent is not connected to this console, so it has no history; run a command or open a session";
+        Self::new(Code::NoHub, message)
+    }
+}
+
+/// A reply that says only what the console shows.
+fn showing(device: &Device) -> Reply {
+    let tracker = &device.tracker;
+    // A colon at the end of a read is too common to report before it has stood for a while.
+    let reading = if tracker.glance().sight == Sight::MaybeQuestion { tracker.seen() } else { tracker.glance() };
+    let (prompt, phase) = (tracker.prompt_of(reading).to_owned(), tracker.phase_of(reading));
+    Reply { prompt, phase, rx_to: device.ring.end(), ..Reply::default() }
+}

@@ -1,0 +1,100 @@
+//! Looks for a pattern in a console's bytes, and knows the number of the byte at which it ends.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use crate::device::Device;
+use crate::text::{Parser, Token, Utf8};
+use crate::{Found, Pattern, Scan, Scanner};
+
+/// A match that more text could still change, as `\d+` can, is taken after this silence, or after that long in all.
+const SETTLE: Duration = Duration::from_millis(30);
+const SETTLE_AT_MOST: Duration = Duration::from_millis(250);
+const MAX_MARKS: usize = 32_768;
+
+enum Decoder {
+    Text(Parser),
+    Raw(Utf8),
+}
+
+pub struct Reader {
+    scanner: Scanner,
+    decoder: Decoder,
+    scan: Scan,
+    tentative_since: Option<Instant>,
+    /// The number of the next byte, and the length of all the text so far.
+    seq: u64,
+    offset: u64,
+    /// The offset and byte number at the end of each stretch in which the two advance together.
+    marks: VecDeque<(u64, u64)>,
+    /// Bytes that were asked for had already left the ring.
+    missed: bool,
+}
+
+impl Reader {
+    /// Starts at byte number `from`, with what the ring holds.
+    pub fn new(pattern: &Pattern, raw: bool, from: u64, device: &Device, now: Instant) -> Self {
+        let seq = from.clamp(device.ring.start(), device.ring.end());
+        let mut reader = Self {
+            scanner: Scanner::new(pattern),
+            decoder: if raw { Decoder::Raw(Utf8::default()) } else { Decoder::Text(Parser::default()) },
+            scan: Scan::Nothing,
+            tentative_since: None,
+            seq,
+            offset: 0,
+            marks: VecDeque::from([(0, seq)]),
+            missed: from < seq,
+        };
+        reader.push(&device.ring.since(seq), now);
+        reader
+    }
+
+    pub fn push(&mut self, bytes: &[u8], now: Instant) {
+        if self.scan == Scan::Final {
+            return;
+        }
+        let mut text = String::with_capacity(bytes.len());
+        let (marks, first_offset, first_seq) = (&mut self.marks, self.offset, self.seq);
+        let mut add = |piece: &str, end: usize| {
+            text.push_str(piece);
+            let (offset, seq) = (first_offset + text.len() as u64, first_seq + end as u64);
+            match marks.back_mut() {
+                Some(last) if last.0 > 0 && offset - last.0 == seq - last.1 => *last = (offset, seq),
+                _ => marks.push_back((offset, seq)),
+            }
+        };
+        match &mut self.decoder {
+            Decoder::Raw(utf8) => utf8.feed(bytes, add),
+            Decoder::Text(parser) => parser.feed(bytes, &mut |token, end| match token {
+                Token::Text(piece) => add(piece, end),
+                Token::Control(control @ 1..) => add(char::from(control).encode_utf8(&mut [0; 4]), end),
+                _ => {}
+            }),
+        }
+        self.marks.drain(..self.marks.len().saturating_sub(MAX_MARKS));
+        self.seq += bytes.len() as u64;
+        self.offset += text.len() as u64;
+        self.scan = self.scanner.push(&text);
+        self.tentative_since = (self.scan == Scan::Tentative).then(|| self.tentative_since.unwrap_or(now));
+    }
+
+    /// When a match that is not final will be taken as it is.
+    pub fn due(&self, device: &Device) -> Option<Instant> {
+        self.tentative_since.map(|since| (device.tracker.quiet_since() + SETTLE).min(since + SETTLE_AT_MOST))
+    }
+
+    /// The match, with the number of the byte after it as its `end`.
+    pub fn found(&self, device: &Device, out_of_time: bool, now: Instant) -> Option<Found> {
+        let settled = self.scan == Scan::Final || out_of_time || self.due(device).is_some_and(|due| due <= now);
+        let found = settled.then(|| self.scanner.found())??;
+        let mark = self.marks.iter().find(|(offset, _)| *offset >= found.end);
+        let end = mark.map_or(self.seq, |(offset, seq)| seq.saturating_sub(offset - found.end));
+        Some(Found { end, truncated: found.truncated || self.missed, ..found })
+    }
+
+    /// The text that did not match.
+    pub fn unmatched(&self) -> Found {
+        let (output, truncated) = self.scanner.tail();
+        Found { end: self.seq, output, truncated: truncated || self.missed, ..Found::default() }
+    }
+}

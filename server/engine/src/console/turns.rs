@@ -1,0 +1,166 @@
+//! Writers take turns. The first in the queue has the turn.
+
+use std::time::{Duration, Instant};
+
+use super::exec::Exec;
+use super::run::Run;
+use super::{Console, Reply, Ticket};
+use crate::device::Device;
+use crate::tracker::Sight;
+use crate::{Code, Fault};
+
+/// How long a command that finished without its caller is kept for a retry.
+const KEEP_RESULT: Duration = Duration::from_secs(60);
+
+pub enum Writer {
+    Exec(Exec),
+    Run(Run),
+}
+
+impl Writer {
+    pub fn has_begun(&self) -> bool {
+        match self {
+            Self::Exec(exec) => exec.has_begun(),
+            Self::Run(run) => run.has_begun(),
+        }
+    }
+
+    pub fn deadline(&self) -> Instant {
+        match self {
+            Self::Exec(exec) => exec.deadline,
+            Self::Run(run) => run.deadline(),
+        }
+    }
+
+    pub fn due(&self, device: &Device) -> Instant {
+        match self {
+            Self::Exec(exec) => exec.due(device),
+            Self::Run(run) => run.due(device),
+        }
+    }
+
+    pub fn fail(&mut self, fault: Fault, device: &Device) -> Reply {
+        match self {
+            Self::Exec(exec) => exec.refuse(fault, device),
+            Self::Run(run) => run.fail(fault, device),
+        }
+    }
+
+    fn repeats(&self, command: &str) -> bool {
+        matches!(self, Self::Exec(exec) if exec.request.command == command)
+    }
+
+    /// Whether it can do something about a console that is not at a prompt.
+    fn can_unblock(&self) -> bool {
+        !matches!(self, Self::Exec(exec) if !exec.request.interrupt)
+    }
+}
+
+impl Console {
+    pub(super) fn advance_writers(&mut self, now: Instant) {
+        loop {
+            self.choose_turn(now);
+            let Some((ticket, writer)) = self.writers.front_mut() else { break };
+            self.device.adopt(&ticket.settings, now);
+            let mut reply = match writer {
+                Writer::Exec(exec) => exec.advance(&mut self.device, now),
+                Writer::Run(run) => run.advance(&mut self.device, now),
+            };
+            if reply.is_none() && writer.deadline() <= now {
+                reply = self.give_up(0, now);
+            }
+            let Some(reply) = reply else { break };
+            self.finish_writer(0, reply, now);
+        }
+        while let Some(place) = self.writers.iter().position(|(_, writer)| writer.deadline() <= now) {
+            let reply = self.give_up(place, now).unwrap_or_default();
+            self.finish_writer(place, reply, now);
+        }
+    }
+
+    /// First come, first served, but for those who can deal with what blocks the console.
+    fn choose_turn(&mut self, now: Instant) {
+        if self.writers.front().is_some_and(|(_, writer)| writer.has_begun()) {
+            return;
+        }
+        let tracker = &mut self.device.tracker;
+        if tracker.ended().is_some_and(|ended| now >= ended.at + KEEP_RESULT) {
+            tracker.take_ended();
+        }
+        self.left.take_if(|_| !tracker.is_collecting() && tracker.ended().is_none());
+        let mut writers = self.writers.iter().map(|(_, writer)| writer);
+        let retry = self.left.as_ref().and_then(|left| writers.clone().position(|writer| writer.repeats(left)));
+        let blocked = tracker.is_running() || tracker.seen().sight == Sight::HalfTyped;
+        let place = retry.or_else(|| blocked.then(|| writers.position(Writer::can_unblock)).flatten());
+        if let Some((ticket, mut writer)) = place.and_then(|place| self.writers.remove(place)) {
+            if let (Writer::Exec(exec), Some(_)) = (&mut writer, retry) {
+                exec.resume();
+                self.left = None;
+            }
+            self.writers.push_front((ticket, writer));
+        }
+    }
+
+    pub(super) fn result_expiry(&self) -> Option<Instant> {
+        let waiting = self.writers.front().is_none_or(|(_, writer)| !writer.has_begun());
+        self.device.tracker.ended().filter(|_| waiting).map(|ended| ended.at + KEEP_RESULT)
+    }
+
+    /// The writer at this place has run out of time, or its caller has gone.
+    pub(super) fn give_up(&mut self, place: usize, now: Instant) -> Option<Reply> {
+        let holder = self.writers.front().filter(|(_, writer)| place > 0 && writer.has_begun());
+        let queued = holder.map(|(Ticket { owner, .. }, _)| {
+            let message = format!("{owner} had the console for the whole timeout; try again, or give a larger one");
+            Fault::new(Code::ConsoleBusy, message)
+        });
+        let others = self.others(self.writers.get(place)?.0.order);
+        let (_, writer) = self.writers.get_mut(place)?;
+        if let Some(fault) = queued.filter(|_| self.device.is_connected()) {
+            return Some(writer.fail(fault, &self.device));
+        }
+        let mut reply = match writer {
+            _ if !self.device.is_connected() && !writer.has_begun() => {
+                let message = "the console was not connected in time; give a larger timeout, or check its address";
+                writer.fail(Fault::new(Code::ConnectFailed, message), &self.device)
+            }
+            Writer::Run(run) => run.time_out(&self.device),
+            Writer::Exec(exec) => {
+                let (reply, left) = exec.give_up(&mut self.device, now);
+                self.left = left.then(|| exec.request.command.clone()).or(self.left.take());
+                reply
+            }
+        };
+        if let Some(fault) = reply.fault.as_mut().filter(|fault| fault.code == Code::NoPrompt && !others.is_empty()) {
+            fault.message += &format!(". Only a console's first client wakes it unasked; also here: {others}");
+        }
+        Some(reply)
+    }
+
+    pub(super) fn finish_writer(&mut self, place: usize, reply: Reply, now: Instant) {
+        if let Some((ticket, _)) = self.writers.remove(place) {
+            self.answer(ticket, reply, now);
+        }
+    }
+
+    /// Fails the writers that have sent something. The rest wait for one redial.
+    pub(super) fn drop_writers(&mut self, now: Instant) {
+        for (mut ticket, mut writer) in std::mem::take(&mut self.writers) {
+            let lost = |message| Fault::new(Code::ConnectionLost, message);
+            let reply = match &mut writer {
+                Writer::Exec(exec) => exec.disconnected(&mut self.device),
+                Writer::Run(run) => run.sent.then(|| {
+                    let message = "the connection was lost during the run; check what took effect before repeating it";
+                    run.fail(lost(message), &self.device)
+                }),
+            };
+            let reply = reply.or_else(|| {
+                let message = "the console keeps closing the connection; check that it is up and has no other client";
+                std::mem::replace(&mut ticket.redialled, true).then(|| writer.fail(lost(message), &self.device))
+            });
+            match reply {
+                Some(reply) => self.answer(ticket, reply, now),
+                None => self.writers.push_back((ticket, writer)),
+            }
+        }
+    }
+}

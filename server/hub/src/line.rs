@@ -1,0 +1,145 @@
+//! A Hub's connection: dialling, redialling, and moving bytes both ways without ever blocking on one of them.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::io;
+use std::pin::Pin;
+use std::task::{Context, Poll, Waker, ready};
+use std::time::Duration;
+
+use eve_iac_engine::{Console, Fault};
+use tokio::io::ReadBuf;
+use tokio::time::{Instant, sleep_until};
+
+use crate::endpoint::Endpoint;
+use crate::transport::{Connection, Transport, connect};
+
+const READ_BYTES: usize = 64 << 10;
+/// A device that leaves this much unread has stopped reading.
+const MAX_UNSENT_BYTES: usize = 32 << 20;
+const FIRST_BACKOFF: Duration = Duration::from_millis(100);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(2);
+
+thread_local! {
+    /// One for each thread and not for each console, as most consoles are idle.
+    static READ_BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; READ_BYTES]);
+}
+
+enum State {
+    Down,
+    Dialling(Pin<Box<dyn Future<Output = Result<Connection, Fault>> + Send>>),
+    Up(Box<dyn Transport>),
+}
+
+pub struct Line {
+    state: State,
+    endpoint: Endpoint,
+    unsent: VecDeque<u8>,
+    backoff: Duration,
+}
+
+impl Line {
+    pub fn new(endpoint: Endpoint) -> Self {
+        Self { state: State::Down, endpoint, unsent: VecDeque::new(), backoff: Duration::ZERO }
+    }
+
+    /// A new call has come, with its own word on how to connect. If the line is down it is dialled at once.
+    pub fn retarget(&mut self, endpoint: Endpoint) {
+        self.endpoint = endpoint;
+        if matches!(self.state, State::Down) {
+            self.backoff = Duration::ZERO;
+        }
+    }
+
+    /// Dials while the console has a use for it.
+    pub fn keep_up(&mut self, console: &Console) {
+        match (&self.state, console.wants_connection()) {
+            (State::Down, true) => {
+                let (endpoint, delay) = (self.endpoint.clone(), self.backoff);
+                self.backoff = (delay * 2).clamp(FIRST_BACKOFF, LONGEST_BACKOFF);
+                self.state = State::Dialling(Box::pin(async move {
+                    if !delay.is_zero() {
+                        sleep_until(Instant::now() + delay).await;
+                    }
+                    connect(endpoint).await
+                }));
+            }
+            (State::Dialling(_), false) => self.state = State::Down,
+            _ => {}
+        }
+    }
+
+    /// Ready once the console has been told something.
+    pub fn poll(&mut self, console: &mut Console, context: &mut Context) -> Poll<()> {
+        let State::Dialling(dial) = &mut self.state else {
+            return self.write(context).and_then(|()| self.read(console, context)).unwrap_or_else(|error| {
+                tracing::info!(%error, "connection lost");
+                (self.state, self.unsent) = (State::Down, VecDeque::new());
+                console.disconnected(now());
+                Poll::Ready(())
+            });
+        };
+        self.state = match ready!(dial.as_mut().poll(context)) {
+            Ok(Connection { transport, telnet }) => {
+                tracing::info!(console = ?self.endpoint.console, "connected");
+                console.connected(telnet, now());
+                State::Up(transport)
+            }
+            Err(fault) => {
+                tracing::debug!("{}", fault.message);
+                console.connect_failed(&fault, now());
+                State::Down
+            }
+        };
+        Poll::Ready(())
+    }
+
+    /// Reads what is there, if anything. Returns whether that was all.
+    pub fn drain(&mut self, console: &mut Console) -> bool {
+        // The next real poll registers the task's own waker again.
+        let idle = self.poll_up(console, &mut Context::from_waker(Waker::noop())).is_pending();
+        !matches!(&self.state, State::Up(transport) if !idle || transport.has_input())
+    }
+
+    fn poll_up(&mut self, console: &mut Console, context: &mut Context) -> Poll<()> {
+        if matches!(self.state, State::Up(_)) { self.poll(console, context) } else { Poll::Pending }
+    }
+
+    pub fn send(&mut self, keys: Vec<u8>) {
+        self.unsent.extend(keys);
+    }
+
+    fn write(&mut self, context: &mut Context) -> io::Result<()> {
+        let State::Up(transport) = &mut self.state else { return Ok(()) };
+        while !self.unsent.is_empty() {
+            match Pin::new(&mut **transport).poll_write(context, self.unsent.make_contiguous())? {
+                Poll::Ready(0) => return Err(io::ErrorKind::WriteZero.into()),
+                Poll::Ready(written) => _ = self.unsent.drain(..written),
+                Poll::Pending if self.unsent.len() > MAX_UNSENT_BYTES => return Err(io::Error::other("not reading")),
+                Poll::Pending => return Ok(()),
+            }
+        }
+        self.unsent.shrink_to(256);
+        Ok(())
+    }
+
+    fn read(&mut self, console: &mut Console, context: &mut Context) -> io::Result<Poll<()>> {
+        let State::Up(transport) = &mut self.state else { return Ok(Poll::Pending) };
+        READ_BUFFER.with_borrow_mut(|buffer| {
+            let mut buffer = ReadBuf::new(buffer);
+            match Pin::new(&mut **transport).poll_read(context, &mut buffer)? {
+                Poll::Ready(()) if buffer.filled().is_empty() => Err(io::ErrorKind::UnexpectedEof.into()),
+                Poll::Ready(()) => {
+                    console.receive(buffer.filled(), now());
+                    Ok(Poll::Ready(()))
+                }
+                Poll::Pending => Ok(Poll::Pending),
+            }
+        })
+    }
+}
+
+/// The runtime's clock, which tests can pause.
+pub fn now() -> std::time::Instant {
+    Instant::now().into_std()
+}

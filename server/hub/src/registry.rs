@@ -1,0 +1,232 @@
+//! All the Hubs of one agent.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use eve_iac_engine::{Budget, Call, CallId, Code, Console, Dialects, Fault, Reply, Request, Status};
+use tokio::sync::{mpsc, oneshot};
+use tracing::Instrument;
+use uuid::Uuid;
+
+use crate::endpoint::{Endpoint, Key, Resolver};
+use crate::line::{Line, now};
+use crate::task::{Message, Task};
+
+const MAX_HUBS: usize = 20_000;
+/// All the output that is being collected at one time.
+const OUTPUT_BUDGET_BYTES: usize = 1 << 30;
+
+/// The agent stopped during the call.
+#[derive(Debug)]
+pub struct Stopped;
+
+pub struct Served {
+    /// Empty if the call reached no Hub.
+    pub hub_id: String,
+    pub reply: Reply,
+}
+
+pub struct HubStatus {
+    pub hub_id: String,
+    pub status: Status,
+}
+
+#[derive(Clone)]
+struct Handle {
+    id: Arc<str>,
+    mailbox: mpsc::UnboundedSender<Message>,
+}
+
+#[derive(Default)]
+struct Table {
+    by_key: HashMap<Key, Handle>,
+    by_id: HashMap<Arc<str>, Handle>,
+    /// Consoles whose last Hub closed where an Enter would confirm something.
+    left_mid_line: HashSet<Key>,
+    stopped: bool,
+}
+
+pub struct Hubs {
+    /// Calls are posted, and Hubs retire, under this one lock, so that no call is left in a closed mailbox.
+    table: Mutex<Table>,
+    resolver: Resolver,
+    dialects: Arc<Dialects>,
+    budget: Budget,
+    next_call: AtomicU64,
+}
+
+/// Tells the Hub when a caller goes away before its reply.
+struct Pending(Option<(Handle, CallId)>);
+
+impl Drop for Pending {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(|(hub, id)| _ = hub.mailbox.send(Message::Cancel(id)));
+    }
+}
+
+impl Hubs {
+    pub fn new(dialects: Arc<Dialects>) -> Arc<Self> {
+        let (table, resolver, next_call) = Default::default();
+        Arc::new(Self { table, resolver, dialects, budget: Budget::new(OUTPUT_BUDGET_BYTES), next_call })
+    }
+
+    /// Joins or opens the console's Hub. Dropping the future cancels the call.
+    pub async fn call(self: &Arc<Self>, console: &eve_iac_lab::Console, call: Call) -> Result<Served, Stopped> {
+        let refused = |fault: Fault| Ok(Served { hub_id: String::new(), reply: fault.into() });
+        let endpoint = match self.check(console, &call).await {
+            Ok(endpoint) => endpoint,
+            Err(fault) => return refused(fault),
+        };
+        let (id, (reply, replied)) = (self.next_call.fetch_add(1, Ordering::Relaxed), oneshot::channel());
+        let hub = {
+            let mut table = self.table();
+            let hub = match table.find(&endpoint) {
+                Some(hub) => hub,
+                None if table.stopped => return Err(Stopped),
+                None if matches!(call.request, Request::History { .. }) => return refused(Fault::no_hub()),
+                None if table.by_id.len() >= MAX_HUBS => {
+                    let message = format!("the agent holds {MAX_HUBS} consoles, the most allowed; try again later");
+                    return refused(Fault::new(Code::LimitExceeded, message));
+                }
+                None => self.open(&mut table, &endpoint),
+            };
+            hub.mailbox.send(Message::Call { id, call: Box::new(call), endpoint, reply }).map_err(|_| Stopped)?;
+            hub
+        };
+        let hub_id = hub.id.to_string();
+        let mut pending = Pending(Some((hub, id)));
+        let reply = replied.await.map_err(|_| Stopped)?;
+        pending.0 = None;
+        Ok(Served { hub_id, reply })
+    }
+
+    async fn check(&self, console: &eve_iac_lab::Console, call: &Call) -> Result<Endpoint, Fault> {
+        call.check_mode()?;
+        let endpoint = self.resolver.resolve(console).await?;
+        // A live session of another console is a slip, and must not be "recovered" as a second lease on this one.
+        if let Some((id, holder)) = call.session.as_deref().and_then(|id| Some((id, self.holder_of(id)?)))
+            && self.table().find(&endpoint).is_none_or(|hub| hub.id != holder.id)
+            && holder.status().await.is_some_and(|hub| hub.status.sessions.iter().any(|session| session.id == id))
+        {
+            let message = "that session is on another node's console; name that node, or leave the session out";
+            return Err(Fault::new(Code::InvalidArgument, message));
+        }
+        Ok(endpoint)
+    }
+
+    fn open(self: &Arc<Self>, table: &mut Table, endpoint: &Endpoint) -> Handle {
+        let keys = endpoint.keys();
+        let id: Arc<str> = format!("{:016x}", Uuid::new_v4().as_u64_pair().1).into();
+        let hub_id = id.clone();
+        let new_session_id = Box::new(move || format!("{hub_id}_{}", Uuid::new_v4().simple()));
+        let mid_line = keys.iter().filter(|key| table.left_mid_line.remove(key)).count() > 0;
+        let console = Console::new(self.dialects.clone(), self.budget.clone(), new_session_id, mid_line, now());
+        let (sender, mailbox) = mpsc::unbounded_channel();
+        let task = Task { console, line: Line::new(endpoint.clone()), mailbox, callers: HashMap::new() };
+        let handle = Handle { id: id.clone(), mailbox: sender };
+        table.by_id.insert(id.clone(), handle.clone());
+        table.by_key.extend(keys.first().map(|key| (key.clone(), handle.clone())));
+        let entry = Entry { hubs: self.clone(), id, key: keys.into_iter().next() };
+        let span = tracing::info_span!(parent: None, "hub", id = %entry.id);
+        tokio::spawn(task.run(move |task| entry.retire(task)).instrument(span));
+        handle
+    }
+
+    /// `None` without a Hub. It never dials.
+    pub async fn status(&self, console: &eve_iac_lab::Console) -> Option<HubStatus> {
+        let endpoint = self.resolver.resolve(console).await.ok()?;
+        let hub = self.table().find(&endpoint)?;
+        hub.status().await
+    }
+
+    pub async fn statuses(&self) -> Vec<HubStatus> {
+        let hubs: Vec<_> = self.table().by_id.values().cloned().collect();
+        let mut statuses = Vec::new();
+        for hub in hubs {
+            statuses.extend(hub.status().await);
+        }
+        statuses
+    }
+
+    /// Returns whether the session was open.
+    pub async fn close_session(&self, id: &str) -> bool {
+        let Some(hub) = self.holder_of(id) else { return false };
+        hub.ask(|reply| Message::CloseSession(id.to_owned(), reply)).await.unwrap_or_default()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.table().by_id.is_empty()
+    }
+
+    /// Closes every console, and fails the calls in flight with [`Stopped`].
+    pub async fn stop(&self) {
+        let table = std::mem::replace(&mut *self.table(), Table { stopped: true, ..Table::default() });
+        table.by_id.values().for_each(|hub| _ = hub.mailbox.send(Message::Stop));
+        for hub in table.by_id.values() {
+            hub.mailbox.closed().await;
+        }
+    }
+
+    /// A session's id names its Hub.
+    fn holder_of(&self, session: &str) -> Option<Handle> {
+        self.table().by_id.get(session.split('_').nth(1)?).cloned()
+    }
+
+    fn table(&self) -> MutexGuard<'_, Table> {
+        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Table {
+    fn find(&self, endpoint: &Endpoint) -> Option<Handle> {
+        endpoint.keys().iter().find_map(|key| self.by_key.get(key)).cloned()
+    }
+}
+
+impl Handle {
+    async fn ask<T>(&self, message: impl FnOnce(oneshot::Sender<T>) -> Message) -> Option<T> {
+        let (reply, replied) = oneshot::channel();
+        self.mailbox.send(message(reply)).ok()?;
+        replied.await.ok()
+    }
+
+    async fn status(&self) -> Option<HubStatus> {
+        Some(HubStatus { hub_id: self.id.to_string(), status: self.ask(Message::Status).await? })
+    }
+}
+
+/// A Hub's place in the table, given up however its task ends.
+struct Entry {
+    hubs: Arc<Hubs>,
+    id: Arc<str>,
+    key: Option<Key>,
+}
+
+impl Entry {
+    fn retire(&self, task: &Task) -> bool {
+        let mut table = self.hubs.table();
+        if !task.mailbox.is_empty() {
+            return false;
+        }
+        // A program or a simulator starts afresh, but a device stays where it was.
+        if task.console.is_mid_line() && table.left_mid_line.len() < MAX_HUBS {
+            table.left_mid_line.extend(self.key.clone().filter(|key| matches!(key, Key::Tcp(_))));
+        }
+        self.leave(&mut table);
+        tracing::debug!("closed");
+        true
+    }
+
+    fn leave(&self, table: &mut Table) {
+        if let (Some(_), Some(key)) = (table.by_id.remove(&self.id), &self.key) {
+            table.by_key.remove(key);
+        }
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        self.leave(&mut self.hubs.table());
+    }
+}

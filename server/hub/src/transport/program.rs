@@ -1,0 +1,73 @@
+//! A local program on a pseudo-terminal.
+
+use std::io;
+use std::path::Path;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use eve_iac_engine::{COLUMNS, ROWS};
+use pty_process::{Command, Pty, Size};
+use rustix::process::{Pid, Signal, kill_process_group};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::process::Child;
+
+use super::{Transport, is_readable};
+
+struct Program {
+    pty: Pty,
+    child: Child,
+}
+
+pub fn start(argv: &[String], directory: &Path, search_path: &str) -> Result<Box<dyn Transport>, String> {
+    // The program is not named: its name may come from a variable, and the lab shows it anyway.
+    spawn(argv, directory, search_path).map_err(|error| {
+        format!("could not start the console's program: {error}; check the node's `command:` and your PATH")
+    })
+}
+
+fn spawn(argv: &[String], directory: &Path, search_path: &str) -> pty_process::Result<Box<dyn Transport>> {
+    let (program, arguments) = argv.split_first().ok_or_else(|| io::Error::from(io::ErrorKind::NotFound))?;
+    let (pty, terminal) = pty_process::open()?;
+    pty.resize(Size::new(ROWS as u16, COLUMNS as u16))?;
+    let mut command = Command::new(program).args(arguments).current_dir(directory).kill_on_drop(true);
+    command = command.env("TERM", "xterm").env("PWD", directory).env_remove("COLUMNS").env_remove("LINES");
+    if !search_path.is_empty() {
+        command = command.env("PATH", search_path);
+    }
+    Ok(Box::new(Program { pty, child: command.spawn(terminal)? }))
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        // The child leads its own group, and its id stays ours until it is reaped.
+        if let Some(group) = self.child.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+            let _ = kill_process_group(group, Signal::HUP);
+        }
+    }
+}
+
+impl Transport for Program {
+    fn has_input(&self) -> bool {
+        is_readable(&self.pty)
+    }
+}
+
+impl AsyncRead for Program {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.pty).poll_read(context, buffer)
+    }
+}
+
+impl AsyncWrite for Program {
+    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.pty).poll_write(context, bytes)
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.pty).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.pty).poll_shutdown(context)
+    }
+}
