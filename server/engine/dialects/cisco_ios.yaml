@@ -5,8 +5,12 @@ escalate: enable
 abort: ["\x1e"]
 help_key: true
 patterns:
-  banner: ['^Cisco IOS( XE)? Software', '^Cisco Internetwork Operating System', '^IOS \(tm\)']
-  user: ['\w[\w./:-]*>', 'rommon \d+ > ?', 'switch: ?']
+  banner:
+    - '^Cisco IOS( XE)? Software'
+    - '^Cisco Internetwork Operating System'
+    - '^IOS \(tm\)'
+    - '^Press RETURN to get started!'
+  user: ['\w[\w./:-]*> ?', 'rommon \d+ > ?', 'switch: ?']
   privileged: ['\w[\w./:-]*(\((tcl|boot|diag)\))?#']
   config: ['\w[\w./:-]*\((conf|cfg|ca-|cs-|ipsec|isakmp|crypto|dhcp|vlan|key|gdoi|gkm|tls)[^()]*\)#']
   pager: ['^ --More-- ']

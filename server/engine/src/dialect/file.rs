@@ -73,6 +73,9 @@ impl Kind {
 #[serde(deny_unknown_fields)]
 pub struct Dialect {
     pub name: String,
+    /// Dialects that give way where a prompt fits both.
+    #[serde(default)]
+    pub outranks: Vec<String>,
     #[serde(default)]
     pub patterns: BTreeMap<Kind, Vec<String>>,
     /// Lines that the patterns of each kind must match.

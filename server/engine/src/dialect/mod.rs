@@ -63,6 +63,13 @@ impl Dialects {
             }
         }
         let all = Self::new(dialects);
+        let mut outranked = all.dialects.iter().flat_map(|dialect| &dialect.outranks);
+        if let Some(name) = outranked.find(|name| all.named(name) == 0) {
+            let file = files.iter().find(|(_, text)| text.contains(name)).map(|(file, _)| file.clone());
+            let names = all.names().collect::<Vec<_>>().join(", ");
+            let message = format!("`outranks` has {name:?}, which is no dialect; use one of {names}");
+            return Err(DialectError { file: file.unwrap_or_default(), message });
+        }
         for kind in Kind::ALL {
             if let (Err(cause), Some((file, _))) = (all.compile(kind), files.last()) {
                 let message = format!("the dialects are too large together ({cause}); simplify their patterns");
@@ -90,6 +97,12 @@ impl Dialects {
 
     pub(crate) fn named(&self, name: &str) -> Set {
         self.dialects.iter().position(|dialect| dialect.name == name).map_or(0, |index| 1 << index)
+    }
+
+    /// `set` without those that another of them outranks.
+    pub(crate) fn foremost(&self, set: Set) -> Set {
+        let outranked = self.members(set).flat_map(|dialect| &dialect.outranks);
+        Some(outranked.fold(set, |left, name| left & !self.named(name))).filter(|left| *left != 0).unwrap_or(set)
     }
 
     pub(crate) fn members(&self, set: Set) -> impl Iterator<Item = &Dialect> {

@@ -64,9 +64,11 @@ impl Recognition {
     /// The phase that a prompt stands for, and the dialects that have prompts of its shape.
     pub fn shape(&self, prompt: &str) -> (Option<Phase>, Set) {
         let owners = PROMPT_KINDS.map(|(kind, phase)| (self.dialects.owners(kind, prompt), phase));
+        let all = owners.iter().fold(0, |all, (owners, _)| all | owners);
+        let fits = self.dialects.foremost(all);
         let phase_among = |set: Set| owners.iter().find(|(owners, _)| owners & set != 0).map(|(_, phase)| *phase);
-        let phase = [self.named, self.banner, Set::MAX].into_iter().find_map(phase_among);
-        (phase, owners.iter().fold(0, |all, (owners, _)| all | owners))
+        let phase = [self.named, self.banner & fits, fits].into_iter().find_map(phase_among);
+        (phase, fits)
     }
 
     /// If `line` can stand above a prompt that fits these dialects: whether it means configuration mode.
@@ -96,7 +98,7 @@ impl Recognition {
 
     /// The switch of the pager that was last seen.
     pub fn pager_off(&self) -> Option<&str> {
-        let among = if self.named == 0 { self.candidates() & self.pager } else { self.named };
+        let among = if self.named == 0 { self.candidates() & (self.pager | self.banner) } else { self.named };
         self.agreed(among, |dialect| dialect.pager_off.as_deref())
     }
 

@@ -7,8 +7,28 @@ fn built_in_files_are_valid_and_have_samples_of_every_kind() {
         assert_eq!(check(&dialect), Ok(()), "{}", dialect.name);
         assert!(dialect.patterns.keys().eq(dialect.samples.keys()), "{} lacks samples of some kind", dialect.name);
     }
-    for kind in Kind::ALL {
-        assert!(Dialects::built_in().compile(kind).is_ok());
+    assert!(Dialects::with_files(&[("empty.yaml".into(), "name: empty".into())]).is_ok());
+}
+
+#[test]
+fn each_sample_prompt_has_its_phase_and_fits_its_dialect() {
+    use crate::Phase;
+    let all = Dialects::built_in();
+    let kinds = [
+        (Kind::User, Phase::User),
+        (Kind::Privileged, Phase::Privileged),
+        (Kind::Config, Phase::Config),
+        (Kind::Shell, Phase::Shell),
+    ];
+    for dialect in &all.dialects {
+        for (kind, phase) in kinds {
+            for sample in dialect.samples.get(&kind).into_iter().flatten() {
+                let (found, fits) = Recognition::new(all.clone()).shape(sample);
+                assert_eq!((found, fits & all.named(&dialect.name) != 0), (Some(phase), true), "{sample:?}");
+                let requests = [Kind::Question, Kind::Login, Kind::Password, Kind::NewPassword, Kind::Pager, Kind::Log];
+                assert_eq!(requests.into_iter().find(|kind| all.is(*kind, sample)), None, "{sample:?}");
+            }
+        }
     }
 }
 
@@ -23,6 +43,7 @@ fn an_operators_file_is_checked() {
         ("name: mine\npatterns: {pager: ['x*']}", "empty line"),
         ("name: mine\npatterns: {user: [a]}\nsamples: {user: [b]}", "sample \"b\""),
         ("name: mine\npager_off: \"a\\rreload\"", "one command line"),
+        ("name: mine\noutranks: [ios]", "no dialect"),
         ("name: mine\nabort: [\"\\r\"]", "no Enter"),
     ] {
         let error = load(text).err().unwrap().to_string();

@@ -1,5 +1,7 @@
 //! Keeps a command's output as it scrolls off the page.
 
+use std::ops::Range;
+
 use crate::budget::{Budget, Share};
 use crate::text::{Page, head};
 
@@ -26,6 +28,8 @@ pub struct Collector {
     start: Option<u64>,
     /// Some of the text after `text` was dropped.
     text_cut: bool,
+    /// Stretches of the page that are not output, in order.
+    omitted: Vec<Range<u64>>,
     share: Share,
 }
 
@@ -38,6 +42,7 @@ impl Collector {
             raw_cut: false,
             start: None,
             text_cut: false,
+            omitted: Vec::new(),
             share: budget.share(),
         }
     }
@@ -49,6 +54,12 @@ impl Collector {
         if !self.raw_cut {
             raw.extend(kept);
             self.raw_cut = kept.len() < bytes.len();
+        }
+    }
+
+    pub fn omit(&mut self, offsets: Range<u64>) {
+        if !self.text_cut {
+            self.omitted.push(offsets);
         }
     }
 
@@ -87,6 +98,12 @@ impl Collector {
         let truncated =
             self.raw_cut || (self.text_cut && length > text.len()) || length.min(text.len()) > self.max_bytes;
         text.truncate(text.floor_char_boundary(length.min(self.max_bytes)));
+        if !self.omitted.is_empty() {
+            let index = |offset: u64| text.floor_char_boundary(offset.saturating_sub(start) as usize);
+            let starts = [0].into_iter().chain(self.omitted.iter().map(|range| index(range.end)));
+            let ends = self.omitted.iter().map(|range| index(range.start)).chain([text.len()]);
+            text = starts.zip(ends).filter_map(|(from, to)| text.get(from..to)).collect();
+        }
         Output { text, raw, truncated }
     }
 }

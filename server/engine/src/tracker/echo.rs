@@ -33,6 +33,8 @@ struct Progress {
     output_from: u64,
     /// How much of `typed` has been seen.
     matched: usize,
+    /// How much of it opened a line that went on as something else.
+    cut_off: usize,
     strays: usize,
     confirmed: bool,
     /// Nothing later can be echo.
@@ -140,7 +142,8 @@ impl Echo {
         let in_place = first || prompted || (self.progress.strays == 0 && self.expected != Some(false));
         let matched = self.progress.matched;
         let overlap = self.typed.floor_char_boundary(matched.saturating_sub(1));
-        for from in [matched, 0, overlap].into_iter().filter(|_| in_place || self.expected == Some(true)) {
+        for from in [matched, 0, overlap].into_iter().filter(|_| in_place || matched > 0 || self.expected == Some(true))
+        {
             let (length, rest) = consume(text, &self.typed[from..]);
             let whole = from + length == self.typed.len();
             let plausible = whole && (in_place || from == 0 || matched > 0) || first || prompted || matched > 0;
@@ -149,13 +152,28 @@ impl Echo {
                 return true;
             }
         }
+        // A message of no known shape ran into the echo, and this is the rest.
+        if self.progress.cut_off > 0
+            && self.typed.strip_suffix(&shown).is_some_and(|start| start.len() <= self.progress.cut_off)
+        {
+            self.progress.confirmed = true;
+            return true;
+        }
         if is_log(text) {
             return false;
         }
+        if first {
+            self.progress.cut_off = consume(text, &self.typed).0;
+        }
         let garbled = (first || prompted || matched > 0) && self.progress.strays == 0 && self.expected != Some(false);
-        if garbled && self.is_garbled_echo(text, &shown) {
+        // A wrap that is only a carriage return leaves the last row in the prompt's place.
+        let overwritten = first && !prompted;
+        if garbled && (self.is_garbled_echo(text, &shown) || overwritten && self.typed.ends_with(&shown)) {
             self.progress.confirmed = true;
             return true;
+        }
+        if overwritten && !self.before.is_empty() {
+            self.progress.output_from = self.origin;
         }
         self.progress.strays += 1;
         self.progress.settled = self.progress.strays > MAX_STRAY_LINES;

@@ -6,7 +6,7 @@ use crate::text::{Page, tail};
 
 /// A message may go on for this many indented lines.
 const MAX_CONTINUATION_LINES: usize = 8;
-const MAX_SPLITS: usize = 6;
+const MAX_SPLITS: usize = 8;
 
 /// The last finished line that is neither blank nor a log message, without any message at its end.
 #[derive(Clone)]
@@ -79,10 +79,12 @@ impl Lines {
     }
 }
 
-/// The text before a log message that starts in the middle of `line`, after what may end a prompt.
+/// The text before a log message that starts in the middle of `line`, after what may end a prompt or a pager's marker.
 pub fn before_log<'a>(line: &'a str, dialects: &Dialects) -> Option<&'a str> {
     let start = crate::text::head(line, MAX_PROMPT_BYTES);
-    let ends = start.match_indices(['#', '>', '$', '%', ']', ':', '?']).map(|(at, _)| at + 1);
+    let ends = start.match_indices(['#', '>', '$', '%', ']', ':', '?', ')', '-']).map(|(at, _)| at + 1);
+    let ends = ends
+        .filter(|end| !line[..*end].ends_with('-') || line[..*end].ends_with("--") && !line[*end..].starts_with('-'));
     let mut ends = ends.take(MAX_SPLITS).map(|end| end + usize::from(line[end..].starts_with(' ')));
     ends.find(|end| dialects.is(Kind::Log, &line[*end..])).map(|end| &line[..end])
 }

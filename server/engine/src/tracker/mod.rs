@@ -77,8 +77,10 @@ pub struct Tracker {
     /// Text up to this offset was there before the last Enter, and asks for nothing any more.
     floor: u64,
     seen: Reading,
-    /// What will be believed if the silence lasts, and since when it shows.
-    pending: Option<(Reading, Instant)>,
+    /// What will be believed if the silence lasts.
+    pending: Option<Reading>,
+    /// The offset of the last line that was found under log messages, and since when it has been there.
+    buried: Option<(u64, Instant)>,
     /// The last reading believed, while nothing has been typed since.
     anchor: Option<Reading>,
     running: Option<Running>,
@@ -108,6 +110,7 @@ impl Tracker {
             floor: 0,
             seen: Reading::default(),
             pending: None,
+            buried: None,
             anchor: None,
             running: None,
             ended: None,
@@ -158,9 +161,11 @@ impl Tracker {
         if self.anchor.as_ref().is_some_and(|anchor| anchor.is_same(&reading)) {
             (self.seen, self.pending) = (reading, None);
         } else {
-            let earlier = self.pending.take().filter(|(pending, _)| pending.is_same(&reading));
+            if reading.at_most.is_some() && self.buried.is_none_or(|(offset, _)| offset != reading.offset) {
+                self.buried = Some((reading.offset, now));
+            }
             self.seen = Reading::default();
-            self.pending = (reading.sight != Sight::Nothing).then(|| (reading, earlier.map_or(now, |(_, at)| at)));
+            self.pending = (reading.sight != Sight::Nothing).then_some(reading);
         }
         self.trim_page();
     }
@@ -228,9 +233,9 @@ impl Tracker {
     }
 
     fn belief_due(&self) -> Option<Instant> {
-        let (reading, since) = self.pending.as_ref()?;
+        let reading = self.pending.as_ref()?;
         let silent = self.quiet_since() + reading.quiet;
-        Some(reading.at_most.map_or(silent, |limit| silent.min(*since + limit)))
+        Some(reading.at_most.zip(self.buried).map_or(silent, |(limit, (_, since))| silent.min(since + limit)))
     }
 
     /// Acts on the silence so far. Call it only when there is nothing more to read. Returns replies to terminal queries.
@@ -241,7 +246,7 @@ impl Tracker {
         }
         let replies = self.answer_query(now);
         if self.belief_due().is_some_and(|due| due <= now)
-            && let Some((reading, _)) = self.pending.take()
+            && let Some(reading) = self.pending.take()
         {
             self.believe(reading, now);
         }
@@ -367,7 +372,7 @@ impl Tracker {
 
     /// What seems to show, though the silence may still be too short to believe it.
     pub fn glance(&self) -> &Reading {
-        self.pending.as_ref().map_or(&self.seen, |(reading, _)| reading)
+        self.pending.as_ref().unwrap_or(&self.seen)
     }
 
     pub fn phase_of(&self, reading: &Reading) -> Phase {

@@ -14,11 +14,13 @@ pub struct Pace {
     last_byte: Instant,
     gaps: [Duration; 8],
     count: usize,
+    /// The device is waiting for a key of ours, so the next gap is not its own.
+    prompted: bool,
 }
 
 impl Pace {
     pub fn new(now: Instant) -> Self {
-        Self { last_byte: now, gaps: Default::default(), count: 0 }
+        Self { last_byte: now, gaps: Default::default(), count: 0, prompted: false }
     }
 
     pub fn last_byte(&self) -> Instant {
@@ -28,12 +30,16 @@ impl Pace {
     /// `mid_output` is false for the first read of an answer, whose delay is only the device thinking.
     pub fn note(&mut self, now: Instant, mid_output: bool) {
         let gap = now.saturating_duration_since(self.last_byte);
-        if !mid_output {
+        if !mid_output || self.prompted {
             *self = Self::new(now);
         } else if !gap.is_zero() {
             self.gaps[self.count % self.gaps.len()] = gap;
             (self.last_byte, self.count) = (now, self.count + 1);
         }
+    }
+
+    pub fn note_key(&mut self) {
+        self.prompted = true;
     }
 
     /// How long a silence must last to be more than a gap.

@@ -31,6 +31,9 @@ const FIRST_PAGER: Duration = ms(50);
 const BARE_COLON: Duration = ms(3000);
 /// The prompt has returned on a device that usually echoes, but the echo has not.
 const MISSING_ECHO: Duration = ms(3000);
+/// A known prompt with text of no known kind after it, which may be a message or the rest of the output.
+const UNDER_TEXT: Duration = ms(4000);
+const UNDER_TEXT_LINES: usize = 12;
 const REBOOT: Duration = ms(5000);
 /// A pager shows about this much before it stops.
 const PAGE_LINES: usize = 15;
@@ -101,6 +104,10 @@ impl<'a> Line<'a> {
     }
 }
 
+fn pager_key(marker: &str) -> u8 {
+    if marker.to_lowercase().contains("(end)") { b'q' } else { b' ' }
+}
+
 impl Tracker {
     pub(super) fn read(&self) -> Reading {
         let page = self.screen.page();
@@ -133,13 +140,32 @@ impl Tracker {
             let reading = self.read_prompt(prompt, STRANGER, "a known prompt, with no echo and no new line");
             return (prompt.offset >= self.floor && self.echoes != Some(true)).then_some(reading);
         }
-        let reading = self.read_end(line)?;
+        let reading = self.read_end(line).or_else(|| self.read_under_text(line, running))?;
         Some(match self.echoes {
             _ if echo.is_confirmed() || running.paged || matches!(reading.sight, Sight::Pager(..)) => reading,
             Some(false) => reading,
             None => reading.at_least(STRANGER),
             Some(true) => Reading { guessed: true, ..reading.at_least(MISSING_ECHO) },
         })
+    }
+
+    fn read_under_text(&self, line: Line, running: &Running) -> Option<Reading> {
+        let from = running.echo.as_ref().filter(|_| line.text.is_empty() && !running.rebooting)?.output_from();
+        let lines = self.screen.page().lines_back(from.max(self.floor)).take(UNDER_TEXT_LINES);
+        let mut prompted = lines.filter_map(|(offset, text)| {
+            let known = self.prompts.trimmed(text).or_else(|| self.prompts.opening(text))?;
+            Some((Line { text, offset }, known)).filter(|_| known.text.trim().len() > 2)
+        });
+        let (line, known) = prompted.next()?;
+        // Several prompts, or one with a command after it, are a transcript.
+        let rest = line.text.get(known.text.len()..).unwrap_or_default();
+        let is_command = rest.starts_with(char::is_lowercase) && !rest.contains(": ");
+        if is_command || prompted.next().is_some() {
+            return None;
+        }
+        let prompt = Line { text: &known.text, ..line };
+        let reading = prompt.is(Sight::Prompt(known.clone()), UNDER_TEXT, "a known prompt under unknown text");
+        Some(Reading { guessed: true, ..self.with_header(reading) })
     }
 
     fn is_unechoed(&self, line: Line) -> bool {
@@ -157,7 +183,9 @@ impl Tracker {
             return Some(reading);
         }
         let dialects = &self.recognition.dialects;
-        if line.text.trim().is_empty() || dialects.is(Kind::Log, line.text) {
+        // A prompt may open with a clock, as a log message does.
+        let is_log = || dialects.is(Kind::Log, line.text) && self.recognition.shape(line.text).0.is_none();
+        if line.text.trim().is_empty() || is_log() {
             let plain = self.lines.plain.as_ref()?;
             let logs_follow = plain.logs_follow || !line.text.trim().is_empty();
             let reading = self.read_buried(Line { text: &plain.text, offset: plain.offset }, logs_follow)?;
@@ -206,6 +234,9 @@ impl Tracker {
             Sight::Question if line.text.ends_with("]: ") && line.text.to_lowercase().contains("y/n") => true,
             _ => logs_follow && !self.only_prints(),
         });
+        if logs_follow && self.recognition.dialects.pager_start(line.text) == Some(0) {
+            reading = Some(line.is(Sight::Pager(0, pager_key(line.text)), BURIED, "a pager's marker under log lines"));
+        }
         if reading.is_none() && (logs_follow || self.running.is_none()) {
             reading = self.read_known(line).or_else(|| {
                 let known = self.prompts.trimmed(line.text)?;
@@ -260,11 +291,7 @@ impl Tracker {
         };
         let wants_enter = ["enter", "return"].iter().any(|key| words.contains(key))
             && !["space", "any key", "other key", "more"].iter().any(|key| words.contains(key));
-        let key = match () {
-            () if words.contains("(end)") => b'q',
-            () if wants_enter && marker.is_none() && quiet == STRANGER => b'\r',
-            () => b' ',
-        };
+        let key = if wants_enter && marker.is_none() && quiet == STRANGER { b'\r' } else { pager_key(line.text) };
         let first = if self.running.as_ref().is_some_and(|running| running.paged) { ms(0) } else { FIRST_PAGER };
         let index = (line.offset - page.end()) as usize + start;
         let known = self.running.as_ref().is_some_and(|running| running.paged && start == 0 && quiet == STRANGER);
@@ -281,9 +308,9 @@ impl Tracker {
             () if is(Kind::NewPassword) => (Sight::NewPassword, quiet, "a request for a new password"),
             () if is(Kind::Password) && self.is_escalating() => (Sight::Password, RELATIVE, "an expected password"),
             () if is(Kind::Password) => (Sight::Password, quiet, "a request for a password"),
-            () if is(Kind::Login) => (Sight::Login, quiet, "a request for a user name"),
             () if is(Kind::Countdown) && self.running.is_none() => (Sight::Countdown, ms(0), "a boot countdown"),
             () if is(Kind::Countdown) => return None,
+            () if is(Kind::Login) => (Sight::Login, quiet, "a request for a user name"),
             () if is(Kind::PressReturn) => (Sight::PressReturn, quiet, "an invitation to press Enter"),
             () if is(Kind::Question) => (Sight::Question, quiet.min(UNASKED).max(ANSWER), "a question"),
             () => return None,

@@ -87,12 +87,27 @@ impl Tracker {
 
     /// We answer the pager for a command whose output is wanted, or to get back to a prompt.
     pub fn leave_pager(&mut self, start: usize) {
-        self.screen.page_mut().remove_marker(start);
+        self.pace.note_key();
+        if self.seen.offset < self.screen.page().end() {
+            self.omit_buried_marker();
+        } else {
+            self.screen.page_mut().remove_marker(start);
+        }
         if self.running.is_none() {
             self.start(Command::default(), None, None);
         }
         self.running.iter_mut().for_each(|running| running.paged = true);
         (self.seen, self.pending, self.anchor) = (Reading::default(), None, None);
+    }
+
+    /// Log messages have pushed the marker up, to where the device will not erase it.
+    fn omit_buried_marker(&mut self) {
+        let (start, end) = (self.seen.offset, self.seen.offset + self.seen.line.len() as u64);
+        let alone = self.screen.page().since(end).starts_with('\n');
+        if let Some(Running { collector: Some(collector), .. }) = &mut self.running {
+            collector.omit(start..end + u64::from(alone));
+        }
+        self.floor = end;
     }
 
     /// Nobody will ask for the output of the running command any more.
@@ -103,9 +118,7 @@ impl Tracker {
 
     /// Whoever types at what seems to be a prompt has vouched for it.
     fn accept_pending(&mut self) {
-        if self.pending.as_ref().is_some_and(|(reading, _)| reading.sight != Sight::Booting)
-            && let Some((reading, _)) = self.pending.take()
-        {
+        if let Some(reading) = self.pending.take_if(|reading| reading.sight != Sight::Booting) {
             self.believe(reading, self.quiet_since());
         }
     }

@@ -1,0 +1,21 @@
+# Aruba CX. Its `no page` also fits the older ProCurve line.
+name: aruba_cx
+pager_off: no page
+escalate: enable
+help_key: true
+patterns:
+  banner: ['^(ArubaOS|AOS)-CX', '^User "\S+" has logged in \d+ times? in the past']
+  user: ['\w[\w.-]*> ']
+  privileged: ['\w[\w.-]*# ']
+  config: ['\w[\w.-]*\((config|vlan|eth)[^()]*\)# ']
+  pager: ['-- MORE --, next page: Space, next line: Enter, quit: (q|Control-C)']
+  error: ['Invalid input: \S', '% (Command incomplete|Ambiguous command)']
+  refusal: ['Cannot execute command\. Command not allowed']
+samples:
+  banner: ['ArubaOS-CX']
+  user: ['sw> ']
+  privileged: ['sw# ']
+  config: ['sw(config-if)# ', 'sw(vlan-10)# ']
+  pager: [' -- MORE --, next page: Space, next line: Enter, quit: q']
+  error: ['Invalid input: x', '% Command incomplete.']
+  refusal: ['Cannot execute command. Command not allowed.']

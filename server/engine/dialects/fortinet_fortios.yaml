@@ -1,0 +1,19 @@
+# FortiGate. The pager's switch is stored configuration, so the pager is only answered.
+name: fortinet_fortios
+help_key: true
+patterns:
+  banner: ['^Version: Forti\w+', '^FortiGate-\S+ \(']
+  privileged: ['(\([A-Z]\) )?\w[\w-]*(\((Primary|Secondary)\))? [#$] ']
+  config: ['(\([A-Z]\) )?\w[\w~-]*(\((Primary|Secondary)\))? \([^()]+\) [#$] ']
+  pager: ['^--More-- ']
+  error: ['command parse error', 'Command fail\. Return code', 'Unknown action', 'value parse error']
+  question: ['\(Press ''a'' to accept\) ?:']
+  log: ['(date=\d{4}-\d\d-\d\d time=|id=\d+ trace_id=\d+ )']
+samples:
+  banner: ['Version: FortiGate-VM64-KVM v7.4.4']
+  privileged: ['FW # ', 'FW $ ', 'FW(Primary) # ', 'FortiGate-VM64-KVM # ']
+  config: ['FW (global) # ', 'FW (port1) # ', 'FW(Primary) (global) # ']
+  pager: ['--More-- ']
+  error: ['command parse error before ''x''', 'Command fail. Return code -61', 'Unknown action 0']
+  question: ['(Press ''a'' to accept):']
+  log: ['id=20085 trace_id=1 func=print_pkt_detail line=5824 msg="received a packet"']

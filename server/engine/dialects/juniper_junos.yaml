@@ -1,0 +1,24 @@
+# Juniper Junos, and the FreeBSD shell in which root lands.
+name: juniper_junos
+pager_off: set cli screen-length 0
+help_key: true
+patterns:
+  banner: ['^--- JUNOS ', '^(Junos|JUNOS)[: ]', '^Amnesiac \(tty']
+  user: ['[\w.-]+@[\w.-]+> ', 'root> ']
+  config: ['[\w.-]+@[\w.-]+# ']
+  shell: ['root@[\w.-]*(:RE:\d+|:[A-Z]+:\d+)?% ?']
+  header: ['\{(master|backup|primary|secondary|linecard|hold|disabled|ineligible)[\w:-]*\}']
+  config_header: ['(\{[\w:-]+\})?\[edit( .*)?\]']
+  pager: ['---\(more( \d+%)?\)---']
+  error: ['unknown command\.', 'syntax error[.,]', 'error: \S', '''[^'']+'' is ambiguous', 'missing argument\.']
+  log: ['Message from syslogd@']
+samples:
+  banner: ['--- JUNOS 23.2R1.14 Kernel 64-bit', 'Amnesiac (ttyd0)']
+  user: ['u@r1> ', 'root> ']
+  config: ['u@r1# ']
+  shell: ['root@% ', 'root@r1:RE:0% ']
+  header: ['{master:0}', '{backup}', '{primary:node0}']
+  config_header: ['[edit]', '[edit interfaces ge-0/0/0]', '{master:0}[edit]']
+  pager: ['---(more)---', '---(more 100%)---']
+  error: ['unknown command.', 'syntax error, expecting <command>.', 'error: configuration check-out failed']
+  log: ['Message from syslogd@r1 at Jan  5 10:00:01  ...']

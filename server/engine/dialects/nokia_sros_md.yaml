@@ -1,0 +1,20 @@
+# Nokia SR OS, model-driven CLI. The mode shows only in the line above the prompt.
+name: nokia_sros_md
+pager_off: environment more false
+help_key: true
+patterns:
+  banner: ['^TiMOS-']
+  privileged: ['[A-D]:[\w.-]+@[\w.-]+# ']
+  header: ['[!*]*\[(/.*)?\]']
+  config_header: ['[!*]*\((ex|gl|pr|ro)(:\w+)?\)\[.*\]', '[!*]*\[(ex|gl|pr|ro):.*\]']
+  pager: ['Press Q to quit, Enter to print next line or any other key to print next page\.']
+  error: ['(MINOR|MAJOR|CRITICAL): \S']
+  question: ['\? \[y,n\]']
+samples:
+  banner: ['TiMOS-C-23.10.R1 cpm/x86_64']
+  privileged: ['A:admin@r1# ']
+  header: ['[/]', '[]', '[/show router]']
+  config_header: ['*(ex)[/]', '[gl:configure]', '!*[pr:/configure router "Base"]']
+  pager: ['Press Q to quit, Enter to print next line or any other key to print next page.']
+  error: ['MINOR: CLI #2069: Operation not allowed']
+  question: ['Discard uncommitted changes? [y,n] ']

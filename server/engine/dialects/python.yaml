@@ -1,0 +1,11 @@
+# Python's interactive interpreter.
+name: python
+help_key: false
+patterns:
+  banner: ['^Python 3\.\d+\.\d+ ']
+  user: ['>>> ']
+  error: ['[A-Z]\w*Error: \S']
+samples:
+  banner: ['Python 3.11.2 (main, Jan  1 2025, 00:00:00) [GCC 12.2.0] on linux']
+  user: ['>>> ']
+  error: ['NameError: name ''x'' is not defined']

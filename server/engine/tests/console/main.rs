@@ -1,0 +1,15 @@
+//! Whole dialogues with a console, on a clock that the tests move.
+
+#![allow(clippy::unwrap_used)]
+
+mod cisco;
+mod echoes;
+mod endings;
+mod exec;
+mod logs;
+mod reading;
+mod rig;
+mod sessions;
+mod shells;
+mod vendors;
+mod wake;
