@@ -110,7 +110,7 @@ impl Mask {
                     self.echo_left = if cell == Cell::Newline { 0 } else { self.echo_left.saturating_sub(1) };
                     self.after_word = match cell {
                         Cell::Visible(byte) => is_word(byte),
-                        Cell::Hidden(byte) => self.after_word && byte != b'\r',
+                        Cell::Hidden(byte) => self.after_word && !ends_word(byte),
                         Cell::Newline => false,
                     };
                 }
@@ -190,7 +190,7 @@ impl Mask {
     /// A whole secret is hidden unless it is part of a longer word, or of the prompt.
     fn judge_whole(&self, cells: usize, anywhere: bool, rest: Rest) -> Verdict {
         let after = || self.held.range(cells..).take(MAX_LOOKAHEAD);
-        let next = after().find(|cell| !matches!(cell, Cell::Hidden(byte) if *byte != b'\r'));
+        let next = after().find(|cell| !matches!(cell, Cell::Hidden(byte) if !ends_word(*byte)));
         let line_ended = after().any(|cell| *cell == Cell::Newline) || after().len() == MAX_LOOKAHEAD;
         match next {
             Some(Cell::Visible(byte)) if is_word(*byte) && !anywhere => Verdict::Plain,
@@ -210,6 +210,11 @@ impl Cell {
             Self::Newline => b'\n',
         }
     }
+}
+
+/// A carriage return, or either end of a window title.
+fn ends_word(hidden: u8) -> bool {
+    matches!(hidden, b'\r' | 0x07 | b'\\' | b']')
 }
 
 fn is_word(byte: u8) -> bool {

@@ -20,6 +20,8 @@ pub struct Prompt {
     pub phase: Phase,
     /// The dialects that have prompts of this shape.
     pub fits: Set,
+    /// It has been seen with a line of its own above it.
+    pub headed: bool,
 }
 
 /// How a line differs from a known prompt.
@@ -178,7 +180,8 @@ fn same_device(known: &str, line: &str) -> bool {
     let (short, long) = if old.len() <= new.len() { (old, new) } else { (new, old) };
     let shared = short.bytes().zip(long.bytes()).take_while(|(left, right)| left == right).count();
     let extended = long.strip_prefix(short).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
-    let named = short.contains(char::is_alphanumeric) && (extended || shared >= CUT_NAME_BYTES);
+    let in_context = short.find('/').is_some_and(|slash| (1..shared).contains(&slash));
+    let named = short.contains(char::is_alphanumeric) && (extended || in_context || shared >= CUT_NAME_BYTES);
     // A known prompt and then text is a transcript of a session.
     let quoted = line.starts_with(known.trim_end()) && !line.trim_end().ends_with('#');
     let bracketed = ending(line) != Some(']') || is_bracketed(known);

@@ -382,7 +382,11 @@ impl Tracker {
             Some('$' | '%' | '❯' | '➜' | 'λ') => Phase::Shell,
             _ => Phase::User,
         });
-        self.with_header(line.is(Sight::Prompt(Prompt { text: line.text.to_owned(), phase, fits }), quiet, why))
+        self.with_header(line.is(
+            Sight::Prompt(Prompt { text: line.text.to_owned(), phase, fits, headed: false }),
+            quiet,
+            why,
+        ))
     }
 
     /// Takes the upper lines of a prompt that has several out of the output.
@@ -393,6 +397,9 @@ impl Tracker {
             _ => self.prompts.last().map_or(0, |last| last.fits),
         };
         let from = self.running.as_ref().and_then(|running| running.echo.as_ref()).map_or(0, echo::Echo::output_from);
+        let known = self.prompts.trimmed(&reading.line).map(|known| known.headed);
+        // Above a prompt that has always stood alone, what looks like a header is output.
+        let stands_alone = known == Some(false) && self.running.is_some();
         let mut config = false;
         for (offset, text) in page.lines_before(from, reading.offset).take(3) {
             let learnt = self.header_start.as_ref().is_some_and(|start| text.starts_with(start));
@@ -401,9 +408,13 @@ impl Tracker {
                 break;
             }
             let Some(is_config) = self.recognition.header(text, fits).or(learnt.then_some(false)) else { break };
+            if stands_alone && !(is_config || config || learnt) {
+                break;
+            }
             (reading.output_end, config) = (offset, config || is_config);
         }
         if let Sight::Prompt(prompt) = &mut reading.sight {
+            prompt.headed = known == Some(true) || reading.output_end < reading.offset;
             // Some platforms show the mode only in the header, over one and the same last line.
             if config {
                 prompt.phase = Phase::Config;

@@ -24,6 +24,7 @@ fn junos() {
         rig.asks("show | compare", "[edit]\r\n+ a;\r\n\r\n[edit system]\r\n<<300>>u@r1# ").prints("[edit]\n+ a;\n");
         rig.asks("exit", "Exit with uncommitted changes? [yes,no] (yes) ").fails(Code::InputRequired);
     });
+    at("u@r1> ", |rig| _ = rig.asks("file show a", "{master}\r\nu@r1> ").prints("{master}\n"));
     at("root@:~ # ", |rig| _ = rig.asks("cli", "root> ").prints("").ends_at("root>", User));
 }
 
