@@ -17,7 +17,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut config = tonic_prost_build::Config::new();
     config.enable_type_names();
     tonic_prost_build::configure()
-        .skip_debug([".eveiac.v1.Lab", ".eveiac.v1.LabVariable", ".eveiac.v1.ConsoleRunStep"])
+        .skip_debug([
+            ".eveiac.v1.Lab",
+            ".eveiac.v1.LabVariable",
+            ".eveiac.v1.ConsoleRunStep",
+            ".eveiac.v1.ConsoleRunAnswer",
+            ".eveiac.v1.AttachConsoleRequest",
+        ])
         .bytes(".eveiac.v1.Lab")
         .compile_fds_with_config(descriptors.clone(), config)?;
 

@@ -1,5 +1,6 @@
 //! The `eveiac.v1` API, generated from `proto/`, and how its errors travel in a gRPC status.
 
+mod ready;
 mod redacted;
 mod status;
 

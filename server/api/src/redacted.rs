@@ -2,7 +2,7 @@
 
 use std::fmt::{Debug, Formatter, Result};
 
-use crate::{ConsoleRunStep, Lab, LabVariable};
+use crate::{AttachConsoleRequest, ConsoleRunAnswer, ConsoleRunStep, Lab, LabVariable};
 
 impl Debug for Lab {
     fn fmt(&self, f: &mut Formatter) -> Result {
@@ -19,6 +19,18 @@ impl Debug for LabVariable {
 impl Debug for ConsoleRunStep {
     fn fmt(&self, f: &mut Formatter) -> Result {
         f.debug_struct("ConsoleRunStep").field("expect", &self.expect).finish_non_exhaustive()
+    }
+}
+
+impl Debug for ConsoleRunAnswer {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.debug_struct("ConsoleRunAnswer").field("expect", &self.expect).finish_non_exhaustive()
+    }
+}
+
+impl Debug for AttachConsoleRequest {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.debug_struct("AttachConsoleRequest").field("node", &self.node).finish_non_exhaustive()
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::Outcome;
 use crate::exit::Exit;
+use crate::mcp::Mcp;
 use crate::output::Output;
 use crate::serve::Serve;
 use crate::verbs::{AgentVerb, ConsoleVerb, LabVerb};
@@ -46,6 +47,8 @@ pub enum Verb {
     /// Inspect a lab
     #[command(subcommand)]
     Lab(LabVerb),
+    /// Offer labs' consoles to an AI agent, as MCP tools over stdio
+    Mcp(Mcp),
     /// Check, start or stop the agent
     #[command(subcommand)]
     Agent(AgentVerb),

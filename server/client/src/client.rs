@@ -7,6 +7,7 @@ use eve_iac_api::agent_service_client::AgentServiceClient;
 use eve_iac_api::console_service_client::ConsoleServiceClient;
 use eve_iac_api::*;
 use secrecy::{ExposeSecret, SecretString};
+use tokio_stream::{Stream, StreamExt};
 use tonic::metadata::{AsciiMetadataValue, MetadataMap};
 use tonic::transport::Channel;
 use tonic::{Request, Response, Status, Streaming};
@@ -34,6 +35,16 @@ macro_rules! console_calls {
         pub async fn $name(&self, message: $request) -> Result<$response, Error> {
             let request = self.request(message.lab.as_ref().map(lab_key), message);
             self.reply(self.consoles().$name(request).await)
+        }
+    )*};
+}
+
+macro_rules! console_streams {
+    ($($(#[$doc:meta])* $name:ident($request:ty) -> $item:ty;)*) => {$(
+        $(#[$doc])*
+        pub async fn $name(&self, message: $request) -> Result<Replies<$item>, Error> {
+            let request = self.request(message.lab.as_ref().map(lab_key), message);
+            self.reply(self.consoles().$name(request).await).map(Replies)
         }
     )*};
 }
@@ -75,12 +86,27 @@ impl Client {
         list_console_sessions(ListConsoleSessionsRequest) -> ListConsoleSessionsResponse;
         /// Lists the lab's nodes in file order.
         list_nodes(ListNodesRequest) -> ListNodesResponse;
+        /// Waits until each node is at a usable prompt.
+        wait_console_ready(WaitConsoleReadyRequest) -> WaitConsoleReadyResponse;
     }
 
-    /// The same as [`Self::exec_console_many`], with each result as its target finishes.
-    pub async fn exec_console_each(&self, message: ExecConsoleManyRequest) -> Result<ExecStream, Error> {
-        let request = self.request(message.lab.as_ref().map(lab_key), message);
-        self.reply(self.consoles().exec_console_each(request).await).map(ExecStream)
+    console_streams! {
+        /// The same as [`Self::exec_console_many`], with each result as its target finishes.
+        exec_console_each(ExecConsoleManyRequest) -> ExecConsoleEachResponse;
+        /// The same as [`Self::wait_console_ready`], with each node's progress.
+        wait_console_ready_each(WaitConsoleReadyRequest) -> WaitConsoleReadyEachResponse;
+        /// Streams what a console prints.
+        watch_console(WatchConsoleRequest) -> ConsoleEvent;
+    }
+
+    /// Attaches as `first` says, and then types what `keys` brings, until that ends.
+    pub async fn attach_console(
+        &self,
+        first: AttachConsoleRequest,
+        keys: impl Stream<Item = AttachConsoleRequest> + Send + 'static,
+    ) -> Result<Replies<ConsoleEvent>, Error> {
+        let request = self.request(first.lab.as_ref().map(lab_key), tokio_stream::once(first).chain(keys));
+        self.reply(self.consoles().attach_console(request).await).map(Replies)
     }
 
     /// Reports the agent's version and load.
@@ -127,13 +153,13 @@ impl Client {
     }
 }
 
-/// The results of [`Client::exec_console_each`].
+/// The messages of a call that streams. Dropping it cancels the call.
 #[derive(Debug)]
-pub struct ExecStream(Streaming<ExecConsoleEachResponse>);
+pub struct Replies<T>(Streaming<T>);
 
-impl ExecStream {
-    /// The next target to finish, or `None` after the last.
-    pub async fn next(&mut self) -> Result<Option<ExecConsoleEachResponse>, Error> {
+impl<T> Replies<T> {
+    /// The next message, or `None` after the last.
+    pub async fn next(&mut self) -> Result<Option<T>, Error> {
         self.0.message().await.map_err(call_error)
     }
 }

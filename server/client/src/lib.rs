@@ -26,7 +26,7 @@ mod start;
 mod stop;
 
 pub use address::Address;
-pub use client::{Client, ExecStream};
+pub use client::{Client, Replies};
 pub use eve_iac_api as api;
 pub use options::Options;
 pub use pack::{lab_key, pack_lab, pack_lab_with};

@@ -56,7 +56,12 @@ patterns:
     - '(?i)^(\[[ \d.]+\] )?(reboot: )?(restarting system|rebooting\b|system (is )?(rebooting|restarting|halted)|power down)'
     - '(?i)^\W*the system (is going down|will reboot now)'
     - '^(SeaBIOS \(|GNU GRUB |Booting from )'
+  restarted:
+    - '^\W*(Booting|Uncompressing|Decompressing|Loading) '
+    - '\b(BIOS|Bootstrap|[Bb]oot ?[Ll]oader|BootROM|U-Boot|GRUB|Linux version)\b'
+    - '(?i)\brestarting system\b'
 samples:
+  restarted: ['System Bootstrap, Version 15.0', '[    0.000000] Linux version 6.1.0', 'reboot: Restarting system']
   header: ['┌──(u@h)-[~]']
   pager:
     - '--More-- or (q)uit'

@@ -32,6 +32,19 @@ impl Share {
     }
 }
 
+/// The length to cut the longest texts to, so that all fit in `budget`.
+pub fn fair_share(mut lengths: Vec<usize>, mut budget: usize) -> usize {
+    lengths.sort_unstable();
+    for (place, length) in lengths.iter().enumerate() {
+        let share = budget / (lengths.len() - place);
+        if *length > share {
+            return share;
+        }
+        budget -= length;
+    }
+    usize::MAX
+}
+
 impl Drop for Share {
     fn drop(&mut self) {
         self.budget.0.fetch_add(self.bytes, Ordering::Relaxed);

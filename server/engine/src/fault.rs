@@ -16,6 +16,9 @@ pub enum Code {
     ReadOnly,
     NoHub,
     InvalidArgument,
+    Unsupported,
+    NodeStopped,
+    DeviceError,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +32,10 @@ pub struct Fault {
 impl Fault {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         use Code::*;
-        let recoverable = !matches!(code, AuthRequired | InputRequired | ReadOnly | NoHub | InvalidArgument);
+        let recoverable = !matches!(
+            code,
+            AuthRequired | InputRequired | ReadOnly | NoHub | InvalidArgument | Unsupported | DeviceError
+        );
         Self { code, message: message.into(), recoverable }
     }
 

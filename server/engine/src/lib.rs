@@ -17,12 +17,13 @@ mod testing;
 mod text;
 mod tracker;
 
-pub use budget::Budget;
+pub use budget::{Budget, fair_share};
 pub use console::*;
+pub use device::Wire;
 pub use dialect::{DialectError, Dialects};
 pub use fault::{Code, Fault};
 pub use pattern::*;
 pub use phase::Phase;
 pub use ring::RING_BYTES;
 pub use settings::*;
-pub use text::{COLUMNS, ROWS, head, render, tail};
+pub use text::{COLUMNS, Filter, ROWS, head, render, tail};

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use secrecy::SecretString;
 
-use crate::Pattern;
+use crate::{Pattern, Step};
 
 /// The silence after which a console with no known prompt gets one Enter.
 pub const DEFAULT_WAKE_AFTER: Duration = Duration::from_secs(5);
@@ -16,6 +16,16 @@ pub enum Enter {
     Cr,
     Lf,
     CrLf,
+}
+
+impl Enter {
+    pub(crate) fn keys(self) -> &'static str {
+        match self {
+            Self::Cr => "\r",
+            Self::Lf => "\n",
+            Self::CrLf => "\r\n",
+        }
+    }
 }
 
 /// How fast a line is typed.
@@ -42,6 +52,8 @@ pub struct Settings {
     pub pacing: Pacing,
     /// `None` never wakes the console unasked.
     pub wake_after: Option<Duration>,
+    /// What getting ready takes beyond credentials.
+    pub login: Vec<Step>,
 }
 
 impl Default for Settings {
@@ -55,6 +67,7 @@ impl Default for Settings {
             enter: Enter::default(),
             pacing: Pacing::default(),
             wake_after: Some(DEFAULT_WAKE_AFTER),
+            login: Vec::new(),
         }
     }
 }

@@ -52,6 +52,9 @@ pub struct Telnet {
     ours: Options,
 }
 
+/// The command that stands for a BREAK on the line.
+pub const BREAK: [u8; 2] = [IAC, 243];
+
 impl Telnet {
     /// Returns the data in `input`, and adds any answers to `replies`.
     pub fn decode<'a>(&mut self, input: &'a [u8], replies: &mut Vec<u8>) -> Cow<'a, [u8]> {

@@ -1,9 +1,13 @@
 //! One task per console. It joins the engine to a transport and a clock, and takes calls from a mailbox.
 
+mod call;
 mod endpoint;
+mod feed;
 mod line;
 mod registry;
 mod task;
 mod transport;
 
-pub use registry::{HubStatus, Hubs, Served, Stopped};
+pub use call::{Ending, Keyboard, Stopped, Stream};
+pub use registry::{HubStatus, Hubs, Served};
+pub use task::Typed;

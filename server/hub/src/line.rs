@@ -35,12 +35,14 @@ pub struct Line {
     state: State,
     endpoint: Endpoint,
     unsent: VecDeque<u8>,
+    /// A BREAK follows this many of the unsent bytes.
+    break_after: Option<usize>,
     backoff: Duration,
 }
 
 impl Line {
     pub fn new(endpoint: Endpoint) -> Self {
-        Self { state: State::Down, endpoint, unsent: VecDeque::new(), backoff: Duration::ZERO }
+        Self { state: State::Down, endpoint, unsent: VecDeque::new(), break_after: None, backoff: Duration::ZERO }
     }
 
     /// A new call has come, with its own word on how to connect. If the line is down it is dialled at once.
@@ -74,15 +76,15 @@ impl Line {
         let State::Dialling(dial) = &mut self.state else {
             return self.write(context).and_then(|()| self.read(console, context)).unwrap_or_else(|error| {
                 tracing::info!(%error, "connection lost");
-                (self.state, self.unsent) = (State::Down, VecDeque::new());
+                (self.state, self.unsent, self.break_after) = (State::Down, VecDeque::new(), None);
                 console.disconnected(now());
                 Poll::Ready(())
             });
         };
         self.state = match ready!(dial.as_mut().poll(context)) {
-            Ok(Connection { transport, telnet }) => {
+            Ok(Connection { transport, wire }) => {
                 tracing::info!(console = ?self.endpoint.console, "connected");
-                console.connected(telnet, now());
+                console.connected(wire, now());
                 State::Up(transport)
             }
             Err(fault) => {
@@ -105,16 +107,26 @@ impl Line {
         if matches!(self.state, State::Up(_)) { self.poll(console, context) } else { Poll::Pending }
     }
 
-    pub fn send(&mut self, keys: Vec<u8>) {
+    pub fn send(&mut self, keys: Vec<u8>, then_break: bool) {
         self.unsent.extend(keys);
+        self.break_after = self.break_after.or(then_break.then_some(self.unsent.len()));
     }
 
     fn write(&mut self, context: &mut Context) -> io::Result<()> {
         let State::Up(transport) = &mut self.state else { return Ok(()) };
-        while !self.unsent.is_empty() {
-            match Pin::new(&mut **transport).poll_write(context, self.unsent.make_contiguous())? {
+        while !self.unsent.is_empty() || self.break_after.is_some() {
+            if self.break_after == Some(0) {
+                let Poll::Ready(()) = transport.poll_break(context)? else { return Ok(()) };
+                self.break_after = None;
+                continue;
+            }
+            let length = self.break_after.unwrap_or(self.unsent.len());
+            match Pin::new(&mut **transport).poll_write(context, &self.unsent.make_contiguous()[..length])? {
                 Poll::Ready(0) => return Err(io::ErrorKind::WriteZero.into()),
-                Poll::Ready(written) => _ = self.unsent.drain(..written),
+                Poll::Ready(written) => {
+                    self.unsent.drain(..written);
+                    self.break_after = self.break_after.map(|left| left - written);
+                }
                 Poll::Pending if self.unsent.len() > MAX_UNSENT_BYTES => return Err(io::Error::other("not reading")),
                 Poll::Pending => return Ok(()),
             }

@@ -4,22 +4,20 @@ use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use eve_iac_engine::{Budget, Call, CallId, Code, Console, Dialects, Fault, Reply, Request, Status};
+use eve_iac_engine::{Budget, Call, Code, Console, Dialects, Fault, Reply, Request, Status};
 use tokio::sync::{mpsc, oneshot};
 use tracing::Instrument;
 use uuid::Uuid;
 
+use crate::call::{Ending, Handle, Posted, Stopped, Stream};
 use crate::endpoint::{Endpoint, Key, Resolver};
+use crate::feed::Feed;
 use crate::line::{Line, now};
 use crate::task::{Message, Task};
 
 const MAX_HUBS: usize = 20_000;
 /// All the output that is being collected at one time.
 const OUTPUT_BUDGET_BYTES: usize = 1 << 30;
-
-/// The agent stopped during the call.
-#[derive(Debug)]
-pub struct Stopped;
 
 pub struct Served {
     /// Empty if the call reached no Hub.
@@ -30,12 +28,6 @@ pub struct Served {
 pub struct HubStatus {
     pub hub_id: String,
     pub status: Status,
-}
-
-#[derive(Clone)]
-struct Handle {
-    id: Arc<str>,
-    mailbox: mpsc::UnboundedSender<Message>,
 }
 
 #[derive(Default)]
@@ -56,15 +48,6 @@ pub struct Hubs {
     next_call: AtomicU64,
 }
 
-/// Tells the Hub when a caller goes away before its reply.
-struct Pending(Option<(Handle, CallId)>);
-
-impl Drop for Pending {
-    fn drop(&mut self) {
-        self.0.take().into_iter().for_each(|(hub, id)| _ = hub.mailbox.send(Message::Cancel(id)));
-    }
-}
-
 impl Hubs {
     pub fn new(dialects: Arc<Dialects>) -> Arc<Self> {
         let (table, resolver, next_call) = Default::default();
@@ -73,32 +56,45 @@ impl Hubs {
 
     /// Joins or opens the console's Hub. Dropping the future cancels the call.
     pub async fn call(self: &Arc<Self>, console: &eve_iac_lab::Console, call: Call) -> Result<Served, Stopped> {
-        let refused = |fault: Fault| Ok(Served { hub_id: String::new(), reply: fault.into() });
+        let mut posted = match self.post(console, call, None).await? {
+            Ok(posted) => posted,
+            Err(fault) => return Ok(Served { hub_id: String::new(), reply: fault.into() }),
+        };
+        let reply = (&mut posted.replied).await.map_err(|_| Stopped)?;
+        Ok(Served { hub_id: posted.hub.id.to_string(), reply })
+    }
+
+    /// The same for a call that is a watch.
+    pub async fn stream(self: &Arc<Self>, console: &eve_iac_lab::Console, call: Call) -> Result<Stream, Ending> {
+        let feed = Arc::new(Feed::default());
+        let posted = self.post(console, call, Some(feed.clone())).await.map_err(|Stopped| Ending::Stopped)?;
+        Ok(Stream { posted: posted.map_err(Ending::Failed)?, feed, ending: None })
+    }
+
+    async fn post(
+        self: &Arc<Self>,
+        console: &eve_iac_lab::Console,
+        call: Call,
+        feed: Option<Arc<Feed>>,
+    ) -> Result<Result<Posted, Fault>, Stopped> {
         let endpoint = match self.check(console, &call).await {
             Ok(endpoint) => endpoint,
-            Err(fault) => return refused(fault),
+            Err(fault) => return Ok(Err(fault)),
         };
         let (id, (reply, replied)) = (self.next_call.fetch_add(1, Ordering::Relaxed), oneshot::channel());
-        let hub = {
-            let mut table = self.table();
-            let hub = match table.find(&endpoint) {
-                Some(hub) => hub,
-                None if table.stopped => return Err(Stopped),
-                None if matches!(call.request, Request::History { .. }) => return refused(Fault::no_hub()),
-                None if table.by_id.len() >= MAX_HUBS => {
-                    let message = format!("the agent holds {MAX_HUBS} consoles, the most allowed; try again later");
-                    return refused(Fault::new(Code::LimitExceeded, message));
-                }
-                None => self.open(&mut table, &endpoint),
-            };
-            hub.mailbox.send(Message::Call { id, call: Box::new(call), endpoint, reply }).map_err(|_| Stopped)?;
-            hub
+        let mut table = self.table();
+        let hub = match table.find(&endpoint) {
+            Some(hub) => hub,
+            None if table.stopped => return Err(Stopped),
+            None if matches!(call.request, Request::History { .. }) => return Ok(Err(Fault::no_hub())),
+            None if table.by_id.len() >= MAX_HUBS => {
+                let message = format!("the agent holds {MAX_HUBS} consoles, the most allowed; try again later");
+                return Ok(Err(Fault::new(Code::LimitExceeded, message)));
+            }
+            None => self.open(&mut table, &endpoint),
         };
-        let hub_id = hub.id.to_string();
-        let mut pending = Pending(Some((hub, id)));
-        let reply = replied.await.map_err(|_| Stopped)?;
-        pending.0 = None;
-        Ok(Served { hub_id, reply })
+        hub.mailbox.send(Message::Call { id, call: Box::new(call), endpoint, reply, feed }).map_err(|_| Stopped)?;
+        Ok(Ok(Posted { hub, id, replied }))
     }
 
     async fn check(&self, console: &eve_iac_lab::Console, call: &Call) -> Result<Endpoint, Fault> {
@@ -123,7 +119,13 @@ impl Hubs {
         let mid_line = keys.iter().filter(|key| table.left_mid_line.remove(key)).count() > 0;
         let console = Console::new(self.dialects.clone(), self.budget.clone(), new_session_id, mid_line, now());
         let (sender, mailbox) = mpsc::unbounded_channel();
-        let task = Task { console, line: Line::new(endpoint.clone()), mailbox, callers: HashMap::new() };
+        let task = Task {
+            console,
+            line: Line::new(endpoint.clone()),
+            mailbox,
+            callers: HashMap::new(),
+            feeds: HashMap::new(),
+        };
         let handle = Handle { id: id.clone(), mailbox: sender };
         table.by_id.insert(id.clone(), handle.clone());
         table.by_key.extend(keys.first().map(|key| (key.clone(), handle.clone())));
@@ -185,12 +187,6 @@ impl Table {
 }
 
 impl Handle {
-    async fn ask<T>(&self, message: impl FnOnce(oneshot::Sender<T>) -> Message) -> Option<T> {
-        let (reply, replied) = oneshot::channel();
-        self.mailbox.send(message(reply)).ok()?;
-        replied.await.ok()
-    }
-
     async fn status(&self) -> Option<HubStatus> {
         Some(HubStatus { hub_id: self.id.to_string(), status: self.ask(Message::Status).await? })
     }

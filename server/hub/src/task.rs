@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::future::poll_fn;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use eve_iac_engine::{Call, CallId, Console, Reply, Status};
@@ -11,6 +12,7 @@ use tokio::task::{coop, yield_now};
 use tokio::time::{Instant, sleep};
 
 use crate::endpoint::Endpoint;
+use crate::feed::Feed;
 use crate::line::{Line, now};
 
 /// The timer's grain. Nothing is due sooner, so that no state can make the task spin.
@@ -18,11 +20,17 @@ const TICK: Duration = Duration::from_millis(1);
 const NOTHING_DUE: Duration = Duration::from_secs(86_400);
 
 pub enum Message {
-    Call { id: CallId, call: Box<Call>, endpoint: Endpoint, reply: oneshot::Sender<Reply> },
+    Call { id: CallId, call: Box<Call>, endpoint: Endpoint, reply: oneshot::Sender<Reply>, feed: Option<Arc<Feed>> },
+    Keys(CallId, Typed, oneshot::Sender<()>),
     Cancel(CallId),
     CloseSession(String, oneshot::Sender<bool>),
     Status(oneshot::Sender<Status>),
     Stop,
+}
+
+pub enum Typed {
+    Keys(Vec<u8>),
+    Break,
 }
 
 pub struct Task {
@@ -31,6 +39,7 @@ pub struct Task {
     /// Unbounded, so that a cancellation can be posted from a destructor. Each message stands for a call in flight.
     pub mailbox: mpsc::UnboundedReceiver<Message>,
     pub callers: HashMap<CallId, oneshot::Sender<Reply>>,
+    pub feeds: HashMap<CallId, Arc<Feed>>,
 }
 
 impl Task {
@@ -49,13 +58,9 @@ impl Task {
             // With no budget left a read is refused, which would look like a silence.
             let drained = coop::has_budget_remaining() && self.line.drain(&mut self.console);
             self.console.advance(drained, now());
-            self.line.send(self.console.take_outgoing());
+            self.line.send(self.console.take_outgoing(), self.console.take_break());
             self.line.keep_up(&self.console);
-            for (id, reply) in self.console.take_replies() {
-                if let Some(caller) = self.callers.remove(&id) {
-                    let _ = caller.send(reply);
-                }
-            }
+            self.hand_out();
             if self.console.is_over(now()) && retire(&self) {
                 return;
             }
@@ -72,15 +77,38 @@ impl Task {
         }
     }
 
+    fn hand_out(&mut self) {
+        for (id, event) in self.console.take_events() {
+            match id {
+                Some(id) => self.feeds.get(&id).into_iter().for_each(|feed| feed.push(event.clone())),
+                None => self.feeds.values().for_each(|feed| feed.push(event.clone())),
+            }
+        }
+        for (id, reply) in self.console.take_replies() {
+            self.feeds.remove(&id);
+            if let Some(caller) = self.callers.remove(&id) {
+                let _ = caller.send(reply);
+            }
+        }
+    }
+
     fn handle(&mut self, message: Message) {
         match message {
-            Message::Call { id, call, endpoint, reply } => {
+            Message::Call { id, call, endpoint, reply, feed } => {
                 self.line.retarget(endpoint);
                 self.callers.insert(id, reply);
+                self.feeds.extend(feed.map(|feed| (id, feed)));
                 self.console.submit(id, *call, now());
             }
+            Message::Keys(id, typed, taken) => {
+                match typed {
+                    Typed::Keys(keys) => self.console.press(id, &keys, now()),
+                    Typed::Break => self.console.press_break(id, now()),
+                }
+                let _ = taken.send(());
+            }
             Message::Cancel(id) => self.console.cancel(id, now()),
-            Message::CloseSession(id, reply) => _ = reply.send(self.console.close_session(&id)),
+            Message::CloseSession(id, reply) => _ = reply.send(self.console.close_session(&id, now())),
             Message::Status(reply) => _ = reply.send(self.console.status(now())),
             Message::Stop => {}
         }

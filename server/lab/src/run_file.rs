@@ -1,113 +1,81 @@
-//! Run files: the steps of a dialogue.
+//! Run files.
 
-use eve_iac_engine::Pattern;
-use secrecy::SecretString;
+use std::io;
+
+use eve_iac_engine::Step;
 
 use crate::error::{LabError, quoted};
-use crate::settings::{refuse_controls, whole_number};
-use crate::spelling::{self, RUN_FILE_KEYS, STEP_KEYS};
-use crate::yaml::{self, Entry, Kind, Value};
+use crate::patterns::Patterns;
+use crate::spelling::{self, RUN_FILE_KEYS};
+use crate::steps::{EXAMPLE, StepReader, Surroundings};
+use crate::yaml::{self, Entry, MAX_FILE_BYTES, Value};
 
-/// The most steps in one file.
-pub const MAX_STEPS: usize = 10_000;
-const MAX_TIMEOUT_MS: u32 = 600_000;
-const EXAMPLE: &str = "- {expect: \"Router>\", send: enable}";
-
-/// One step. It expects, or sends in one way, or both.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct RunStep {
     /// Where the step starts in its file, from 1.
     pub line: usize,
-    pub expect: Option<String>,
-    pub send: Option<String>,
-    pub send_secret: Option<SecretString>,
-    pub send_raw: Option<String>,
-    pub timeout_ms: Option<u32>,
+    /// The file that its lines came from.
+    pub send_file: Option<String>,
+    pub step: Step,
 }
 
-/// Reads and checks every step. `env` looks up the variables that `send_secret_env` names.
-pub fn parse_run_file(
-    file_name: &str,
-    bytes: &[u8],
-    env: impl Fn(&str) -> Option<String>,
-) -> Result<Vec<RunStep>, LabError> {
-    read_steps(&yaml::parse(file_name, bytes)?, &env).map_err(|error| error.in_file(file_name))
+/// What a run file may name beyond itself.
+pub struct Outside<'a> {
+    pub variable: &'a dyn Fn(&str) -> Option<String>,
+    pub file: &'a dyn Fn(&str) -> io::Result<Vec<u8>>,
 }
 
-fn read_steps(file: &Value, env: &dyn Fn(&str) -> Option<String>) -> Result<Vec<RunStep>, LabError> {
+/// Reads and checks every step.
+pub fn parse_run_file(file_name: &str, bytes: &[u8], outside: &Outside) -> Result<Vec<RunStep>, LabError> {
+    read_steps(&yaml::parse(file_name, bytes)?, outside).map_err(|error| error.in_file(file_name))
+}
+
+fn read_steps(file: &Value, outside: &Outside) -> Result<Vec<RunStep>, LabError> {
     let top = file.entries().unwrap_or_default();
     spelling::refuse_unknown(top, RUN_FILE_KEYS)?;
-    let steps = yaml::get(top, "steps").ok_or_else(|| {
-        LabError::at(
-            file.line,
-            format!("the file has no `steps`; start it with steps: and then lines such as {EXAMPLE}"),
-        )
+    let list = yaml::get(top, "steps").ok_or_else(|| {
+        let message = format!("the file has no `steps`; start it with steps: and then lines such as {EXAMPLE}");
+        LabError::at(file.line, message)
     })?;
-    match &steps.value.kind {
-        Kind::List(items) if items.len() > MAX_STEPS => {
-            Err(steps.error(format!("has more than {MAX_STEPS} steps; split the file")))
+    let steps = StepReader { surroundings: outside, patterns: &mut Patterns::default(), lines: 0 }.read_list(list)?;
+    let send_file = |item: &Value| Some(yaml::get(item.entries()?, "send_file")?.text().ok()?.to_owned());
+    Ok(steps.into_iter().map(|(item, step)| RunStep { line: item.line, send_file: send_file(item), step }).collect())
+}
+
+impl Surroundings for Outside<'_> {
+    fn text(&self, entry: &Entry) -> Result<String, LabError> {
+        entry.text().map(str::to_owned)
+    }
+
+    fn variable(&self, entry: &Entry) -> Result<String, LabError> {
+        let name = entry.text()?;
+        if name.is_empty() || name.contains(['=', '$', '\0']) {
+            return Err(entry.error("must be a variable's name; write it bare, as in send_secret_env: LAB_PASSWORD"));
         }
-        Kind::List(items) if !items.is_empty() => items.iter().map(|item| read_step(item, env)).collect(),
-        _ => Err(steps.error(format!("must list at least one step; add lines such as {EXAMPLE}"))),
-    }
-}
-
-fn read_step(item: &Value, env: &dyn Fn(&str) -> Option<String>) -> Result<RunStep, LabError> {
-    let entries =
-        item.entries().ok_or_else(|| LabError::at(item.line, format!("a step must be a mapping; write {EXAMPLE}")))?;
-    spelling::refuse_unknown(entries, STEP_KEYS)?;
-    let mut senders = entries.iter().filter(|entry| entry.key.starts_with("send"));
-    let sender = senders.next();
-    if let Some((first, second)) = sender.zip(senders.next()) {
-        return Err(second.error(format!("cannot share a step with `{}`; give each a step of its own", first.key)));
-    }
-    if sender.is_none() && yaml::get(entries, "expect").is_none() {
-        return Err(LabError::at(item.line, "the step is empty; give it `expect` or `send`, or remove it"));
-    }
-    let mut step = RunStep { line: item.line, ..RunStep::default() };
-    for entry in entries {
-        let text = entry.text()?;
-        match &*entry.key {
-            "expect" => step.expect = Some(pattern(entry, text)?),
-            "send" => step.send = Some(line(entry, text)?),
-            "send_secret" => step.send_secret = Some(line(entry, text)?.into()),
-            "send_secret_env" => step.send_secret = Some(secret_from(entry, text, env)?),
-            "send_raw" => step.send_raw = Some(text.to_owned()),
-            "timeout_ms" => step.timeout_ms = Some(timeout(entry, text)?),
-            _ => {}
+        let secret = (self.variable)(name).ok_or_else(|| {
+            // What does not look like a variable's name may be the secret itself, under the wrong key.
+            let usual = name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+                && !name.starts_with(|first: char| first.is_ascii_digit());
+            let variable = if usual { quoted(name) } else { "a variable".to_owned() };
+            entry.error(format!("names {variable}, which is not set; export it and try again"))
+        })?;
+        if secret.chars().any(|c| c.is_control() && c != '\t') {
+            return Err(
+                entry.error("names a variable that holds a line break or another control character; remove that")
+            );
         }
+        Ok(secret)
     }
-    Ok(step)
-}
 
-fn pattern(entry: &Entry, text: &str) -> Result<String, LabError> {
-    Pattern::new(text).map(|_| text.to_owned()).map_err(|error| entry.error(format!("is an {error}")))
-}
-
-fn line(entry: &Entry, text: &str) -> Result<String, LabError> {
-    refuse_controls(entry, text, &['\t'], "send one line a step, and use `send_raw` for other keys")?;
-    Ok(text.to_owned())
-}
-
-fn secret_from(entry: &Entry, name: &str, env: &dyn Fn(&str) -> Option<String>) -> Result<SecretString, LabError> {
-    if name.is_empty() || name.contains(['=', '$', '\0']) {
-        return Err(entry.error("must be a variable's name; write it bare, as in send_secret_env: LAB_PASSWORD"));
+    fn file(&self, entry: &Entry) -> Result<String, LabError> {
+        let path = entry.text()?;
+        let wrong = |cause: &str| entry.error(format!("names {}, which {cause}", quoted(path)));
+        let bytes = (self.file)(path)
+            .map_err(|error| wrong(&format!("cannot be read: {error}; give a path from the run file's directory")))?;
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(wrong(&format!("is larger than {} MiB; split it", MAX_FILE_BYTES >> 20)));
+        }
+        let text = str::from_utf8(&bytes).map_err(|_| wrong("is not UTF-8; save it as UTF-8"))?;
+        Ok(text.trim_start_matches('\u{feff}').to_owned())
     }
-    let secret = env(name).ok_or_else(|| {
-        // What does not look like a variable's name may be the secret itself, under the wrong key.
-        let usual = name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
-            && !name.starts_with(|first: char| first.is_ascii_digit());
-        let variable = if usual { quoted(name) } else { "a variable".to_owned() };
-        entry.error(format!("names {variable}, which is not set; export it and try again"))
-    })?;
-    if secret.chars().any(|c| c.is_control() && c != '\t') {
-        return Err(entry.error("names a variable that holds a line break or another control character; remove that"));
-    }
-    Ok(secret.into())
-}
-
-fn timeout(entry: &Entry, text: &str) -> Result<u32, LabError> {
-    whole_number(text).filter(|&millis| millis <= MAX_TIMEOUT_MS).ok_or_else(|| {
-        entry.error(format!("is not valid; write a whole number of milliseconds, at most {MAX_TIMEOUT_MS}"))
-    })
 }

@@ -1,22 +1,19 @@
 //! A node's optional settings, over the lab's defaults.
 
-use std::collections::HashMap;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use eve_iac_engine::{Enter, Pacing, Pattern, PatternError, Settings};
+use eve_iac_engine::{Enter, Pacing, Settings};
 
 use crate::error::LabError;
+use crate::patterns::Patterns;
 use crate::spelling::SETTING_KEYS;
+use crate::steps::{StepReader, Surroundings};
 use crate::variables::Variables;
 use crate::yaml::{self, Entry, Kind};
 
 const MAX_WAKE_AFTER_MS: u64 = 600_000;
-/// A few bytes of pattern can compile to megabytes, so one lab's prompts share a budget.
-const MAX_PROMPT_BYTES: usize = 128 << 20;
-/// A refused pattern holds no memory, but may have taken as long as a large one.
-const REFUSED_PROMPT_BYTES: usize = 128 << 10;
 
 pub(crate) struct SettingsReader<'a> {
     variables: &'a Variables<'a>,
@@ -24,15 +21,14 @@ pub(crate) struct SettingsReader<'a> {
     defaults: Vec<Entry>,
     /// Shared by the nodes that set nothing themselves.
     of_defaults: Option<Result<Arc<Settings>, LabError>>,
-    prompts: HashMap<String, Result<Pattern, PatternError>>,
-    prompt_bytes: usize,
+    patterns: Patterns,
 }
 
 impl<'a> SettingsReader<'a> {
     pub fn new(defaults: &[Entry], variables: &'a Variables<'a>) -> Self {
         let is_inherited = |entry: &&Entry| is_setting(entry) || &*entry.key == "console";
         let defaults = defaults.iter().filter(is_inherited).cloned().collect();
-        Self { variables, defaults, of_defaults: None, prompts: HashMap::new(), prompt_bytes: 0 }
+        Self { variables, defaults, of_defaults: None, patterns: Patterns::default() }
     }
 
     /// The node's own entry, else the default. A null on the node cancels the default.
@@ -53,13 +49,20 @@ impl<'a> SettingsReader<'a> {
         let mut settings = Settings::default();
         for &key in SETTING_KEYS {
             let Some(entry) = self.effective(node, key) else { continue };
+            if key == "login" {
+                let mut reader = StepReader { surroundings: self.variables, patterns: &mut self.patterns, lines: 0 };
+                settings.login = reader.read_list(&entry)?.into_iter().map(|(_, step)| step).collect();
+                self.variables
+                    .charge(settings.login.iter().map(|step| size_of_val(step) + size_of_val(&*step.answers)).sum())?;
+                continue;
+            }
             let text = self.variables.expand_value(&entry)?;
             match key {
                 "username" => settings.username = Some(credential(&entry, text)?),
                 "password" => settings.password = Some(credential(&entry, text)?.into()),
                 "enable_password" => settings.enable_password = Some(credential(&entry, text)?.into()),
                 "dialect" => settings.dialect = Some(text),
-                "prompt" => settings.prompt = Some(self.prompt(&entry, text)?),
+                "prompt" => settings.prompt = Some(self.patterns.compile(&entry, text)?),
                 "enter" => settings.enter = enter(&entry, &text)?,
                 "pacing" => settings.pacing = pacing(&entry, &text)?,
                 "wake_after_ms" => settings.wake_after = wake_after(&entry, &text)?,
@@ -68,20 +71,19 @@ impl<'a> SettingsReader<'a> {
         }
         Ok(Arc::new(settings))
     }
+}
 
-    fn prompt(&mut self, entry: &Entry, text: String) -> Result<Pattern, LabError> {
-        if text.is_empty() {
-            return Err(entry.error("is empty, so every line would be a prompt; write a pattern, or leave it out"));
-        }
-        if self.prompt_bytes > MAX_PROMPT_BYTES && !self.prompts.contains_key(&text) {
-            return Err(entry.error("is one different pattern too many for this lab; share one in `defaults`"));
-        }
-        let compiled = self.prompts.entry(text).or_insert_with_key(|text| {
-            let compiled = Pattern::new(text);
-            self.prompt_bytes += compiled.as_ref().map_or(REFUSED_PROMPT_BYTES, Pattern::compiled_bytes);
-            compiled
-        });
-        compiled.clone().map_err(|error| entry.error(format!("is an {error}")))
+impl Surroundings for Variables<'_> {
+    fn text(&self, entry: &Entry) -> Result<String, LabError> {
+        self.expand_value(entry)
+    }
+
+    fn variable(&self, entry: &Entry) -> Result<String, LabError> {
+        Err(entry.error("is for run files; in a lab, write send_secret: \"${NAME}\""))
+    }
+
+    fn file(&self, entry: &Entry) -> Result<String, LabError> {
+        Err(entry.error("is for run files; in a lab, write the lines under `send_lines`"))
     }
 }
 

@@ -5,18 +5,33 @@ use crate::yaml::{self, Entry};
 
 pub(crate) const TOPOLOGY_KEYS: &[&str] = &["name", "defaults", "nodes"];
 pub(crate) const SETTING_KEYS: &[&str] =
-    &["username", "password", "enable_password", "dialect", "prompt", "enter", "pacing", "wake_after_ms"];
+    &["username", "password", "enable_password", "dialect", "prompt", "enter", "pacing", "wake_after_ms", "login"];
 pub(crate) const NODE_KEYS: &[&str] = &["name", "console"];
 pub(crate) const RUN_FILE_KEYS: &[&str] = &["steps"];
-pub(crate) const STEP_KEYS: &[&str] = &["expect", "send", "send_secret", "send_secret_env", "send_raw", "timeout_ms"];
+pub(crate) const STEP_KEYS: &[&str] = &[
+    "expect",
+    "send",
+    "send_secret",
+    "send_secret_env",
+    "send_raw",
+    "send_lines",
+    "send_file",
+    "send_break",
+    "answers",
+    "optional",
+    "timeout_ms",
+];
+pub(crate) const ANSWER_KEYS: &[&str] = &["expect", "send", "send_secret", "send_secret_env", "max"];
 
 /// Ordinary words that happen to be one edit from a key of ours.
-const OTHER_WORDS: &[&str] = &["center", "spacing", "notes"];
+const OTHER_WORDS: &[&str] = &["center", "spacing", "notes", "logic"];
 /// From this length, two edits still leave a key recognisable.
 const LONG_KEY: usize = 8;
 
 pub(crate) fn is_ours(key: &str) -> bool {
-    [TOPOLOGY_KEYS, SETTING_KEYS, NODE_KEYS, RUN_FILE_KEYS, STEP_KEYS].iter().any(|keys| keys.contains(&key))
+    [TOPOLOGY_KEYS, SETTING_KEYS, NODE_KEYS, RUN_FILE_KEYS, STEP_KEYS, ANSWER_KEYS]
+        .iter()
+        .any(|keys| keys.contains(&key))
 }
 
 /// Lets other tools' keys pass, unless one looks like a key of ours that is absent.

@@ -1,41 +1,61 @@
-use eve_iac_lab::{LabError, MAX_STEPS, RunStep, parse_run_file};
+use eve_iac_engine::Keys;
+use eve_iac_lab::{LabError, MAX_STEPS, Outside, RunStep, parse_run_file};
 use secrecy::ExposeSecret;
 
 fn parse(text: &str) -> Result<Vec<RunStep>, LabError> {
-    parse_run_file("run.yaml", text.as_bytes(), |name| match name {
+    let variable = |name: &str| match name {
         "SECRET" => Some("hunter2".into()),
         "TWO_LINES" => Some("hunter2\nreload".into()),
         _ => None,
-    })
+    };
+    let file = |name: &str| match name {
+        "windows.cfg" => Ok("\u{feff}a\r\n\r\n b".into()),
+        "tftp.cfg" => Ok("a\nbanner motd \x03hunter2\x03\n".into()),
+        _ => Err(std::io::ErrorKind::NotFound.into()),
+    };
+    parse_run_file("run.yaml", text.as_bytes(), &Outside { variable: &variable, file: &file })
+}
+
+fn sent(step: &str) -> Keys {
+    parse(&format!("steps:\n- {step}")).ok().and_then(|mut steps| steps.remove(0).step.send).expect(step)
 }
 
 #[test]
 fn every_field_is_read() {
     let steps = parse(
         "steps:
-  - {expect: 'Router>', send: '', timeout_ms: 600000}
-  - send_secret_env: SECRET
+  - {expect: 'Router>', send: '', timeout_ms: 600000, optional: true}
 
-  - send_secret: hunter2
-  - send_raw: \"\\x03\"
-  - expect: x",
+  - expect: x
+    answers: [{expect: a, send: no}, {expect: b, send_secret_env: SECRET, max: 2}]",
     )
     .unwrap();
-    assert_eq!(steps.iter().map(|step| step.line).collect::<Vec<_>>(), [2, 3, 5, 6, 7]);
-    let first = &steps[0];
+    assert_eq!(steps.iter().map(|step| step.line).collect::<Vec<_>>(), [2, 4]);
+    let (first, answers) = (&steps[0].step, &steps[1].step.answers);
     assert_eq!(
-        (first.expect.as_deref(), first.send.as_deref(), first.timeout_ms),
-        (Some("Router>"), Some(""), Some(600_000))
+        (first.expect.as_ref().unwrap().as_str(), first.timeout.as_secs(), first.optional),
+        ("Router>", 600, true)
     );
-    assert!(steps[1..3].iter().all(|step| step.send_secret.as_ref().unwrap().expose_secret() == "hunter2"));
-    assert_eq!((steps[3].send_raw.as_deref(), steps[4].send.as_deref()), (Some("\x03"), None));
+    assert_eq!(answers.iter().map(|answer| answer.max).collect::<Vec<_>>(), [1, 2]);
     assert!(!format!("{steps:?}").contains("hunter2"));
+    for step in ["send_secret: hunter2", "send_secret_env: SECRET"] {
+        assert!(matches!(sent(step), Keys::Secret(secret) if secret.expose_secret() == "hunter2"));
+    }
+    assert!(matches!(sent("send_raw: \"\\x03\""), Keys::Raw(keys) if keys == "\x03"));
+    assert!(matches!(sent("send_break: true"), Keys::Break));
 }
 
 #[test]
 fn what_is_sent_is_the_text_as_written() {
     for text in ["yes", "0123", "1e3", "1.10", "a\tb", "echo ${SECRET}"] {
-        assert_eq!(parse(&format!("steps:\n- send: {text}")).unwrap()[0].send.as_deref(), Some(text));
+        assert!(matches!(sent(&format!("send: {text}")), Keys::Line(line) if line == text), "{text}");
+    }
+}
+
+#[test]
+fn lines_come_from_a_list_a_block_or_a_file() {
+    for step in ["send_lines: [a, '', ' b']", "send_lines: |\n    a\n\n     b\n", "send_file: windows.cfg"] {
+        assert!(matches!(sent(step), Keys::Lines(lines) if lines == ["a", "", " b"]), "{step}");
     }
 }
 
@@ -62,6 +82,12 @@ fn a_bad_step_is_refused_with_its_line() {
         ("send: \"\\x03\"", "`send_raw`"),
         ("send_secret: \"hunter2\\nb\"", "`send_raw`"),
         ("send: |\n    hunter2", "block scalar"),
+        ("send_file: absent.cfg", "`absent.cfg`, which cannot be read"),
+        ("send_file: tftp.cfg", "control character in its line 2"),
+        ("send_lines: []", "must have a line"),
+        ("{send: a, optional: true}", "give the step an `expect`"),
+        ("{expect: a, answers: [{expect: b}]}", "an answer needs"),
+        ("{expect: a, answers: [{expect: b, send: c, max: 0}]}", "from 1 to 1000"),
         ("send_secret_env: UNSET", "`UNSET`, which is not set"),
         ("send_secret_env: hunter2", "not set"),
         ("send_secret_env: ${SECRET}", "write it bare"),

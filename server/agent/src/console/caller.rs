@@ -5,9 +5,10 @@ use std::time::Instant;
 
 use eve_iac_api::{Error, ErrorCode, OWNER_HEADER};
 use eve_iac_engine::{Body, Call, Code, Request, head};
-use eve_iac_lab::{Lab, Node, Target};
+use eve_iac_lab::{Console, Lab, Node, Target};
 use tonic::metadata::MetadataMap;
 
+use super::audit::Audit;
 use super::checks::{self, MAX_OWNER_BYTES};
 use super::wire;
 use crate::labs::lab_error;
@@ -54,6 +55,23 @@ impl Caller {
         Ok(target)
     }
 
+    /// Every call and stream passes here on its way to a Hub.
+    pub fn prepare<'a>(
+        &self,
+        node: &'a Node,
+        session: Option<String>,
+        wake: bool,
+        request: Request,
+    ) -> Result<(&'a Console, Call), Error> {
+        let target = self.target(node)?;
+        let (session, owner) = (checks::session(session)?, self.owner.clone());
+        Ok((&target.console, Call { request, session, owner, settings: target.settings.clone(), wake }))
+    }
+
+    pub fn elapsed_ms(&self) -> u64 {
+        self.began.elapsed().as_millis() as u64
+    }
+
     pub async fn call(
         &self,
         node: &Node,
@@ -61,16 +79,14 @@ impl Caller {
         wake: bool,
         request: Request,
     ) -> Result<Answer, Error> {
-        let target = self.target(node)?;
-        let (session, owner) = (checks::session(session)?, self.owner.clone());
-        let call = Call { request, session, owner, settings: target.settings.clone(), wake };
-        let served = self.agent.hubs.call(&target.console, call).await.map_err(|_| {
-            let message = "the agent stopped during the call; check whether it took effect before repeating it";
-            Error::new(ErrorCode::NoAgent, message)
-        })?;
+        let (console, call) = self.prepare(node, session, wake, request)?;
+        let mut audit = Audit::of(&call, node);
+        let served = self.agent.hubs.call(console, call).await.map_err(|_| wire::stopped())?;
         let mut reply = served.reply;
+        audit.iter_mut().for_each(|audit| audit.conclude(&reply));
         // These say that the request was wrong, and not what happened on a console.
-        let is_refusal = |code| matches!(code, Code::ReadOnly | Code::LimitExceeded | Code::InvalidArgument);
+        let is_refusal =
+            |code| matches!(code, Code::ReadOnly | Code::LimitExceeded | Code::InvalidArgument | Code::Unsupported);
         if let Some(fault) = reply.fault.take_if(|fault| is_refusal(fault.code) && matches!(reply.body, Body::Empty)) {
             return Err(wire::error(fault));
         }
@@ -86,7 +102,7 @@ impl Caller {
             recovered: session.is_some_and(|session| session.recovered),
             mode: wire::mode(session.map(|session| session.mode).unwrap_or_default()),
             ttl_ms: session.map_or(0, |session| session.ttl.as_millis() as u32),
-            elapsed_ms: self.began.elapsed().as_millis() as u64,
+            elapsed_ms: self.elapsed_ms(),
             body: reply.body,
         })
     }

@@ -40,11 +40,11 @@ pub fn output_bytes(bytes: Option<u32>) -> Result<usize, Error> {
 }
 
 /// Text that is typed before one Enter. It is never quoted, as it may be a secret.
-pub fn line(field: &str, text: &str, advice: &str) -> Result<(), Error> {
+pub fn line(field: &str, text: &str, allowed: &[char], advice: &str) -> Result<(), Error> {
     if text.len() > MAX_LINE_BYTES {
         return Err(invalid(format!("`{field}` is longer than {MAX_LINE_BYTES} bytes; shorten it")));
     }
-    if text.contains(char::is_control) {
+    if text.contains(|key: char| key.is_control() && !allowed.contains(&key)) {
         return Err(invalid(format!("`{field}` must be one line with no control characters; {advice}")));
     }
     Ok(())

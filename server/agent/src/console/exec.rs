@@ -23,7 +23,7 @@ impl Caller {
 
 pub fn command(text: Option<String>, may_be_empty: bool) -> Result<String, Error> {
     let text = text.filter(|text| !text.trim_matches(' ').is_empty()).unwrap_or_default();
-    checks::line("command", &text, "send each line by itself, or use a run")?;
+    checks::line("command", &text, &[], "send each line by itself, or use a run")?;
     if text.is_empty() && !may_be_empty {
         return Err(checks::invalid("`command` is empty; give one, or use a run to send Enter alone"));
     }

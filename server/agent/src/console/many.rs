@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use eve_iac_api::*;
-use eve_iac_engine::{ExecRequest, Request};
+use eve_iac_engine::{ExecRequest, Request, fair_share};
 use eve_iac_lab::{Lab, MAX_NODES};
 use futures_util::stream::{self, Stream, TryStreamExt};
 use tokio::task::JoinSet;
@@ -111,22 +111,13 @@ fn targets(request: ExecConsoleManyRequest, lab: &Lab) -> Result<Vec<ExecTarget>
 
 /// Cuts the longest outputs to one length, so that all fit in `budget`. Returns their total.
 fn share_out(results: &mut [ExecResult], budget: usize) -> usize {
-    let mut lengths: Vec<_> = results.iter().map(|result| result.output.len()).collect();
-    lengths.sort_unstable();
-    let mut left = budget;
-    for (place, length) in lengths.iter().enumerate() {
-        let share = left / (lengths.len() - place);
-        if *length > share {
-            for result in results.iter_mut().filter(|result| result.output.len() > share) {
-                result.output.truncate(result.output.floor_char_boundary(share));
-                result.output.shrink_to_fit();
-                result.truncated = true;
-            }
-            return budget;
-        }
-        left -= length;
+    let share = fair_share(results.iter().map(|result| result.output.len()).collect(), budget);
+    for result in results.iter_mut().filter(|result| result.output.len() > share) {
+        result.output.truncate(result.output.floor_char_boundary(share));
+        result.output.shrink_to_fit();
+        result.truncated = true;
     }
-    budget - left
+    results.iter().map(|result| result.output.len()).sum()
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! `ConsoleService`.
 
+mod audit;
 mod caller;
 mod checks;
 mod exec;
@@ -7,8 +8,11 @@ mod guard;
 mod listing;
 mod many;
 mod read;
+mod ready;
 mod run;
 mod sessions;
+mod steps;
+mod streams;
 mod wire;
 
 use std::sync::Arc;
@@ -17,7 +21,7 @@ use caller::Caller;
 use eve_iac_api::console_service_server::ConsoleService;
 use eve_iac_api::*;
 use futures_util::stream::{BoxStream, StreamExt, TryStreamExt};
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response, Status, Streaming};
 
 use crate::state::Agent;
 
@@ -85,5 +89,33 @@ impl ConsoleService for Consoles {
 
     async fn list_nodes(&self, request: Request<ListNodesRequest>) -> Reply<ListNodesResponse> {
         Ok(self.caller(&request).list_nodes(request.into_inner()).await?.into())
+    }
+
+    type WatchConsoleStream = BoxStream<'static, Result<ConsoleEvent, Status>>;
+
+    async fn watch_console(&self, request: Request<WatchConsoleRequest>) -> Reply<Self::WatchConsoleStream> {
+        Ok(self.caller(&request).watch(request.into_inner()).await?.err_into().boxed().into())
+    }
+
+    type AttachConsoleStream = BoxStream<'static, Result<ConsoleEvent, Status>>;
+
+    async fn attach_console(
+        &self,
+        request: Request<Streaming<AttachConsoleRequest>>,
+    ) -> Reply<Self::AttachConsoleStream> {
+        Ok(self.caller(&request).attach(request.into_inner()).await?.err_into().boxed().into())
+    }
+
+    async fn wait_console_ready(&self, request: Request<WaitConsoleReadyRequest>) -> Reply<WaitConsoleReadyResponse> {
+        Ok(self.caller(&request).ready(request.into_inner()).await?.into())
+    }
+
+    type WaitConsoleReadyEachStream = BoxStream<'static, Result<WaitConsoleReadyEachResponse, Status>>;
+
+    async fn wait_console_ready_each(
+        &self,
+        request: Request<WaitConsoleReadyRequest>,
+    ) -> Reply<Self::WaitConsoleReadyEachStream> {
+        Ok(self.caller(&request).ready_each(request.into_inner()).await?.err_into().boxed().into())
     }
 }

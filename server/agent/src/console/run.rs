@@ -1,15 +1,11 @@
 //! `RunConsole`.
 
-use std::collections::HashMap;
-
-use eve_iac_api::{ConsoleRunStep, ConsoleRunStepResult, Error, ErrorCode, RunConsoleRequest, RunConsoleResponse};
-use eve_iac_engine::{Body, Keys, Pattern, Request, RunRequest, Step, StepResult};
-use eve_iac_lab::MAX_STEPS;
+use eve_iac_api::{ConsoleRunStepResult, Error, ErrorCode, RunConsoleRequest, RunConsoleResponse};
+use eve_iac_engine::{Body, Request, RunRequest, StepResult};
 
 use super::caller::{Caller, find};
-use super::checks::{self, MAX_LINE_BYTES, MAX_WAIT_MS, invalid};
-
-const MAX_COMPILED_BYTES: usize = 128 << 20;
+use super::checks::{self, MAX_WAIT_MS};
+use super::steps::steps;
 
 impl Caller {
     pub async fn run(self, request: RunConsoleRequest) -> Result<RunConsoleResponse, Error> {
@@ -19,10 +15,13 @@ impl Caller {
         let steps = steps.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))??;
         let lab = self.agent.labs.get(request.lab).await?;
         let node = find(&lab, request.node.as_deref())?;
-        let run = Request::Run(RunRequest { steps, timeout });
+        let run = Request::Run(RunRequest { steps, timeout, only_if_cued: false });
         let answer = self.call(node, request.session_id, request.wake, run).await?;
         let ran = if let Body::Run(ran) = answer.body { ran } else { Default::default() };
+        let last = ran.steps.last();
         Ok(RunConsoleResponse {
+            failed_line: last.map_or(0, |step| step.failed_line),
+            device_error: last.map(|step| step.device_error.clone()).unwrap_or_default(),
             ok: answer.error.is_none(),
             failed_step: if answer.error.is_none() { -1 } else { ran.steps.len().saturating_sub(1) as i32 },
             error: answer.error,
@@ -41,58 +40,8 @@ impl Caller {
     }
 }
 
-fn step_result(StepResult { ok, found, sent }: StepResult) -> ConsoleRunStepResult {
-    ConsoleRunStepResult { ok, r#match: found.text, groups: found.groups, output: found.output, sent }
-}
-
-fn steps(steps: Vec<ConsoleRunStep>) -> Result<Vec<Step>, Error> {
-    if !(1..=MAX_STEPS).contains(&steps.len()) {
-        return Err(invalid(format!("the run has {} steps; give from 1 to {MAX_STEPS}", steps.len())));
-    }
-    let mut patterns = Patterns::default();
-    let numbered = |(number, wire)| {
-        step(wire, &mut patterns).map_err(|error| invalid(format!("step {number}: {}", error.message)))
-    };
-    steps.into_iter().enumerate().map(numbered).collect()
-}
-
-fn step(step: ConsoleRunStep, patterns: &mut Patterns) -> Result<Step, Error> {
-    const ADVICE: &str = "give each line its own step, or send keys with `send_raw`";
-    let send = match (step.send, step.send_secret, step.send_raw) {
-        (None, None, None) => None,
-        (Some(text), None, None) => checks::line("send", &text, ADVICE).map(|()| Some(Keys::Line(text)))?,
-        (None, Some(secret), None) => {
-            checks::line("send_secret", &secret, "remove any line end").map(|()| Some(Keys::Secret(secret.into())))?
-        }
-        (None, None, Some(keys)) if (1..=MAX_LINE_BYTES).contains(&keys.len()) => Some(Keys::Raw(keys)),
-        (None, None, Some(_)) => return Err(invalid(format!("give `send_raw` from 1 to {MAX_LINE_BYTES} bytes"))),
-        _ => return Err(invalid("give only one of `send`, `send_secret` and `send_raw`")),
-    };
-    let expect = step.expect.filter(|source| !source.is_empty()).map(|source| patterns.compile(source)).transpose()?;
-    if expect.is_none() && send.is_none() {
-        return Err(invalid("it does nothing; give it an `expect` or something to send"));
-    }
-    Ok(Step { expect, send, timeout: checks::timeout(step.timeout_ms, MAX_WAIT_MS)? })
-}
-
-/// Most runs expect the same few prompts again and again.
-#[derive(Default)]
-struct Patterns {
-    compiled: HashMap<String, Pattern>,
-    bytes: usize,
-}
-
-impl Patterns {
-    fn compile(&mut self, source: String) -> Result<Pattern, Error> {
-        if let Some(pattern) = self.compiled.get(&source) {
-            return Ok(pattern.clone());
-        }
-        let pattern = checks::pattern("expect", &source)?;
-        self.bytes += pattern.compiled_bytes();
-        if self.bytes > MAX_COMPILED_BYTES {
-            return Err(invalid("the run's patterns are too complex together; simplify them, or split the run"));
-        }
-        self.compiled.insert(source, pattern.clone());
-        Ok(pattern)
-    }
+fn step_result(result: StepResult) -> ConsoleRunStepResult {
+    let StepResult { ok, found, sent, skipped, answered, device_error, failed_line } = result;
+    let (r#match, groups, output) = (found.text, found.groups, found.output);
+    ConsoleRunStepResult { ok, r#match, groups, output, sent, skipped, answered, device_error, failed_line }
 }

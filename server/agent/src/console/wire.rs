@@ -19,8 +19,16 @@ pub fn error(fault: Fault) -> api::Error {
         Code::ReadOnly => ErrorCode::ReadOnly,
         Code::NoHub => ErrorCode::NoHub,
         Code::InvalidArgument => ErrorCode::InvalidArgument,
+        Code::Unsupported => ErrorCode::Unsupported,
+        Code::NodeStopped => ErrorCode::NodeStopped,
+        Code::DeviceError => ErrorCode::DeviceError,
     };
     api::Error { code: code.into(), message: fault.message, recoverable: fault.recoverable }
+}
+
+pub fn stopped() -> api::Error {
+    let message = "the agent stopped during the call; check whether it took effect before repeating it";
+    api::Error::new(ErrorCode::NoAgent, message)
 }
 
 pub fn phase(phase: Phase) -> i32 {

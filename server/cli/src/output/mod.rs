@@ -4,6 +4,7 @@ pub mod json;
 pub mod progress;
 mod sanitise;
 mod table;
+pub mod terminal;
 
 use std::cell::OnceCell;
 use std::io::{self, ErrorKind, IsTerminal, Write, stderr, stdout};
@@ -30,6 +31,11 @@ impl Output {
 
     pub fn is_json(&self) -> bool {
         self.json
+    }
+
+    /// Whether stdout has stopped taking what we write.
+    pub fn is_closed(&self) -> bool {
+        self.write_error.get().is_some()
     }
 
     /// Prints a response: as JSON, or through `as_text` and then its error.

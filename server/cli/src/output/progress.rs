@@ -32,7 +32,10 @@ pub async fn with_spinner<T>(client: &Client, lab: &Lab, node: &str, call: impl 
 
 /// Runs `work`, which counts finished nodes on the bar that it is given.
 pub async fn with_bar<T>(work: impl AsyncFnOnce(&ProgressBar) -> T) -> T {
-    let bar = hidden("{spinner} [{bar:30}] {pos}{msg} nodes done ({elapsed})");
+    with(hidden("{spinner} [{bar:30}] {pos}{msg} nodes done ({elapsed})"), work).await
+}
+
+async fn with<T>(bar: ProgressBar, work: impl AsyncFnOnce(&ProgressBar) -> T) -> T {
     if !stderr().is_terminal() {
         return work(&bar).await;
     }
@@ -41,6 +44,11 @@ pub async fn with_bar<T>(work: impl AsyncFnOnce(&ProgressBar) -> T) -> T {
         result = work(&bar) => result,
         never = animate(&bar) => match never {},
     }
+}
+
+/// Runs `work`, which keeps a table up to date in the message of the bar that it is given.
+pub async fn with_table<T>(work: impl AsyncFnOnce(&ProgressBar) -> T) -> T {
+    with(hidden("{msg}{spinner} {pos}/{len} nodes done ({elapsed})"), work).await
 }
 
 /// With `--all`, the total is unknown until the first result.

@@ -1,13 +1,16 @@
 //! The verbs that call an agent. Values go to it as they were given: it alone knows their limits.
 
 mod agent;
+mod attach;
 mod exec;
 mod exec_many;
 mod history;
 mod lab;
+mod ready;
 mod run;
 mod sessions;
 mod wait;
+mod watch;
 
 use std::path::PathBuf;
 
@@ -32,6 +35,12 @@ pub enum ConsoleVerb {
     Run(run::Run),
     /// Print what a console printed last
     History(history::History),
+    /// Use a console from this terminal, beside scripts and AI agents
+    Attach(attach::Attach),
+    /// Follow what a console prints, or record every console to files
+    Watch(watch::Watch),
+    /// Wait until nodes have booted, logging in where needed
+    Ready(ready::Ready),
     /// Open a session, which keeps a console connected, and print its id
     Open(sessions::Open),
     /// Close a session
@@ -48,6 +57,9 @@ impl ConsoleVerb {
             Self::Wait(verb) => verb.run(output).await,
             Self::Run(verb) => verb.run(output).await,
             Self::History(verb) => verb.run(output).await,
+            Self::Attach(verb) => verb.run(output).await,
+            Self::Watch(verb) => verb.run(output).await,
+            Self::Ready(verb) => verb.run(output).await,
             Self::Open(verb) => verb.run(output).await,
             Self::Close(verb) => verb.run(output).await,
             Self::Sessions(verb) => verb.run(output).await,
@@ -81,7 +93,7 @@ struct Target {
 }
 
 /// This very binary starts the agent, so that the two are of one version.
-fn options() -> Result<Options, Error> {
+pub fn options() -> Result<Options, Error> {
     let options = Options::from_env()?;
     Ok(Options { start_with: std::env::current_exe().ok().or(options.start_with), ..options })
 }

@@ -1,12 +1,13 @@
 //! `console run`.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
-use eve_iac_api::{ConsoleRunStep, Error, ErrorCode, RunConsoleRequest};
-use eve_iac_lab::{MAX_FILE_BYTES, RunStep, parse_run_file};
+use eve_iac_api::{ConsoleRunAnswer, ConsoleRunStep, Error, ErrorCode, RunConsoleRequest};
+use eve_iac_engine::{Answer, Keys};
+use eve_iac_lab::{MAX_FILE_BYTES, Outside, RunStep, parse_run_file};
 use secrecy::ExposeSecret;
 
 use super::Target;
@@ -55,7 +56,8 @@ impl Run {
         let mut result = progress::with_spinner(&client, &lab, &self.target.node, call).await?;
         let failed_step = usize::try_from(result.failed_step).ok().and_then(|index| steps.get(index));
         if let Some((error, step)) = result.error.as_mut().zip(failed_step) {
-            error.message = format!("{} line {}: {}", self.file.display(), step.line, error.message);
+            let sent_from = step.send_file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
+            error.message = format!("{} line {}: {sent_from}{}", self.file.display(), step.line, error.message);
         }
         output.response(&result, result.error.as_ref(), || {
             output.lines(&result.transcript);
@@ -70,20 +72,43 @@ impl Run {
 fn read_steps(path: &Path) -> Result<Vec<RunStep>, Error> {
     let invalid = |message| Error::new(ErrorCode::InvalidArgument, message);
     let name = path.to_string_lossy();
-    let mut bytes = Vec::new();
-    // One byte past the limit is enough for the parser to refuse the file.
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|error| invalid(format!("cannot read {name}: {error}; give the path of a run file")))?;
-    parse_run_file(&name, &bytes, |variable| std::env::var(variable).ok()).map_err(|error| invalid(error.to_string()))
+    let bytes =
+        read(path).map_err(|error| invalid(format!("cannot read {name}: {error}; give the path of a run file")))?;
+    let file = |relative: &str| read(&path.parent().unwrap_or(path).join(relative));
+    let outside = Outside { variable: &|name| std::env::var(name).ok(), file: &file };
+    parse_run_file(&name, &bytes, &outside).map_err(|error| invalid(error.to_string()))
 }
 
-fn to_wire(step: &RunStep) -> ConsoleRunStep {
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    // One byte past the limit is enough for the parser to refuse the file.
+    File::open(path)?.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn to_wire(RunStep { step, .. }: &RunStep) -> ConsoleRunStep {
+    let answer = |answer: &Answer| {
+        let ConsoleRunStep { send, send_secret, .. } = sending(Some(&answer.send));
+        ConsoleRunAnswer { expect: Some(answer.expect.as_str().to_owned()), send, send_secret, max: Some(answer.max) }
+    };
     ConsoleRunStep {
-        expect: step.expect.clone(),
-        send: step.send.clone(),
-        send_secret: step.send_secret.as_ref().map(|secret| secret.expose_secret().to_owned()),
-        send_raw: step.send_raw.clone(),
-        timeout_ms: step.timeout_ms,
+        expect: step.expect.as_ref().map(|pattern| pattern.as_str().to_owned()),
+        answers: step.answers.iter().map(answer).collect(),
+        optional: step.optional,
+        timeout_ms: Some(step.timeout.as_millis() as u32),
+        ..sending(step.send.as_ref())
     }
+}
+
+fn sending(keys: Option<&Keys>) -> ConsoleRunStep {
+    let mut step = ConsoleRunStep::default();
+    match keys.cloned() {
+        Some(Keys::Line(text)) => step.send = Some(text),
+        Some(Keys::Secret(secret)) => step.send_secret = Some(secret.expose_secret().to_owned()),
+        Some(Keys::Raw(keys)) => step.send_raw = Some(keys),
+        Some(Keys::Lines(lines)) => step.send_lines = lines,
+        Some(Keys::Break) => step.send_break = true,
+        None => {}
+    }
+    step
 }

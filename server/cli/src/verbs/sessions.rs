@@ -17,7 +17,7 @@ Example:
   eve-iac console close ./lab \"$id\"";
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Mode {
+pub enum Mode {
     /// Never writes
     Observe,
     /// Writes in turn with others

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::leases::held_by;
-use super::{Call, CallId, Console, Mode, Request, Ticket};
+use super::{Call, CallId, Console, Mode, Request, Ticket, Waking, WatchRequest};
 use crate::{Code, Fault};
 
 const MAX_CALLS: usize = 1024;
@@ -11,7 +11,14 @@ const MAX_NAMED: usize = 5;
 
 impl Call {
     fn writes(&self) -> bool {
-        matches!(self.request, Request::Exec(_) | Request::Run(_))
+        matches!(self.request, Request::Exec(_) | Request::Run(_) | Request::Ready(_))
+    }
+
+    fn only_reads(&self) -> bool {
+        matches!(
+            self.request,
+            Request::Wait(_) | Request::History { .. } | Request::Watch(WatchRequest { attach: None, .. })
+        )
     }
 
     /// The refusal that needs no console: an observer that would type.
@@ -34,7 +41,7 @@ impl Console {
         self.arrivals += 1;
         let position = match self.lease_for(call, now) {
             // No lease keeps anyone from reading.
-            Err(_) if matches!(call.request, Request::Wait(_) | Request::History { .. }) => None,
+            Err(_) if call.only_reads() => None,
             position => position?,
         };
         let own = position.map(|position| self.leases.held[position].order);
@@ -42,16 +49,23 @@ impl Console {
             return Err(held_by(holder));
         }
         let session = position.map(|position| self.leases.held[position].grant(call.session.as_deref()));
-        let observes = session.as_ref().is_some_and(|session| session.mode == Mode::Observe)
-            || matches!(&call.request, Request::Wait(wait) if wait.observe);
+        let waking = match &call.request {
+            _ if session.as_ref().is_some_and(|session| session.mode == Mode::Observe) => Waking::Never,
+            Request::Wait(wait) if wait.observe => Waking::Never,
+            Request::Watch(WatchRequest { attach: None | Some(Mode::Observe), .. }) => Waking::Never,
+            Request::Watch(_) => Waking::IfAsked,
+            Request::Ready(_) => Waking::Always,
+            _ => Waking::IfFirst,
+        };
         let (order, owner, settings) = (own.unwrap_or(self.arrivals), call.owner.clone(), call.settings.clone());
-        Ok(Ticket { id, order, session, owner, settings, observes, wake: call.wake, redialled: false })
+        Ok(Ticket { id, order, session, owner, settings, waking, wake: call.wake, redialled: false })
     }
 
     /// The position of the call's lease, if it has or asks for one.
     fn lease_for(&mut self, call: &Call, now: Instant) -> Result<Option<usize>, Fault> {
         let (asked, ttl) = match call.request {
             Request::Open { mode, ttl } => (Some(mode), ttl),
+            Request::Watch(WatchRequest { attach, .. }) => (attach, None),
             _ => (None, None),
         };
         let Some(mode) = call.session.as_deref().map(Mode::of_id).or(asked) else { return Ok(None) };

@@ -33,8 +33,38 @@ pub enum Request {
     Exec(ExecRequest),
     Wait(WaitRequest),
     Run(RunRequest),
-    History { max_bytes: usize, after_seq: Option<u64> },
-    Open { mode: Mode, ttl: Option<Duration> },
+    History {
+        max_bytes: usize,
+        after_seq: Option<u64>,
+    },
+    Open {
+        mode: Mode,
+        ttl: Option<Duration>,
+    },
+    /// It brings [`Event`](super::Event)s, and is answered only when it ends.
+    Watch(WatchRequest),
+    Ready(ReadyRequest),
+}
+
+pub struct WatchRequest {
+    /// Replay what the ring has from this byte number on.
+    pub after_seq: Option<u64>,
+    /// Replay this much at most. With neither, nothing is replayed.
+    pub max_bytes: Option<usize>,
+    /// Open a session, and type unless it observes.
+    pub attach: Option<Mode>,
+    /// Go on dialling a console that has never been up.
+    pub patient: bool,
+}
+
+/// An exec with no command, which waits behind every other writer.
+#[derive(Clone, Copy)]
+pub struct ReadyRequest {
+    pub timeout: Duration,
+    /// Answer an invitation to press Enter, and a login. Without this it stops there.
+    pub enter: bool,
+    /// Accept nothing until the device has restarted.
+    pub after_reboot: bool,
 }
 
 pub struct ExecRequest {
@@ -57,18 +87,36 @@ pub struct WaitRequest {
 pub struct RunRequest {
     pub steps: Vec<Step>,
     pub timeout: Option<Duration>,
+    /// Do nothing unless the console already shows what the run begins by expecting.
+    pub only_if_cued: bool,
 }
 
+#[derive(Clone, Debug, Default)]
 pub struct Step {
     pub expect: Option<Pattern>,
+    pub answers: Vec<Answer>,
     pub send: Option<Keys>,
     pub timeout: Duration,
+    /// Skip the step if its expect times out.
+    pub optional: bool,
 }
 
+/// Something that may be asked while a step waits.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub expect: Pattern,
+    /// A line or a secret.
+    pub send: Keys,
+    pub max: u32,
+}
+
+#[derive(Clone, Debug)]
 pub enum Keys {
     Line(String),
     Secret(SecretString),
     Raw(String),
+    Lines(Vec<String>),
+    Break,
 }
 
 #[derive(Default)]
@@ -128,6 +176,12 @@ pub struct StepResult {
     pub ok: bool,
     pub found: Found,
     pub sent: bool,
+    pub skipped: bool,
+    /// How many questions its answers met.
+    pub answered: u32,
+    pub device_error: String,
+    /// Of its lines, from 1; 0 if none failed.
+    pub failed_line: u32,
 }
 
 #[derive(Default)]

@@ -126,8 +126,9 @@ impl Leases {
         }
     }
 
-    pub fn close(&mut self, id: &str) -> bool {
-        self.position(id).map(|position| self.held.remove(position)).is_some()
+    /// Returns the lease's own id, which `id` may only stand for.
+    pub fn close(&mut self, id: &str) -> Option<String> {
+        self.position(id).map(|position| self.held.remove(position).id)
     }
 
     pub fn expire(&mut self, now: Instant) {

@@ -4,8 +4,10 @@ mod admission;
 mod call;
 mod exec;
 mod leases;
+mod person;
 mod reader;
 mod run;
+mod streams;
 mod turns;
 mod wait;
 mod wake;
@@ -18,11 +20,15 @@ pub use call::*;
 use exec::Exec;
 use leases::Leases;
 pub use leases::{DEFAULT_TTL, IdSource};
+use person::Person;
 use run::Run;
+use streams::Stream;
+pub use streams::{Event, Showing};
 use turns::Writer;
 use wait::Wait;
+use wake::Waking;
 
-use crate::device::Device;
+use crate::device::{Device, Wire};
 use crate::tracker::Sight;
 use crate::{Budget, Code, Dialects, Fault, RING_BYTES, Settings};
 
@@ -37,7 +43,7 @@ struct Ticket {
     session: Option<Granted>,
     owner: String,
     settings: Arc<Settings>,
-    observes: bool,
+    waking: Waking,
     /// It asked for an Enter, which is still owed.
     wake: bool,
     redialled: bool,
@@ -52,6 +58,13 @@ pub struct Console {
     waits: Vec<(Ticket, Wait)>,
     /// Requests for a session, answered once the console is connected.
     openers: Vec<Ticket>,
+    streams: Vec<(Ticket, Stream)>,
+    /// Each is for one stream, or for all.
+    events: Vec<(Option<CallId>, Event)>,
+    /// What the streams were last told.
+    announced: Showing,
+    /// Whoever began what the console shows or runs, while they are attached.
+    person: Option<Person>,
     /// The command that its caller gave up on.
     left: Option<String>,
     replies: Vec<(CallId, Reply)>,
@@ -71,6 +84,10 @@ impl Console {
             writers: VecDeque::new(),
             waits: Vec::new(),
             openers: Vec::new(),
+            streams: Vec::new(),
+            events: Vec::new(),
+            announced: Showing::default(),
+            person: None,
             left: None,
             replies: Vec::new(),
             arrivals: 0,
@@ -89,7 +106,9 @@ impl Console {
         }
         let writer = match call.request {
             Request::Exec(request) => Writer::Exec(Exec::new(request, call.settings, now)),
+            Request::Ready(request) => Writer::Exec(Exec::reaching(request, call.settings, now)),
             Request::Run(request) => Writer::Run(Run::new(request, call.settings, now)),
+            Request::Watch(request) => return self.open_stream(ticket, &request),
             Request::Wait(request) => return self.waits.push((ticket, Wait::new(&request, &self.device, now))),
             Request::Open { .. } => return self.openers.push(ticket),
             Request::History { max_bytes, after_seq } => {
@@ -110,24 +129,29 @@ impl Console {
         } else if let Some(place) = self.openers.iter().position(|ticket| ticket.id == id) {
             let ticket = self.openers.remove(place);
             self.refuse_session(ticket, Reply::default(), now);
+        } else {
+            self.end_streams(|ticket, _| ticket.id == id, None, now);
         }
     }
 
-    /// Returns whether there was such a session.
-    pub fn close_session(&mut self, id: &str) -> bool {
-        self.leases.close(id)
+    /// Returns whether there was such a session. Its streams end with it.
+    pub fn close_session(&mut self, id: &str, now: Instant) -> bool {
+        let Some(id) = self.leases.close(id) else { return false };
+        self.end_streams(|ticket, _| ticket.session.as_ref().is_some_and(|session| session.id == id), None, now);
+        true
     }
 
     pub fn wants_connection(&self) -> bool {
         !self.device.is_connected() && self.tickets().next().is_some()
     }
 
-    pub fn connected(&mut self, telnet: bool, now: Instant) {
-        self.device.connect(telnet, now);
+    pub fn connected(&mut self, wire: Wire, now: Instant) {
+        self.device.connect(wire, now);
         self.ever_connected = true;
+        self.announce_connection(None);
     }
 
-    /// Fails every call but the waits on a console that has been up before, which last through redials.
+    /// Fails every call but the waits and streams on a console that has been up before, which last through redials.
     pub fn connect_failed(&mut self, fault: &Fault, now: Instant) {
         while let Some((ticket, mut writer)) = self.writers.pop_front() {
             let reply = writer.fail(fault.clone(), &self.device);
@@ -140,7 +164,9 @@ impl Console {
             for (ticket, wait) in std::mem::take(&mut self.waits) {
                 self.answer(ticket, wait.fail(fault.clone(), &self.device), now);
             }
+            self.end_streams(|_, stream| !stream.patient, Some(fault), now);
         }
+        self.announce_connection(Some(fault));
     }
 
     pub fn disconnected(&mut self, now: Instant) {
@@ -149,6 +175,8 @@ impl Console {
         let held = self.device.disconnect(now);
         self.pass_on(&held, now);
         self.drop_writers(now);
+        self.announce_connection(Some(&Fault::new(Code::ConnectionLost, "the connection was lost; dialling again")));
+        self.drop_all_keys("the connection was lost");
     }
 
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
@@ -163,6 +191,7 @@ impl Console {
         if bytes.is_empty() {
             return;
         }
+        self.announce_data(bytes);
         self.waits.iter_mut().for_each(|(_, wait)| wait.reader.push(bytes, now));
         if let Some((_, Writer::Run(run))) = self.writers.front_mut().filter(|(_, writer)| writer.has_begun()) {
             run.receive(bytes, now);
@@ -178,6 +207,7 @@ impl Console {
         if drained {
             self.wake(now);
         }
+        self.announce_phase();
         self.leases.expire(now);
         let alone = self.clients().next().is_none();
         self.alone_since = alone.then(|| self.alone_since.unwrap_or(now));
@@ -205,7 +235,7 @@ impl Console {
         let writers = self.writers.iter().map(|(_, writer)| writer.due(&self.device));
         let waits = self.waits.iter().map(|(_, wait)| wait.due(&self.device));
         let (wake, end) = (self.wake_plan().map(|(due, _)| due), self.alone_since.map(|since| since + LINGER));
-        let rest = [self.device.due(), self.leases.due(), self.result_expiry(), wake, end];
+        let rest = [self.device.due(), self.leases.due(), self.result_expiry(), self.person_due(), wake, end];
         writers.chain(waits).chain(rest.into_iter().flatten()).min()
     }
 
@@ -221,6 +251,16 @@ impl Console {
 
     pub fn take_outgoing(&mut self) -> Vec<u8> {
         self.device.take_outgoing()
+    }
+
+    /// Whether the transport is to send a BREAK after the keys that were last taken.
+    pub fn take_break(&mut self) -> bool {
+        std::mem::take(&mut self.device.break_wanted)
+    }
+
+    /// Take these before the replies. Each is for one stream, or for all that have been opened.
+    pub fn take_events(&mut self) -> Vec<(Option<CallId>, Event)> {
+        std::mem::take(&mut self.events)
     }
 
     pub fn take_replies(&mut self) -> Vec<(CallId, Reply)> {
@@ -253,7 +293,8 @@ impl Console {
 
     fn tickets(&self) -> impl Iterator<Item = &Ticket> + Clone {
         let writers = self.writers.iter().map(|(ticket, _)| ticket);
-        writers.chain(self.waits.iter().map(|(ticket, _)| ticket)).chain(&self.openers)
+        let streams = self.streams.iter().map(|(ticket, _)| ticket);
+        writers.chain(self.waits.iter().map(|(ticket, _)| ticket)).chain(&self.openers).chain(streams)
     }
 
     fn answer(&mut self, ticket: Ticket, reply: Reply, now: Instant) {

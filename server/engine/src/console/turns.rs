@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::exec::Exec;
 use super::run::Run;
-use super::{Console, Reply, Ticket};
+use super::{Console, Reply};
 use crate::device::Device;
 use crate::tracker::Sight;
 use crate::{Code, Fault};
@@ -46,6 +46,10 @@ impl Writer {
         }
     }
 
+    fn gives_way(&self) -> bool {
+        matches!(self, Self::Exec(exec) if exec.reach.is_some())
+    }
+
     fn repeats(&self, command: &str) -> bool {
         matches!(self, Self::Exec(exec) if exec.request.command == command)
     }
@@ -59,6 +63,10 @@ impl Writer {
 impl Console {
     pub(super) fn advance_writers(&mut self, now: Instant) {
         loop {
+            self.serve_people(now);
+            if self.person_holds_turn(now) {
+                break;
+            }
             self.choose_turn(now);
             let Some((ticket, writer)) = self.writers.front_mut() else { break };
             self.device.adopt(&ticket.settings, now);
@@ -78,10 +86,25 @@ impl Console {
         }
     }
 
+    /// An attached person's abort key has gone through during this writer's turn.
+    pub(super) fn interrupt_turn(&mut self, by: &str, now: Instant) {
+        let Some((_, writer)) = self.writers.front_mut().filter(|(_, writer)| writer.has_begun()) else { return };
+        let message = format!("{by} pressed an abort key; ask them, and check what took effect, before repeating it");
+        let fault = Fault::new(Code::Interrupted, message);
+        let reply = match writer {
+            Writer::Exec(exec) => exec.interrupted(fault, &mut self.device),
+            Writer::Run(run) => run.fail(fault, &self.device),
+        };
+        self.finish_writer(0, reply, now);
+    }
+
     /// First come, first served, but for those who can deal with what blocks the console.
     fn choose_turn(&mut self, now: Instant) {
         if self.writers.front().is_some_and(|(_, writer)| writer.has_begun()) {
             return;
+        }
+        if self.writers.front().is_some_and(|(_, writer)| writer.gives_way()) {
+            self.writers.make_contiguous().sort_by_key(|(_, writer)| writer.gives_way());
         }
         let tracker = &mut self.device.tracker;
         if tracker.ended().is_some_and(|ended| now >= ended.at + KEEP_RESULT) {
@@ -109,7 +132,9 @@ impl Console {
     /// The writer at this place has run out of time, or its caller has gone.
     pub(super) fn give_up(&mut self, place: usize, now: Instant) -> Option<Reply> {
         let holder = self.writers.front().filter(|(_, writer)| place > 0 && writer.has_begun());
-        let queued = holder.map(|(Ticket { owner, .. }, _)| {
+        let waited = self.writers.get(place).is_some_and(|(_, writer)| !writer.has_begun());
+        let person = self.person_in_the_way().filter(|_| waited);
+        let queued = holder.map(|(ticket, _)| ticket.owner.as_str()).or(person).map(|owner| {
             let message = format!("{owner} had the console for the whole timeout; try again, or give a larger one");
             Fault::new(Code::ConsoleBusy, message)
         });
@@ -123,7 +148,7 @@ impl Console {
                 let message = "the console was not connected in time; give a larger timeout, or check its address";
                 writer.fail(Fault::new(Code::ConnectFailed, message), &self.device)
             }
-            Writer::Run(run) => run.time_out(&self.device),
+            Writer::Run(run) => run.time_out(&mut self.device, now),
             Writer::Exec(exec) => {
                 let (reply, left) = exec.give_up(&mut self.device, now);
                 self.left = left.then(|| exec.request.command.clone()).or(self.left.take());

@@ -76,6 +76,11 @@ impl Device {
         }
     }
 
+    /// Drops all that we were still going to type.
+    pub fn stop_typing(&mut self) {
+        (self.typist, self.abort, self.escalation_abandoned) = (Default::default(), None, false);
+    }
+
     pub fn is_aborting(&self) -> bool {
         self.abort.is_some()
     }

@@ -16,9 +16,9 @@ use typist::Typist;
 
 use crate::mask::{Mask, Rest};
 use crate::ring::Ring;
-use crate::telnet::Telnet;
+use crate::telnet::{self, Telnet};
 use crate::tracker::{Sight, Tracker, Wanted, has_prompt_shape};
-use crate::{Budget, Dialects, Enter, Pacing, Settings};
+use crate::{Budget, Dialects, Pacing, Settings};
 
 /// A server gets this long to greet us before anything is typed, so that Enter is encoded as it wants.
 const GREETING_WAIT: Duration = Duration::from_millis(150);
@@ -26,10 +26,24 @@ const GREETING_WAIT: Duration = Duration::from_millis(150);
 const HOLD_SECRET: Duration = Duration::from_secs(1);
 const HOLD_PROMPT: Duration = Duration::from_millis(50);
 
+/// A BREAK holds a serial line for up to this long, and a key that came sooner would be lost.
+const BREAK_TIME: Duration = Duration::from_millis(300);
+
+/// What a connection carries.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wire {
+    Telnet,
+    Bytes,
+    /// Bytes, and a BREAK that the transport sends itself.
+    BytesAndBreak,
+}
+
 struct Link {
+    wire: Wire,
     telnet: Option<Telnet>,
     /// Until then, nothing is typed.
     greeting_until: Option<Instant>,
+    break_until: Option<Instant>,
 }
 
 pub struct Device {
@@ -45,6 +59,10 @@ pub struct Device {
     /// The caller for whom we asked for privilege has gone, so nobody will give the password.
     escalation_abandoned: bool,
     outbox: Vec<u8>,
+    /// A BREAK is to follow what the outbox holds.
+    pub break_wanted: bool,
+    /// What shows or runs was begun by someone who is attached.
+    pub is_persons: bool,
     budget: Budget,
     /// The count of bytes received when Enter was last sent, or the connection was made.
     pub last_enter: u64,
@@ -69,6 +87,8 @@ impl Device {
             abort: None,
             escalation_abandoned: false,
             outbox: Vec::new(),
+            break_wanted: false,
+            is_persons: false,
             budget,
             last_enter: 0,
             silent_since: now,
@@ -77,8 +97,9 @@ impl Device {
         }
     }
 
-    pub fn connect(&mut self, telnet: bool, now: Instant) {
-        self.link = Some(Link { telnet: telnet.then(Telnet::default), greeting_until: Some(now + GREETING_WAIT) });
+    pub fn connect(&mut self, wire: Wire, now: Instant) {
+        let telnet = (wire == Wire::Telnet).then(Telnet::default);
+        self.link = Some(Link { wire, telnet, greeting_until: Some(now + GREETING_WAIT), break_until: None });
         (self.last_enter, self.silent_since, self.woken) = (self.ring.end(), now, false);
     }
 
@@ -87,7 +108,7 @@ impl Device {
         let held = self.release(Rest::Silent, now);
         self.left_mid_line = self.is_mid_line();
         self.tracker.disconnect(now);
-        self.escalation_abandoned = false;
+        (self.escalation_abandoned, self.break_wanted) = (false, false);
         (self.link, self.abort, self.typist, self.outbox) = (None, None, Typist::default(), Vec::new());
         held
     }
@@ -104,7 +125,7 @@ impl Device {
 
     /// Whether a new line may be typed now.
     pub fn is_ready(&self) -> bool {
-        let greeted = self.link.as_ref().is_some_and(|link| link.greeting_until.is_none());
+        let greeted = self.link.as_ref().is_some_and(|link| link.greeting_until.or(link.break_until).is_none());
         greeted && !self.typist.is_typing() && self.abort.is_none()
     }
 
@@ -147,6 +168,7 @@ impl Device {
         let released = self.advance_mask(now);
         if let Some(link) = &mut self.link {
             link.greeting_until.take_if(|until| *until <= now);
+            link.break_until.take_if(|until| *until <= now);
         }
         if drained && !self.mask.is_holding() {
             let replies = self.tracker.advance(now);
@@ -194,7 +216,7 @@ impl Device {
 
     pub fn due(&self) -> Option<Instant> {
         let tracker = if self.mask.is_holding() { self.mask_due.map(|(due, _)| due) } else { self.tracker.due() };
-        let greeting = self.link.as_ref().and_then(|link| link.greeting_until);
+        let greeting = self.link.as_ref().and_then(|link| link.greeting_until.or(link.break_until));
         [tracker, greeting, self.typist.due(), self.abort.as_ref().map(Abort::due)].into_iter().flatten().min()
     }
 
@@ -247,7 +269,7 @@ impl Device {
     }
 
     pub fn wake(&mut self, settings: &Settings, now: Instant) {
-        tracing::debug!("sending Enter to wake the console");
+        tracing::info!("sending Enter to wake the console");
         self.tracker.expect_answer();
         self.send_line("", false, settings, now);
         self.woken = true;
@@ -263,7 +285,7 @@ impl Device {
         for line in keys.split_inclusive(is_enter) {
             let typed = &line[..line.len() - usize::from(line.last().is_some_and(is_enter))];
             if !typed.is_empty() {
-                self.tracker.press(typed);
+                self.tracker.press(typed, now);
             }
             if typed.len() < line.len() {
                 self.tracker.enter(None);
@@ -272,6 +294,19 @@ impl Device {
         }
         self.left_mid_line = false;
         self.send(keys, pacing, false, now);
+    }
+
+    pub fn can_break(&self) -> bool {
+        self.link.as_ref().is_some_and(|link| link.wire != Wire::Bytes)
+    }
+
+    pub fn send_break(&mut self, now: Instant) {
+        let Some(link) = &mut self.link else { return };
+        match link.wire {
+            Wire::Telnet => self.outbox.extend(telnet::BREAK),
+            wire => self.break_wanted = wire == Wire::BytesAndBreak,
+        }
+        (link.break_until, self.silent_since) = (Some(now + BREAK_TIME), now);
     }
 
     pub fn answer_pager(&mut self, now: Instant) {
@@ -287,13 +322,8 @@ impl Device {
     }
 
     fn send_line(&mut self, text: &str, hidden: bool, settings: &Settings, now: Instant) {
-        let enter = match settings.enter {
-            Enter::Cr => "\r",
-            Enter::Lf => "\n",
-            Enter::CrLf => "\r\n",
-        };
         (self.last_enter, self.left_mid_line) = (self.ring.end(), false);
-        self.send([text, enter].concat().as_bytes(), settings.pacing, hidden, now);
+        self.send([text, settings.enter.keys()].concat().as_bytes(), settings.pacing, hidden, now);
     }
 
     fn send(&mut self, keys: &[u8], pacing: Pacing, hidden: bool, now: Instant) {

@@ -27,10 +27,11 @@ pub enum Kind {
     Log,
     Boot,
     Reboot,
+    Restarted,
 }
 
 impl Kind {
-    pub const ALL: [Self; 19] = {
+    pub const ALL: [Self; 20] = {
         use Kind::*;
         [
             Banner,
@@ -52,6 +53,7 @@ impl Kind {
             Log,
             Boot,
             Reboot,
+            Restarted,
         ]
     };
 
@@ -64,7 +66,7 @@ impl Kind {
             Error | Refusal | Log => format!("^[ \t]*(?:{pattern})"),
             Pager => format!(" *(?:{pattern}) *$"),
             Question | Login | Password | NewPassword => format!("(?:{pattern}) *$"),
-            Banner | PressReturn | Countdown | Boot | Reboot => format!("(?:{pattern})"),
+            Banner | PressReturn | Countdown | Boot | Reboot | Restarted => format!("(?:{pattern})"),
         }
     }
 }

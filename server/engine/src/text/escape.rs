@@ -18,6 +18,8 @@ pub enum Token<'a> {
     Escape(u8),
     /// `ESC [`, parameters and a letter.
     Csi(&'a [u8], u8),
+    /// `ESC`, punctuation and a letter, as in the choice of a character set.
+    Compound(&'a [u8], u8),
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -92,8 +94,14 @@ impl Parser {
             (_, 0 | DEL) => {}
             (State::Escape, b'[') => self.enter(State::Csi),
             (State::Escape, b']' | b'P' | b'X' | b'^' | b'_' | b'k') => self.enter(State::String),
-            (State::Escape | State::Intermediate, b' '..=b'/') => self.state = State::Intermediate,
-            (State::Intermediate, b'0'..DEL) => self.enter(State::Ground),
+            (State::Escape | State::Intermediate, b' '..=b'/') => {
+                self.enter(State::Intermediate);
+                self.held.push(byte);
+            }
+            (State::Intermediate, b'0'..DEL) => {
+                emit(Token::Compound(&self.held, byte), at + 1);
+                self.enter(State::Ground);
+            }
             (State::Escape, b'0'..DEL) => {
                 emit(Token::Escape(byte), at + 1);
                 self.enter(State::Ground);

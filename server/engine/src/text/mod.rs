@@ -1,12 +1,14 @@
 //! From a terminal's byte stream to the text that a person reads.
 
 mod escape;
+mod filter;
 mod line;
 mod page;
 mod screen;
 mod utf8;
 
 pub use escape::{Parser, Token};
+pub use filter::Filter;
 pub use page::Page;
 pub use screen::{COLUMNS, ROWS, Screen, render};
 pub use utf8::Utf8;

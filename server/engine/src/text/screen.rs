@@ -132,7 +132,7 @@ impl Terminal {
             Token::Escape(b'Z') => self.reply("\x1b/Z"),
             Token::Csi([b'?', modes @ ..], action @ (b'h' | b'l')) => self.set_modes(modes, action == b'h'),
             Token::Csi(b">" | b">0", b'c') => self.reply("\x1b[>0;10;0c"),
-            Token::Csi([b'<'..=b'?', ..], _) | Token::Control(_) | Token::Escape(_) => {}
+            Token::Csi([b'<'..=b'?', ..], _) | Token::Control(_) | Token::Escape(_) | Token::Compound(..) => {}
             Token::Csi(parameters, action) => self.csi(parameters, action, seq),
         }
     }

@@ -21,6 +21,7 @@ use pace::Pace;
 use prompts::Prompts;
 pub use prompts::has_prompt_shape;
 pub use reading::{Reading, Sight};
+pub use typing::leaves_text;
 
 use crate::budget::Share;
 use crate::dialect::{Dialects, Kind, Recognition};
@@ -94,6 +95,8 @@ pub struct Tracker {
     /// Counts of what ends all that was learnt. A reboot is a logout too.
     pub logouts: u64,
     pub reboots: u64,
+    /// Since the last command, there were signs that no earlier prompt can come back: not just a promise to go down.
+    pub restarted: bool,
 }
 
 impl Tracker {
@@ -121,6 +124,7 @@ impl Tracker {
             asker: None,
             logouts: 0,
             reboots: 0,
+            restarted: false,
         }
     }
 
@@ -181,6 +185,7 @@ impl Tracker {
         let (mut rebooted_at, mut foreign) = (None, None);
         for (offset, line) in lines.into_iter().rev() {
             let end = offset + line.len() as u64;
+            self.restarted = self.restarted || dialects.is(Kind::Restarted, line);
             if dialects.is(Kind::Reboot, line) {
                 (rebooted_at, foreign) = (Some(end), None);
                 self.recognition.forget();
@@ -275,6 +280,7 @@ impl Tracker {
         };
         let rebooted = running.as_ref().is_some_and(|running| running.rebooting);
         let command = running.as_ref().map(|running| running.command.clone()).filter(|_| !rebooted);
+        let was_in = self.prompts.last().is_some() || self.booting;
         if rebooted {
             self.forget_boot();
         }
@@ -294,11 +300,15 @@ impl Tracker {
                 };
                 self.asker = command.filter(nested).or(self.asker.take().filter(Command::opens_login));
                 if self.asker.is_none() {
+                    self.restarted |= was_in;
                     self.forget_login();
                 }
                 self.half_typed = false;
             }
-            Sight::PressReturn => self.forget_login(),
+            Sight::PressReturn => {
+                self.restarted |= was_in;
+                self.forget_login();
+            }
             Sight::Pager(..) => self.recognition.note_pager(&reading.line),
             _ => {}
         }
@@ -361,7 +371,7 @@ impl Tracker {
         self.floor = self.screen.page().end();
         self.lines.start_at(self.floor);
         (self.seen, self.pending, self.anchor, self.asker) = (Reading::default(), None, None, None);
-        (self.half_typed, self.answer_expected) = (false, false);
+        (self.half_typed, self.answer_expected, self.restarted) = (false, false, true);
         self.logouts += 1;
     }
 
@@ -417,6 +427,12 @@ impl Tracker {
 
     pub fn is_running_foreign(&self) -> bool {
         self.running.as_ref().is_some_and(|running| running.foreign)
+    }
+
+    /// Whether the running command's echo has ended, or none is to be expected.
+    pub fn is_past_echo(&self) -> bool {
+        let echo = self.running.as_ref().and_then(|running| running.echo.as_ref());
+        self.echoes == Some(false) || echo.is_none_or(Echo::is_confirmed)
     }
 
     pub fn is_collecting(&self) -> bool {

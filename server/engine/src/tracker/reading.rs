@@ -318,7 +318,7 @@ impl Tracker {
         Some(line.is(sight, quiet, why))
     }
 
-    fn is_continuation(&self, text: &str) -> bool {
+    pub fn is_continuation(&self, text: &str) -> bool {
         let Some(last) = self.prompts.last().filter(|last| last.text != text) else { return false };
         match text {
             "... " => last.text == ">>> ",

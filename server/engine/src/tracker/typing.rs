@@ -1,16 +1,31 @@
 //! What the tracker makes of the keys that we send.
 
+use std::time::Instant;
+
 use super::{Collector, Command, Echo, Reading, Running, Sight, Tracker, Wanted};
 use crate::Budget;
+use crate::text::{Parser, Token};
 
-/// Keys that drop a half-typed line: Ctrl-C, Ctrl-U and Ctrl-Z.
-const CLEARING_KEYS: &[u8] = b"\x03\x15\x1a";
+/// Keys that end or drop a half-typed line: Enter, Ctrl-C, Ctrl-U and Ctrl-Z.
+const CLEARING_KEYS: &[u8] = b"\r\n\x03\x15\x1a";
+
+/// Whether a line has text on it after these keys.
+pub fn leaves_text(keys: &[u8], had_text: bool) -> bool {
+    let mut has_text = had_text;
+    Parser::default().feed(keys, &mut |token, _| match token {
+        Token::Text(_) => has_text = true,
+        Token::Control(key) if CLEARING_KEYS.contains(&key) => has_text = false,
+        _ => {}
+    });
+    has_text
+}
 
 impl Tracker {
     /// Exec sends `text`, which is a command, or with `None` the password that its command asked for.
     pub fn begin(&mut self, text: Option<&str>, asks_help: bool, wanted: Wanted, budget: &Budget) {
         let command = text.map_or_else(|| self.asker.clone().unwrap_or_default(), |text| Command(text.to_owned()));
         let echo = self.echo_of(text.unwrap_or_default());
+        self.restarted = false;
         self.start(command, Some(echo), Some(Collector::new(wanted, budget)));
         self.running.iter_mut().for_each(|running| running.asks_help = asks_help);
     }
@@ -34,6 +49,7 @@ impl Tracker {
     /// A line is sent whose output nobody collects. `text` is `None` if it is secret or was typed key by key.
     pub fn enter(&mut self, text: Option<&str>) {
         self.accept_pending();
+        self.restarted &= !matches!(self.seen.sight, Sight::Prompt(_) | Sight::HalfTyped);
         match self.seen.sight {
             Sight::Pager(..) | Sight::MaybeQuestion if self.running.is_some() => self.leave_line(),
             // The line is input for the command, or waits for it to end.
@@ -63,7 +79,7 @@ impl Tracker {
     }
 
     /// Keys are sent with no Enter.
-    pub fn press(&mut self, keys: &[u8]) {
+    pub fn press(&mut self, keys: &[u8], now: Instant) {
         self.accept_pending();
         self.ended = None;
         match self.seen.sight {
@@ -72,13 +88,16 @@ impl Tracker {
             Sight::MaybeQuestion => self.leave_line(),
             _ if self.running.is_some() => {}
             Sight::Prompt(_) | Sight::HalfTyped | Sight::Login | Sight::Password | Sight::NewPassword => {
-                for key in keys {
-                    self.half_typed = !CLEARING_KEYS.contains(key) && (self.half_typed || *key >= b' ');
-                }
+                self.half_typed = leaves_text(keys, self.half_typed);
                 self.prompts.keep_guess();
                 self.answer_expected = true;
                 if self.half_typed && matches!(self.seen.sight, Sight::Prompt(_)) {
                     (self.seen.sight, self.anchor) = (Sight::HalfTyped, None);
+                } else if matches!(self.seen.sight, Sight::Prompt(_)) {
+                    // An arrow key may recall a line, or do nothing: the prompt must be believed afresh.
+                    self.anchor = None;
+                    self.pace.note(now, false);
+                    self.look(now);
                 }
             }
             _ => self.answer_expected = true,

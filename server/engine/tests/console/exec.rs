@@ -83,8 +83,8 @@ fn a_question_stays_unanswered_until_a_run_answers_it() {
     at("R1#", |rig| {
         rig.asks("clear counters", "Clear them? [confirm]").fails(Code::InputRequired);
         assert!(!rig.exec(exec("show a"), "").fails(Code::InputRequired).executed().sent);
-        let run = RunRequest { steps: vec![step("confirm", line(""))], timeout: None };
-        rig.plays("<<30000>>").during(Request::Run(run), "<<=\r>>\r\nR1#").is_ok().ends_at("R1#", Phase::Privileged);
+        let answer = run(vec![step("confirm", line(""))]);
+        rig.plays("<<30000>>").during(answer, "<<=\r>>\r\nR1#").is_ok().ends_at("R1#", Phase::Privileged);
     });
 }
 

@@ -9,15 +9,6 @@ fn found(outcome: Outcome) -> (Found, u64) {
     (found, outcome.0.rx_to)
 }
 
-fn ran(outcome: Outcome) -> Ran {
-    let Body::Run(ran) = outcome.0.body else { panic!("not a run's reply") };
-    ran
-}
-
-fn run(steps: Vec<Step>) -> Request {
-    Request::Run(RunRequest { steps, timeout: None })
-}
-
 #[test]
 fn a_match_spans_reads_escapes_and_a_redial() {
     at("R1#", |rig| {
@@ -42,7 +33,7 @@ fn a_wait_can_skip_the_history() {
 fn old_output_never_answers_a_first_expect() {
     at("Password: was asked once\r\nR1#", |rig| {
         let steps = vec![step("Password:", Some(Keys::Secret("hush".into())))];
-        assert_eq!(ran(rig.during(run(steps), "").fails(Code::StepTimeout)).steps.len(), 1);
+        assert_eq!(rig.during(run(steps), "").fails(Code::StepTimeout).ran().steps.len(), 1);
     });
 }
 
@@ -61,7 +52,7 @@ fn a_secret_is_hidden_until_the_next_prompt_and_no_longer() {
     at("u@box:~$ ", |rig| {
         let steps = vec![step("", Some(Keys::Secret("cisco".into()))), step(r"found\s+\S+\$ ", None)];
         let outcome = rig.during(run(steps), "<<=cisco\r>>ci<<20>>sco\r\nsh: cisco: not found\r\nu@box:~$ <<500>>");
-        assert_eq!(ran(outcome.is_ok()).transcript, "u@box:~$ ********\nsh: ********: not found\nu@box:~$ ");
+        assert_eq!(outcome.is_ok().ran().transcript, "u@box:~$ ********\nsh: ********: not found\nu@box:~$ ");
         assert!(!rig.history().contains("sco"));
         rig.asks("hostname", "cisco\r\nu@box:~$ ").prints("cisco\n");
     });

@@ -50,7 +50,16 @@ pub fn exec(command: &str) -> ExecRequest {
 }
 
 pub fn step(expect: &str, send: Option<Keys>) -> Step {
-    Step { expect: (!expect.is_empty()).then(|| Pattern::new(expect).unwrap()), send, timeout: ms(10_000) }
+    Step {
+        expect: (!expect.is_empty()).then(|| Pattern::new(expect).unwrap()),
+        send,
+        timeout: ms(10_000),
+        ..Step::default()
+    }
+}
+
+pub fn run(steps: Vec<Step>) -> Request {
+    Request::Run(RunRequest { steps, timeout: None, only_if_cued: false })
 }
 
 pub fn line(text: &str) -> Option<Keys> {
@@ -77,7 +86,7 @@ impl Rig {
         let (now, mut ids) = (Instant::now(), 0..);
         let new_id = Box::new(move || ids.next().unwrap().to_string());
         let mut console = Console::new(Dialects::built_in(), Budget::new(1 << 30), new_id, mid_line, now);
-        console.connected(false, now);
+        console.connected(Wire::Bytes, now);
         let (settings, session, wake, trickles, typed, replies, calls) = Default::default();
         Self { console, settings, session, wake, now, trickles, typed, replies, calls }
     }
@@ -185,6 +194,16 @@ impl Rig {
         self.during(Request::Open { mode, ttl: None }, "").0.session.unwrap().id
     }
 
+    pub fn attach(&mut self, mode: Mode) -> CallId {
+        self.call(Request::Watch(WatchRequest { after_seq: None, max_bytes: None, attach: Some(mode), patient: false }))
+    }
+
+    pub fn press(&mut self, id: CallId, keys: &str) -> &mut Self {
+        self.console.press(id, keys.as_bytes(), self.now);
+        self.advance();
+        self
+    }
+
     pub fn history(&mut self) -> String {
         let reply = self.during(Request::History { max_bytes: RING_BYTES, after_seq: None }, "").0;
         let Body::History(history) = reply.body else { panic!("no history") };
@@ -197,7 +216,7 @@ impl Rig {
 
     pub fn redial(&mut self) {
         self.console.disconnected(self.now);
-        self.console.connected(false, self.now);
+        self.console.connected(Wire::Bytes, self.now);
         self.advance();
     }
 }
@@ -209,6 +228,12 @@ impl Outcome {
     pub fn executed(&self) -> &Executed {
         let Body::Exec(executed) = &self.0.body else { panic!("not an exec's reply: {:?}", self.0.fault) };
         executed
+    }
+
+    #[track_caller]
+    pub fn ran(self) -> Ran {
+        let Body::Run(ran) = self.0.body else { panic!("not a run's reply: {:?}", self.0.fault) };
+        ran
     }
 
     #[track_caller]

@@ -31,7 +31,7 @@ fn exclusive_is_refused_while_another_writer_holds_a_lease() {
     at("R1#", |rig| {
         let other = rig.open(Mode::Interact);
         rig.during(Request::Open { mode: Mode::Exclusive, ttl: None }, "").fails(Code::ConsoleBusy);
-        assert!(rig.console.close_session(&other));
+        assert!(rig.console.close_session(&other, rig.now));
         rig.open(Mode::Exclusive);
     });
 }

@@ -3,7 +3,10 @@
 mod program;
 mod tcp;
 
-use eve_iac_engine::{Code, Fault};
+use std::io;
+use std::task::{Context, Poll};
+
+use eve_iac_engine::{Code, Fault, Wire};
 use eve_iac_lab::Console;
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 
@@ -16,13 +19,18 @@ pub trait Transport: AsyncRead + AsyncWrite + Unpin + Send {
     fn has_input(&self) -> bool {
         false
     }
+
+    /// Only a connection whose wire is [`Wire::BytesAndBreak`] is asked for one.
+    fn poll_break(&mut self, _: &mut Context) -> Poll<io::Result<()>> {
+        Poll::Ready(Err(io::ErrorKind::Unsupported.into()))
+    }
 }
 
 impl Transport for DuplexStream {}
 
 pub struct Connection {
     pub transport: Box<dyn Transport>,
-    pub telnet: bool,
+    pub wire: Wire,
 }
 
 pub async fn connect(endpoint: Endpoint) -> Result<Connection, Fault> {
@@ -36,7 +44,8 @@ pub async fn connect(endpoint: Endpoint) -> Result<Connection, Fault> {
         }
     };
     let transport = transport.map_err(|message| Fault::new(Code::ConnectFailed, message))?;
-    Ok(Connection { transport, telnet: matches!(endpoint.console, Console::Telnet { .. }) })
+    let wire = if matches!(endpoint.console, Console::Telnet { .. }) { Wire::Telnet } else { Wire::Bytes };
+    Ok(Connection { transport, wire })
 }
 
 fn is_readable(descriptor: impl std::os::fd::AsFd) -> bool {

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::{Exec, Stage};
-use crate::console::Reply;
+use crate::console::{Body, Reply};
 use crate::device::Device;
 use crate::tracker::Sight;
 use crate::{Code, Fault, Phase};
@@ -19,8 +19,13 @@ pub struct Approach {
 impl Exec {
     pub(super) fn approach(&mut self, device: &mut Device, now: Instant) -> Option<Reply> {
         let Stage::Approaching(mut approach) = self.stage else { return None };
-        if !device.is_ready() {
+        if !device.is_ready() || self.reach.is_some_and(|reach| reach.after_reboot && !device.tracker.restarted) {
             return None;
+        }
+        if device.is_persons {
+            let asks = device.tracker.seen().sight == Sight::Question;
+            let message = "someone who is attached is being asked a question; try again once they have answered it";
+            return asks.then(|| self.refuse(Fault::new(Code::InputRequired, message), device));
         }
         if self.request.interrupt && !approach.aborted && self.has_something_to_abort(device) {
             device.abort(now);
@@ -34,7 +39,17 @@ impl Exec {
                 return None;
             }
             Sight::Question => self.obstacle(device),
-            _ if self.request.command.is_empty() => return Some(self.unsent(device)),
+            Sight::Prompt(_) if self.reach.is_some() => return Some(self.reached(device)),
+            Sight::PressReturn | Sight::Login | Sight::Password | Sight::NewPassword
+                if self.reach.is_some_and(|reach| !reach.enter) =>
+            {
+                Fault::new(Code::AuthRequired, "the console waits to be entered; log in with a run")
+            }
+            Sight::PressReturn if self.reach.is_some() && !device.woken && self.settings.wake_after.is_some() => {
+                device.wake(&self.settings, now);
+                return Some(self.refuse(self.obstacle(device), device));
+            }
+            _ if self.request.command.is_empty() && self.reach.is_none() => return Some(self.unsent(device)),
             Sight::Booting | Sight::Countdown | Sight::PressReturn => return None,
             Sight::Prompt(prompt) => {
                 let needed = prompt.phase == Phase::User && device.memory.needs_privilege(&self.request.command);
@@ -51,6 +66,16 @@ impl Exec {
             }
         };
         Some(self.refuse(fault, device))
+    }
+
+    /// The restart, if there was one, is now accounted for.
+    fn reached(&self, device: &mut Device) -> Reply {
+        device.tracker.restarted = false;
+        let mut reply = self.unsent(device);
+        if let Body::Exec(executed) = &mut reply.body {
+            executed.prompt_guessed = device.tracker.seen().guessed;
+        }
+        reply
     }
 
     fn has_something_to_abort(&self, device: &Device) -> bool {
@@ -106,6 +131,10 @@ impl Exec {
     pub(super) fn obstacle(&self, device: &Device) -> Fault {
         let tracker = &device.tracker;
         let (code, message) = match tracker.seen().sight {
+            _ if self.reach.is_some_and(|reach| reach.after_reboot && !tracker.restarted) => (
+                Code::NoPrompt,
+                "the console showed no restart; check that the node was rebooted, and that the agent was connected then",
+            ),
             Sight::Question => (
                 Code::InputRequired,
                 "the device is asking a question, so the command was not sent; answer it with a run, or back out with \

@@ -37,6 +37,7 @@ impl Exec {
         }
         let ended = device.tracker.take_ended()?;
         device.memory.login.pager_seen |= ended.paged;
+        self.brought_help = true;
         let (mut reply, _) = self.reply_for(ended, device);
         if reply.fault.is_none() && !self.request.command[typed..].trim().is_empty() {
             let message = "the device took the `?` as a request for help, so the line was erased and not submitted; \

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use approach::Approach;
 use privilege::Escalating;
 
-use super::{ExecRequest, Reply};
+use super::{ExecRequest, ReadyRequest, Reply};
 use crate::device::Device;
 use crate::tracker::{Ended, Sight, Wanted};
 use crate::{Code, Fault, Phase, Settings};
@@ -33,6 +33,10 @@ enum Stage {
 
 pub struct Exec {
     pub request: ExecRequest,
+    /// It has no command, and only wants a prompt.
+    pub reach: Option<ReadyRequest>,
+    /// The device took its `?` as a request for help, and the line was erased.
+    pub brought_help: bool,
     settings: Arc<Settings>,
     stage: Stage,
     pub deadline: Instant,
@@ -48,6 +52,8 @@ impl Exec {
         Self {
             deadline: now + request.timeout,
             request,
+            reach: None,
+            brought_help: false,
             settings,
             stage: Stage::Approaching(Approach::default()),
             sent: false,
@@ -55,6 +61,18 @@ impl Exec {
             escalated: false,
             password_given: false,
         }
+    }
+
+    pub fn reaching(reach: ReadyRequest, settings: Arc<Settings>, now: Instant) -> Self {
+        let (command, timeout) = (String::new(), reach.timeout);
+        let request = ExecRequest { command, timeout, interrupt: false, raw: false, max_output_bytes: 0 };
+        Self { reach: Some(reach), ..Self::new(request, settings, now) }
+    }
+
+    /// Follows a command that is sent where approaching would find no prompt.
+    pub fn send_blind(&mut self, device: &mut Device, now: Instant) {
+        device.command(&self.request.command, false, self.wanted(), &self.settings, now);
+        (self.stage, self.sent) = (Stage::Running, true);
     }
 
     /// Whether it has typed anything, and so must keep the turn.
@@ -159,6 +177,13 @@ impl Exec {
             _ => return (reply, true),
         }
         (reply, false)
+    }
+
+    pub fn interrupted(&mut self, fault: Fault, device: &mut Device) -> Reply {
+        match self.stage {
+            Stage::Tidying(_) => self.tidied(device),
+            _ => Reply { fault: Some(fault.after_sending(self.sent)), ..self.timed_out(device) },
+        }
     }
 
     /// The connection has ended. There is no reply if the exec can still start afresh.

@@ -1,10 +1,15 @@
 //! A dialogue of expect and send steps. It holds the turn from its first step to its last.
 
+mod expecting;
+mod lines;
+
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::reader::Reader;
+use expecting::{Expecting, Met, is_cued};
+use lines::Lines;
+
 use super::{Body, Keys, Ran, Reply, RunRequest, Step, StepResult, showing};
 use crate::device::Device;
 use crate::text::{head, render, tail};
@@ -20,8 +25,9 @@ const SHORT_TEXT_BYTES: usize = 128;
 
 enum Stage {
     Queued,
-    Expecting(Box<Reader>),
+    Expecting(Box<Expecting>),
     Sending,
+    Lines(Box<Lines>),
     /// The keys are on their way; with pacing that takes a while.
     Typing,
     /// All steps are done, and the last one sent when this many bytes had been received.
@@ -33,6 +39,7 @@ pub struct Run {
     steps: VecDeque<Step>,
     settings: Arc<Settings>,
     stage: Stage,
+    only_if_cued: bool,
     overall_deadline: Option<Instant>,
     deadline: Instant,
     /// Where the next expect starts.
@@ -50,6 +57,7 @@ impl Run {
             steps: request.steps.into(),
             settings,
             stage: Stage::Queued,
+            only_if_cued: request.only_if_cued,
             overall_deadline: request.timeout.map(|timeout| now + timeout),
             deadline: now,
             cursor: 0,
@@ -80,13 +88,17 @@ impl Run {
     }
 
     pub fn due(&self, device: &Device) -> Instant {
-        let Stage::Expecting(reader) = &self.stage else { return self.deadline };
-        reader.due(device).map_or(self.deadline, |due| due.min(self.deadline))
+        let due = match &self.stage {
+            Stage::Expecting(expecting) => expecting.due(device),
+            Stage::Lines(lines) => lines.due(device),
+            _ => None,
+        };
+        due.map_or(self.deadline, |due| due.min(self.deadline))
     }
 
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
-        if let Stage::Expecting(reader) = &mut self.stage {
-            reader.push(bytes, now);
+        if let Stage::Expecting(expecting) = &mut self.stage {
+            expecting.push(bytes, now);
         }
         if self.has_begun() {
             self.transcript.extend(bytes);
@@ -99,17 +111,47 @@ impl Run {
     /// Goes as far as it can. Call it only while the run has the turn.
     pub fn advance(&mut self, device: &mut Device, now: Instant) -> Option<Reply> {
         loop {
-            match &self.stage {
+            match &mut self.stage {
                 Stage::Queued if device.is_ready() => {
                     self.cursor = first_cursor(device);
+                    if self.only_if_cued && !is_cued(self.steps.iter(), self.cursor, device, now) {
+                        return Some(self.reply(None, device));
+                    }
+                    if !device.can_break() && self.steps.iter().any(|step| matches!(step.send, Some(Keys::Break))) {
+                        let message = "this console has no BREAK; `send_break` needs Telnet, SSH or a serial port";
+                        return Some(Fault::new(Code::Unsupported, message).into());
+                    }
                     self.transcript = device.ring.since(self.cursor).into();
                     self.begin_step(device, now);
                 }
-                Stage::Expecting(reader) => {
-                    let found = reader.found(device, now >= self.deadline, now)?;
-                    self.cursor = found.end;
-                    self.record(found);
-                    self.stage = Stage::Sending;
+                Stage::Expecting(expecting) => match expecting.met(device, now >= self.deadline, now) {
+                    Some(Met::Own(found)) => {
+                        self.cursor = found.end;
+                        self.record(found);
+                        self.stage = Stage::Sending;
+                    }
+                    Some(Met::Question(place)) => self.answer(place, device, now),
+                    None if self.may_skip(now) => {
+                        self.results.last_mut().into_iter().for_each(|result| result.skipped = true);
+                        if !self.next_step(device, now) {
+                            return Some(self.reply(None, device));
+                        }
+                    }
+                    None => return None,
+                },
+                Stage::Lines(lines) => {
+                    let outcome = lines.advance(device, now);
+                    self.sent |= lines.sent;
+                    let deadline = lines.deadline().unwrap_or(now);
+                    self.allow(Duration::ZERO, deadline);
+                    if let Err(fault) = outcome? {
+                        return Some(self.fail(fault, device));
+                    }
+                    self.record_lines(false);
+                    self.cursor = first_cursor(device);
+                    if !self.next_step(device, now) {
+                        return Some(self.reply(None, device));
+                    }
                 }
                 Stage::Sending if self.steps.front().is_some_and(|step| step.send.is_none()) => {
                     if !self.next_step(device, now) {
@@ -133,10 +175,30 @@ impl Run {
 
     fn begin_step(&mut self, device: &Device, now: Instant) {
         self.results.push(StepResult::default());
-        self.stage = match self.steps.front().and_then(|step| step.expect.as_ref()) {
-            Some(pattern) => Stage::Expecting(Box::new(Reader::new(pattern, false, self.cursor, device, now))),
-            None => Stage::Sending,
+        self.expect(device, now);
+    }
+
+    fn expect(&mut self, device: &Device, now: Instant) {
+        self.stage = match self.steps.front() {
+            Some(Step { expect: Some(pattern), answers, .. }) => {
+                Stage::Expecting(Box::new(Expecting::new(pattern, answers, self.cursor, device, now)))
+            }
+            _ => Stage::Sending,
         };
+    }
+
+    fn may_skip(&self, now: Instant) -> bool {
+        let own_time_is_up = now >= self.deadline && Some(self.deadline) != self.overall_deadline;
+        own_time_is_up && self.steps.front().is_some_and(|step| step.optional)
+    }
+
+    fn answer(&mut self, place: usize, device: &mut Device, now: Instant) {
+        let Some(answer) = self.steps.front_mut().and_then(|step| step.answers.get_mut(place)) else { return };
+        answer.max -= 1;
+        type_keys(&answer.send, &self.settings, device, now);
+        self.results.last_mut().into_iter().for_each(|result| result.answered += 1);
+        (self.sent, self.cursor) = (true, device.ring.end());
+        self.expect(device, now);
     }
 
     /// Returns whether there is one.
@@ -150,13 +212,12 @@ impl Run {
     }
 
     fn send(&mut self, device: &mut Device, now: Instant) {
-        let Some(Step { expect, send: Some(keys), .. }) = self.steps.front() else { return };
-        device.tracker.stop_collecting();
-        match keys {
-            Keys::Line(text) => device.enter(Some(text), &self.settings, now),
-            Keys::Secret(secret) => device.enter_secret(secret, &self.settings, now),
-            Keys::Raw(keys) => device.press_paced(keys.as_bytes(), self.settings.pacing, now),
+        let Some(Step { expect, send: Some(keys), timeout, .. }) = self.steps.front_mut() else { return };
+        if let Keys::Lines(lines) = keys {
+            self.stage = Stage::Lines(Box::new(Lines::new(std::mem::take(lines), *timeout, self.settings.clone())));
+            return;
         }
+        type_keys(keys, &self.settings, device, now);
         if expect.is_none() {
             self.cursor = device.ring.end();
         }
@@ -178,10 +239,24 @@ impl Run {
         self.results.last_mut().into_iter().for_each(|result| result.found = std::mem::take(&mut found));
     }
 
-    pub fn time_out(&mut self, device: &Device) -> Reply {
+    /// The lines' output takes the place of the text before the step's match.
+    fn record_lines(&mut self, failed: bool) {
+        let (Stage::Lines(lines), Some(result)) = (&mut self.stage, self.results.last_mut()) else { return };
+        (result.sent, result.device_error) = (lines.sent, std::mem::take(&mut lines.device_error));
+        result.failed_line = if failed { lines.number } else { 0 };
+        let (output, truncated) = (std::mem::take(&mut lines.output), lines.truncated);
+        let found = Found { output, truncated, ..std::mem::take(&mut result.found) };
+        self.record(found);
+    }
+
+    pub fn time_out(&mut self, device: &mut Device, now: Instant) -> Reply {
+        if let Stage::Lines(lines) = &mut self.stage {
+            lines.give_up(device, now);
+        }
         let limit = if Some(self.deadline) == self.overall_deadline { "the run's" } else { "its" };
         let waited_for = match (&self.stage, self.steps.front().and_then(|step| step.expect.as_ref())) {
             (Stage::Expecting(_), Some(pattern)) => format!("did not see `{}`", head(pattern.as_str(), 200)),
+            (Stage::Lines(lines), _) => format!("got no prompt for line {}", lines.number),
             _ => "could not be sent".to_owned(),
         };
         let step = self.results.len().saturating_sub(1);
@@ -193,9 +268,10 @@ impl Run {
 
     /// Nothing fails a run whose steps are all done.
     pub fn fail(&mut self, fault: Fault, device: &Device) -> Reply {
-        if let Stage::Expecting(reader) = &self.stage {
-            self.record(reader.unmatched());
+        if let Stage::Expecting(expecting) = &self.stage {
+            self.record(expecting.own.unmatched());
         }
+        self.record_lines(true);
         let fault = Some(fault.after_sending(self.sent)).filter(|_| !matches!(self.stage, Stage::Answering(_)));
         self.reply(fault, device)
     }
@@ -203,6 +279,17 @@ impl Run {
     fn reply(&mut self, fault: Option<Fault>, device: &Device) -> Reply {
         let (steps, transcript) = (std::mem::take(&mut self.results), render(self.transcript.make_contiguous()));
         Reply { fault, body: Body::Run(Ran { steps, transcript, truncated: self.truncated }), ..showing(device) }
+    }
+}
+
+fn type_keys(keys: &Keys, settings: &Settings, device: &mut Device, now: Instant) {
+    device.tracker.stop_collecting();
+    match keys {
+        Keys::Line(text) => device.enter(Some(text), settings, now),
+        Keys::Secret(secret) => device.enter_secret(secret, settings, now),
+        Keys::Raw(keys) => device.press_paced(keys.as_bytes(), settings.pacing, now),
+        Keys::Break => device.send_break(now),
+        Keys::Lines(_) => {}
     }
 }
 

@@ -1,0 +1,108 @@
+//! One log line for each write: who, node, session and what. It holds no secret, and no attached person's keys.
+
+use eve_iac_api::ErrorCode;
+use eve_iac_engine::{Body, Call, Keys, Mode, Reply, Request, Step, WatchRequest, head};
+use eve_iac_lab::Node;
+use secrecy::{ExposeSecret, SecretString};
+
+use super::wire;
+
+const MASK: &str = "********";
+const MAX_TEXT_BYTES: usize = 1024;
+/// The rest of a session's id is what makes it unguessable.
+const SESSION_BYTES: usize = 29;
+/// What follows a word that holds one of these is likely a secret.
+const BEFORE_SECRETS: &[&str] = &["pass", "secret", "key", "community", "token", "psk", "auth", "cipher"];
+
+/// The line is written when this is dropped, so that a caller who leaves is logged too.
+pub struct Audit {
+    who: String,
+    node: String,
+    session: String,
+    what: String,
+    outcome: Option<Option<ErrorCode>>,
+}
+
+impl Audit {
+    /// `None` for a call that does not write.
+    pub fn of(call: &Call, node: &Node) -> Option<Self> {
+        let mut secrets: Vec<_> = call.settings.password.iter().chain(&call.settings.enable_password).collect();
+        let what = match &call.request {
+            _ if !tracing::enabled!(tracing::Level::INFO) => return None,
+            Request::Exec(exec) if exec.interrupt => format!("interrupt, exec {}", masked(&exec.command, &secrets)),
+            Request::Exec(exec) => format!("exec {}", masked(&exec.command, &secrets)),
+            Request::Run(run) => {
+                let all =
+                    run.steps.iter().flat_map(|step| step.send.iter().chain(step.answers.iter().map(|a| &a.send)));
+                secrets
+                    .extend(all.filter_map(|keys| if let Keys::Secret(secret) = keys { Some(secret) } else { None }));
+                let sent = run.steps.iter().filter_map(|step| described(step, &secrets));
+                format!("run {}", sent.take(MAX_TEXT_BYTES / 16).collect::<Vec<_>>().join("; "))
+            }
+            Request::Watch(WatchRequest { attach: Some(Mode::Interact | Mode::Exclusive), .. }) => "attach".to_owned(),
+            _ => return None,
+        };
+        let (who, node, what) = (call.owner.clone(), node.key.clone(), head(&what, MAX_TEXT_BYTES).to_owned());
+        Some(Self { who, node, session: call.session.clone().unwrap_or_default(), what, outcome: None })
+    }
+
+    pub fn conclude(&mut self, reply: &Reply) {
+        // A run that was not cued has sent nothing.
+        if matches!(&reply.body, Body::Run(ran) if ran.steps.is_empty()) && reply.fault.is_none() {
+            self.what.clear();
+        }
+        reply.session.iter().for_each(|session| self.session.clone_from(&session.id));
+        self.outcome = Some(reply.fault.clone().map(|fault| wire::error(fault).code()));
+    }
+}
+
+impl Drop for Audit {
+    fn drop(&mut self) {
+        if self.what.is_empty() {
+            return;
+        }
+        let outcome = self.outcome.map_or("abandoned".to_owned(), |code| code.map_or("ok".to_owned(), ErrorCode::name));
+        let (who, node, session, what) = (&self.who, &self.node, head(&self.session, SESSION_BYTES), &self.what);
+        tracing::info!(target: "eve_iac::write", ?who, ?node, ?session, ?what, %outcome);
+    }
+}
+
+fn described(step: &Step, secrets: &[&SecretString]) -> Option<String> {
+    let answers_password = step
+        .expect
+        .as_ref()
+        .is_some_and(|pattern| ["assw", "ecret"].iter().any(|part| pattern.as_str().to_lowercase().contains(part)));
+    Some(match step.send.as_ref()? {
+        Keys::Line(text) if !answers_password => masked(text, secrets),
+        Keys::Line(_) | Keys::Secret(_) => MASK.to_owned(),
+        Keys::Raw(keys) => format!("({} bytes of keys)", keys.len()),
+        Keys::Lines(lines) => format!("({} lines)", lines.len()),
+        Keys::Break => "(BREAK)".to_owned(),
+    })
+}
+
+fn masked(text: &str, secrets: &[&SecretString]) -> String {
+    let known = secrets.iter().map(|secret| secret.expose_secret()).filter(|secret| !secret.is_empty());
+    let known_at = known.filter_map(|secret| text.find(secret)).min();
+    let lower = text.to_ascii_lowercase();
+    let hint = BEFORE_SECRETS.iter().filter_map(|word| lower.find(word)).min();
+    let hinted_at = hint.and_then(|at| Some(at + 1 + lower[at..].find([' ', '=', ':'])?));
+    known_at.into_iter().chain(hinted_at).min().map_or_else(|| text.to_owned(), |at| [&text[..at], MASK].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_cut_where_a_secret_may_start() {
+        for (text, logged) in [
+            ("show ip route", "show ip route"),
+            ("echo hunter2 | tee a", "echo ********"),
+            ("username a Secret 0 b c", "username a Secret ********"),
+            ("export API_TOKEN=b", "export API_TOKEN=********"),
+        ] {
+            assert_eq!(masked(text, &[&"hunter2".into()]), logged);
+        }
+    }
+}

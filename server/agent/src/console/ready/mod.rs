@@ -1,0 +1,73 @@
+//! `WaitConsoleReady` and `WaitConsoleReadyEach`.
+
+mod node;
+
+use std::time::Duration;
+
+use eve_iac_api::*;
+use eve_iac_lab::MAX_NODES;
+use futures_util::stream::{self, Stream, TryStreamExt};
+use node::Readying;
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::caller::Caller;
+use super::checks::{self, invalid};
+
+const MAX_READY_MS: u32 = 3_600_000;
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);
+
+impl Caller {
+    pub async fn ready(self, request: WaitConsoleReadyRequest) -> Result<WaitConsoleReadyResponse, Error> {
+        let mut progress = std::pin::pin!(self.ready_each(request).await?);
+        let mut results = Vec::new();
+        while let Some(each) = progress.try_next().await? {
+            results.resize(each.total as usize, ReadyResult::default());
+            results[each.index as usize] = each.result.unwrap_or_default();
+        }
+        Ok(WaitConsoleReadyResponse::of(results))
+    }
+
+    /// Every node is under way before this returns. A slow reader gets only each node's newest state.
+    pub async fn ready_each(
+        self,
+        request: WaitConsoleReadyRequest,
+    ) -> Result<impl Stream<Item = Result<WaitConsoleReadyEachResponse, Error>>, Error> {
+        let timeout = checks::duration("timeout_ms", request.timeout_ms, MAX_READY_MS)?.unwrap_or(DEFAULT_TIMEOUT);
+        let lab = self.agent.labs.get(request.lab).await?;
+        if ![0, request.nodes.len()].contains(&request.session_ids.len()) {
+            return Err(invalid("give one of `session_ids` for each of `nodes`, or none"));
+        }
+        let nodes = match (request.all, request.nodes.is_empty()) {
+            (true, true) => lab.nodes().iter().map(|node| node.key.clone()).collect(),
+            (false, false) => request.nodes,
+            _ => return Err(invalid("give exactly one of `nodes` and `all`")),
+        };
+        if !(1..=MAX_NODES).contains(&nodes.len()) {
+            return Err(invalid(format!("there are {} nodes; give from 1 to {MAX_NODES}", nodes.len())));
+        }
+        let (total, deadline) = (nodes.len() as u32, Instant::now() + timeout);
+        let mut sessions = request.session_ids.into_iter();
+        let each = (0..).zip(nodes).map(|(index, node)| {
+            let (progress, mut changes) =
+                watch::channel(ReadyResult { node, phase: Phase::Unknown.into(), ..Default::default() });
+            let (caller, session) = (self.clone(), sessions.next());
+            let readying = Readying { caller, session, deadline, after_reboot: request.after_reboot, progress };
+            let task = AbortOnDropHandle::new(tokio::spawn(readying.run(lab.clone())));
+            changes.mark_changed();
+            Box::pin(stream::unfold(Some((changes, task)), move |state| async move {
+                let (mut changes, task) = state?;
+                changes.changed().await.ok()?;
+                let result = changes.borrow_and_update().clone();
+                let done = result.ok || result.error.is_some();
+                let item = match result.error.clone().filter(|error| error.code() == ErrorCode::NoAgent) {
+                    Some(stopped) => Err(stopped),
+                    None => Ok(WaitConsoleReadyEachResponse { index, total, done, result: Some(result) }),
+                };
+                Some((item, (!done).then_some((changes, task))))
+            }))
+        });
+        Ok(stream::select_all(each))
+    }
+}

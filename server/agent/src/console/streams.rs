@@ -1,0 +1,188 @@
+//! `WatchConsole` and `AttachConsole`.
+
+use eve_iac_api::{AttachConsoleRequest, ConsoleEvent, ConsoleEventKind, Error, WatchConsoleRequest};
+use eve_iac_engine::{Code, Event, Filter, Mode, RING_BYTES, Reply, Request, Showing, WatchRequest};
+use eve_iac_hub::{Ending, Keyboard, Stream as HubStream, Typed};
+use eve_iac_lab::Node;
+use futures_util::stream::{self, Stream, StreamExt};
+use tokio::time::{Duration, sleep};
+use tokio_util::task::AbortOnDropHandle;
+use tonic::Streaming;
+
+use super::audit::Audit;
+use super::caller::{Caller, find};
+use super::checks::invalid;
+use super::wire;
+
+const MAX_KEYS_BYTES: usize = 1 << 20;
+/// How often a console that has no address yet is looked up again.
+pub const LOOK_AGAIN: Duration = Duration::from_secs(1);
+
+/// A Hub's stream in wire types.
+struct Events {
+    stream: HubStream,
+    node: String,
+    mode: Mode,
+    /// Only for an attach.
+    filter: Option<Filter>,
+    audit: Option<Audit>,
+}
+
+impl Caller {
+    pub async fn watch(
+        self,
+        request: WatchConsoleRequest,
+    ) -> Result<impl Stream<Item = Result<ConsoleEvent, Error>>, Error> {
+        let (max_bytes, patient) = (history_bytes(request.history_bytes)?, request.wait_for_console);
+        let lab = self.agent.labs.get(request.lab).await?;
+        let node = find(&lab, request.node.as_deref())?;
+        let watch = || WatchRequest { after_seq: request.after_seq, max_bytes, attach: None, patient };
+        let mut events = loop {
+            match self.open_stream(node, request.session_id.clone(), false, watch()).await? {
+                Err(Ending::Failed(fault))
+                    if patient && matches!(fault.code, Code::NodeStopped | Code::ConnectFailed) =>
+                {
+                    sleep(LOOK_AGAIN).await;
+                }
+                opened => break opened.map_err(refusal)?,
+            }
+        };
+        let opened = events.next().await.transpose()?;
+        let rest = stream::unfold(events, async |mut events| Some((events.next().await?, events)));
+        Ok(stream::iter(opened.map(Ok)).chain(rest))
+    }
+
+    pub async fn attach(
+        self,
+        mut requests: Streaming<AttachConsoleRequest>,
+    ) -> Result<impl Stream<Item = Result<ConsoleEvent, Error>>, Error> {
+        let first = requests.message().await?;
+        let mut first =
+            first.ok_or_else(|| invalid("the stream has no message; first send one with `lab` and `node`"))?;
+        let (max_bytes, attach) = (history_bytes(first.history_bytes)?, Some(wire::mode_from(first.mode)?));
+        if first.wake && attach == Some(Mode::Observe) {
+            return Err(invalid("an observer never sends Enter; leave `wake` out"));
+        }
+        let lab = self.agent.labs.get(first.lab.take()).await?;
+        let node = find(&lab, first.node.as_deref())?;
+        let watch = WatchRequest { after_seq: first.after_seq, max_bytes, attach, patient: false };
+        let mut events = self.open_stream(node, first.session_id.take(), first.wake, watch).await?.map_err(refusal)?;
+        let opened = events.next().await.transpose()?;
+        // Its own task, so that an abort key gets through while the client is behind with its reading.
+        let typing = AbortOnDropHandle::new(tokio::spawn(type_all(first, requests, events.stream.keyboard())));
+        let rest = stream::unfold(Some((events, typing)), async |state| {
+            let (mut events, mut typing) = state?;
+            tokio::select! {
+                event = events.next() => Some((event?, Some((events, typing)))),
+                typed = &mut typing => Some((Err(typed.ok()?.err()?), None)),
+            }
+        });
+        Ok(stream::iter(opened.map(Ok)).chain(rest))
+    }
+
+    async fn open_stream(
+        &self,
+        node: &Node,
+        session: Option<String>,
+        wake: bool,
+        request: WatchRequest,
+    ) -> Result<Result<Events, Ending>, Error> {
+        let (mode, filter) = (request.attach.unwrap_or(Mode::Observe), request.attach.map(|_| Filter::default()));
+        let (console, call) = self.prepare(node, session, wake, Request::Watch(request))?;
+        let audit = Audit::of(&call, node);
+        let stream = self.agent.hubs.stream(console, call).await;
+        Ok(stream.map(|stream| Events { stream, node: node.key.clone(), mode, filter, audit }))
+    }
+}
+
+async fn type_all(
+    first: AttachConsoleRequest,
+    mut rest: Streaming<AttachConsoleRequest>,
+    keyboard: Keyboard,
+) -> Result<(), Error> {
+    let mut next = Some(first);
+    while let Some(AttachConsoleRequest { keys, send_break, .. }) = next {
+        if keys.len() > MAX_KEYS_BYTES {
+            return Err(invalid(format!(
+                "a message has more than {MAX_KEYS_BYTES} bytes of `keys`; send them in parts"
+            )));
+        }
+        keyboard.press(Typed::Keys(keys)).await;
+        if send_break {
+            keyboard.press(Typed::Break).await;
+        }
+        next = rest.message().await?;
+    }
+    Ok(())
+}
+
+impl Events {
+    async fn next(&mut self) -> Option<Result<ConsoleEvent, Error>> {
+        let event = self.stream.next().await;
+        if let Some(mut audit) = self.audit.take() {
+            audit.conclude(&match &event {
+                Ok(Event::Opened { session, .. }) => Reply { session: session.clone(), ..Reply::default() },
+                Err(Ending::Failed(fault)) => fault.clone().into(),
+                _ => Reply::default(),
+            });
+        }
+        match event {
+            Ok(event) => Some(Ok(self.on_the_wire(event))),
+            Err(Ending::Closed) => None,
+            Err(ending) => Some(Err(refusal(ending))),
+        }
+    }
+
+    fn on_the_wire(&mut self, event: Event) -> ConsoleEvent {
+        use ConsoleEventKind as Kind;
+        let of = |kind: Kind| ConsoleEvent { kind: kind.into(), ..ConsoleEvent::default() };
+        let at = |kind, Showing { phase, prompt }| ConsoleEvent { phase: wire::phase(phase), prompt, ..of(kind) };
+        match event {
+            Event::Opened { seq, session, showing } => {
+                let leased = session.as_ref().map(|session| session.mode).filter(|_| self.mode != Mode::Observe);
+                ConsoleEvent {
+                    seq,
+                    end_seq: seq,
+                    node: self.node.clone(),
+                    hub_id: self.stream.hub_id().to_owned(),
+                    mode: wire::mode(leased.unwrap_or(Mode::Observe)),
+                    recovered: session.as_ref().is_some_and(|session| session.recovered),
+                    session_id: session.map(|session| session.id).unwrap_or_default(),
+                    ..at(Kind::Opened, showing)
+                }
+            }
+            Event::Data { seq, bytes, replayed } => {
+                let data = self.filter.as_mut().map_or_else(|| bytes.to_vec(), |filter| filter.drawing(&bytes));
+                ConsoleEvent { data, seq, end_seq: seq + bytes.len() as u64, replayed, ..of(Kind::Data) }
+            }
+            Event::Gap { seq, end } => ConsoleEvent { seq, end_seq: end, ..of(Kind::Gap) },
+            Event::Connected => of(Kind::Connected),
+            Event::Disconnected(fault) => ConsoleEvent { message: fault.message, ..of(Kind::Disconnected) },
+            Event::Phase(showing) => at(Kind::Phase, showing),
+            Event::KeysHeld(holder) => ConsoleEvent {
+                message: format!("your keys wait for the turn of {holder} to end"),
+                ..of(Kind::KeysHeld)
+            },
+            Event::KeysDelivered => of(Kind::KeysDelivered),
+            Event::KeysDropped(reason) => {
+                ConsoleEvent { message: format!("your keys were not sent: {reason}"), ..of(Kind::KeysDropped) }
+            }
+        }
+    }
+}
+
+fn refusal(ending: Ending) -> Error {
+    match ending {
+        Ending::Failed(fault) => wire::error(fault),
+        Ending::Closed | Ending::Stopped => wire::stopped(),
+    }
+}
+
+fn history_bytes(bytes: Option<u32>) -> Result<Option<usize>, Error> {
+    match bytes.map(|bytes| bytes as usize) {
+        Some(bytes) if bytes > RING_BYTES => {
+            Err(invalid(format!("`history_bytes` is {bytes}; give {RING_BYTES} or less")))
+        }
+        bytes => Ok(bytes),
+    }
+}

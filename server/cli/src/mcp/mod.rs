@@ -1,0 +1,59 @@
+//! `mcp`: six tools over stdio, for the labs named at the start and no others. `docs/sharing.md` describes them.
+
+mod bounds;
+mod inputs;
+mod results;
+mod server;
+mod tools;
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use eve_iac_api::{Error, ErrorCode};
+use eve_iac_client::pack_lab;
+use rmcp::ServiceExt;
+use tokio::runtime::Builder;
+
+use crate::exit::Exit;
+use crate::{Outcome, runtime, verbs};
+
+const EXAMPLES: &str = "\
+Example, for Claude Code:
+  claude mcp add eve-iac -- eve-iac mcp \"$PWD/lab\"
+
+The labs are read once, at the start.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Mcp {
+    /// Directories with topology.yml, or topology files
+    #[arg(value_name = "LAB", required = true, value_hint = ValueHint::AnyPath)]
+    labs: Vec<PathBuf>,
+    /// Offer only history, wait and sessions, and never wake a console
+    #[arg(long)]
+    read_only: bool,
+}
+
+impl Mcp {
+    pub fn run(self) -> Outcome {
+        let packed = self.labs.iter().map(pack_lab).collect::<Result<Vec<_>, _>>()?;
+        let named = packed.iter().zip(&self.labs).map(|(lab, path)| {
+            let unique = packed.iter().filter(|other| other.name == lab.name).count() == 1;
+            (if unique { lab.name.clone() } else { path.display().to_string() }, lab.clone())
+        });
+        let mut options = verbs::options()?;
+        options.owner = options.owner.replace("(eve-iac)", "(MCP)");
+        let server = server::Server(tools::Tools::new(named.collect(), options, self.read_only));
+        let runtime = runtime(Builder::new_current_thread())?;
+        let served = runtime.block_on(async {
+            let running = server.serve(rmcp::transport::stdio()).await.map_err(|error| {
+                let message = format!("no MCP session began: {error}; have an MCP client start this command");
+                Error::new(ErrorCode::InvalidArgument, message)
+            })?;
+            running.waiting().await.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))
+        });
+        // A read of stdin may still be blocking.
+        runtime.shutdown_background();
+        served.map(|_| Exit::Ok)
+    }
+}

@@ -1,0 +1,196 @@
+//! Each tool as a call to the agent.
+
+use eve_iac_api::*;
+use eve_iac_client::{Client, Options};
+use eve_iac_engine::fair_share;
+use tokio::sync::OnceCell;
+
+use super::bounds::{Bounds, TEXT_BYTES};
+use super::inputs;
+use super::results::{self, Console, Reply};
+use crate::output::json::short_name;
+use crate::output::progress::phase_name;
+
+const HISTORY_BYTES: u32 = 8 << 10;
+/// Enough of an output is fetched for its tail to be its real end.
+const FETCHED_BYTES: u32 = 32 << 20;
+const MANY_BYTES: usize = 64 << 10;
+const MAX_TARGETS: usize = 256;
+const MAX_LISTED: usize = 256;
+const MAX_GROUPS: usize = 32;
+
+pub type Called<T> = Result<Reply<T>, Error>;
+
+pub struct Tools {
+    pub labs: Vec<(String, Lab)>,
+    pub read_only: bool,
+    options: Options,
+    client: OnceCell<Client>,
+}
+
+impl Tools {
+    pub fn new(labs: Vec<(String, Lab)>, options: Options, read_only: bool) -> Self {
+        Self { labs, read_only, options, client: OnceCell::new() }
+    }
+
+    pub fn lab_names(&self) -> String {
+        self.labs.iter().map(|(name, _)| format!("{name:?}")).collect::<Vec<_>>().join(", ")
+    }
+
+    pub async fn exec(&self, input: inputs::Exec, bounds: &Bounds) -> Called<results::Executed> {
+        let inputs::Exec { lab, node, command, timeout_ms, session_id, interrupt, wake } = input;
+        let (lab, node, command, max_output_bytes) = (self.lab(lab)?, Some(node), Some(command), Some(FETCHED_BYTES));
+        let request = ExecConsoleRequest {
+            lab,
+            node,
+            command,
+            timeout_ms,
+            session_id,
+            interrupt,
+            wake,
+            raw: false,
+            max_output_bytes,
+        };
+        Ok(results::executed(self.client().await?.exec_console(request).await?, TEXT_BYTES, bounds))
+    }
+
+    pub async fn exec_many(&self, input: inputs::ExecMany, bounds: &Bounds) -> Called<results::Many> {
+        let inputs::ExecMany { lab, command, nodes, all, targets, timeout_ms, wake } = input;
+        let (lab, client) = (self.lab(lab)?, self.client().await?);
+        let count = if all { client.list_nodes(ListNodesRequest { lab: lab.clone() }).await?.nodes.len() } else { 0 };
+        if count + nodes.len() + targets.len() > MAX_TARGETS {
+            return Err(invalid(format!("that is more than {MAX_TARGETS} nodes; name fewer in `nodes`")));
+        }
+        let target =
+            |inputs::Target { node, command, session_id }| ExecTarget { node: Some(node), command, session_id };
+        let targets = targets.into_iter().map(target).collect();
+        let request =
+            ExecConsoleManyRequest { lab, command, nodes, all, targets, timeout_ms, wake, max_output_bytes: None };
+        let results = client.exec_console_many(request).await?.results;
+        let share = fair_share(results.iter().map(|result| result.output.len()).collect(), MANY_BYTES);
+        let all_failed = results.iter().all(|result| !result.ok);
+        let error = results.first().and_then(|result| result.error.clone()).filter(|_| all_failed);
+        let results = results.into_iter().map(|result| results::executed(result, share, bounds)).collect();
+        Ok(Reply::new(error, bounds, results::Many { results }))
+    }
+
+    pub async fn history(&self, input: inputs::History, bounds: &Bounds) -> Called<results::History> {
+        let inputs::History { lab, node, max_bytes, after_seq, session_id } = input;
+        if max_bytes.is_some_and(|bytes| bytes as usize > TEXT_BYTES) {
+            return Err(invalid(format!("`max_bytes` is too large; give {TEXT_BYTES} or less")));
+        }
+        let (lab, session_id, max_bytes) =
+            (self.lab(lab)?, self.session(session_id), max_bytes.or(Some(HISTORY_BYTES)));
+        let request = GetConsoleHistoryRequest { lab, node: Some(node), session_id, max_bytes, after_seq };
+        let got = self.client().await?.get_console_history(request).await?;
+        let console = Console::new(&got.node, &got.prompt, got.phase(), (got.session_id, got.recovered), bounds);
+        let ((text, cut), start_seq, end_seq) = (bounds.text(&got.text, TEXT_BYTES), got.start_seq, got.end_seq);
+        Ok(Reply::new(
+            got.error,
+            bounds,
+            results::History { console, text, truncated: cut || got.truncated, start_seq, end_seq },
+        ))
+    }
+
+    pub async fn wait(&self, input: inputs::Wait, bounds: &Bounds) -> Called<results::Waited> {
+        let request = WaitConsoleRequest {
+            lab: self.lab(input.lab)?,
+            node: Some(input.node),
+            pattern: Some(input.pattern),
+            timeout_ms: input.timeout_ms,
+            session_id: self.session(input.session_id),
+            after_seq: input.after_seq,
+            from_now: input.from_now,
+            observe: self.read_only,
+            ..Default::default()
+        };
+        let got = self.client().await?.wait_console(request).await?;
+        let console = Console::new(&got.node, &got.prompt, got.phase(), (got.session_id, got.recovered), bounds);
+        let (output, cut) = bounds.text(&got.output, HISTORY_BYTES as usize);
+        let (r#match, groups) = (bounds.line(&got.r#match), got.groups.iter().take(MAX_GROUPS));
+        let truncated = cut || got.truncated || r#match != got.r#match || got.groups.len() > MAX_GROUPS;
+        let groups = groups.map(|group| bounds.line(group)).collect();
+        Ok(Reply::new(
+            got.error,
+            bounds,
+            results::Waited { console, r#match, groups, output, truncated, rx_to: got.rx_to },
+        ))
+    }
+
+    pub async fn run(&self, input: inputs::Run, bounds: &Bounds) -> Called<results::Ran> {
+        let inputs::Run { lab, node, steps, timeout_ms, session_id, wake } = input;
+        let steps = steps.into_iter().map(Into::into).collect();
+        let request = RunConsoleRequest { lab: self.lab(lab)?, node: Some(node), steps, timeout_ms, session_id, wake };
+        let got = self.client().await?.run_console(request).await?;
+        let (transcript, cut) = bounds.text(&got.transcript, TEXT_BYTES);
+        let ran = results::Ran {
+            console: Console::new(&got.node, &got.prompt, got.phase(), (got.session_id, got.recovered), bounds),
+            failed_step: got.failed_step.try_into().ok(),
+            failed_line: Some(got.failed_line).filter(|line| *line > 0),
+            device_error: bounds.line(&got.device_error),
+            skipped_steps: (0..got.steps.len()).filter(|place| got.steps[*place].skipped).collect(),
+            transcript,
+            truncated: cut || got.truncated,
+            rx_to: got.rx_to,
+        };
+        Ok(Reply::new(got.error, bounds, ran))
+    }
+
+    pub async fn sessions(&self, input: inputs::Sessions, bounds: &Bounds) -> Called<results::Listing> {
+        let only = input.lab.map(|name| self.lab(Some(name))).transpose()?.flatten();
+        let (client, wanted, mut listing) =
+            (self.client().await?, input.node.unwrap_or_default(), results::Listing::default());
+        for (name, lab) in self.labs.iter().filter(|(_, lab)| only.as_ref().is_none_or(|only| only == lab)) {
+            let mut nodes = client.list_nodes(ListNodesRequest { lab: Some(lab.clone()) }).await?.nodes;
+            nodes.retain(|node| node.node.contains(&wanted) || node.name.contains(&wanted));
+            let request = ListConsoleSessionsRequest { lab: Some(lab.clone()), node: None };
+            let mut sessions = client.list_console_sessions(request).await?.sessions;
+            sessions.retain(|session| nodes.iter().any(|node| node.node == session.node));
+            listing.sessions.extend(sessions.into_iter().map(|session| results::Session {
+                lab: name.clone(),
+                node: bounds.line(&session.node),
+                mode: short_name("SessionMode", session.mode().as_str_name()),
+                owner: session.owner,
+                idle_ms: session.idle_ms,
+                session_id: session.session_id,
+            }));
+            listing.nodes.extend(nodes.into_iter().map(|node| results::Node {
+                lab: name.clone(),
+                node: bounds.line(&node.node),
+                name: bounds.line(&node.name),
+                connected: node.connected,
+                phase: phase_name(node.phase()),
+                prompt: bounds.line(&node.prompt),
+                dialect: node.dialect,
+            }));
+        }
+        listing.truncated = listing.nodes.len().max(listing.sessions.len()) > MAX_LISTED;
+        listing.nodes.truncate(MAX_LISTED);
+        listing.sessions.truncate(MAX_LISTED);
+        Ok(Reply::new(None, bounds, listing))
+    }
+
+    /// Connects on first use, so that a missing agent is a tool's error and not the end of the server.
+    async fn client(&self) -> Result<&Client, Error> {
+        self.client.get_or_try_init(|| Client::connect_with(self.options.clone())).await
+    }
+
+    fn lab(&self, name: Option<String>) -> Result<Option<Lab>, Error> {
+        let found = match (name.filter(|name| !name.is_empty()), self.labs.as_slice()) {
+            (None, [only]) => Some(only),
+            (name, labs) => labs.iter().find(|(known, _)| Some(known) == name.as_ref()),
+        };
+        found
+            .map(|(_, lab)| Some(lab.clone()))
+            .ok_or_else(|| invalid(format!("give `lab` as one of {}", self.lab_names())))
+    }
+
+    /// Reading needs no session, and naming one that has ended would open a lease.
+    fn session(&self, id: Option<String>) -> Option<String> {
+        id.filter(|_| !self.read_only)
+    }
+}
+
+pub fn invalid(message: String) -> Error {
+    Error::new(ErrorCode::InvalidArgument, message)
+}

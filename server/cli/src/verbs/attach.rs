@@ -1,0 +1,171 @@
+//! `console attach`.
+
+use std::io::{IsTerminal, Write, stderr, stdin};
+use std::time::Duration;
+
+use clap::Args;
+use eve_iac_api::{AttachConsoleRequest, ConsoleEvent, ConsoleEventKind, Error, ErrorCode, SessionMode};
+use eve_iac_client::Replies;
+use tokio::io::AsyncWriteExt;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+
+use super::Target;
+use super::sessions::Mode;
+use crate::Outcome;
+use crate::exit::Exit;
+use crate::output::terminal::{RawTerminal, stop_signal};
+use crate::output::{Output, json, one_line};
+
+const EXAMPLES: &str = "\
+Keys:
+  Ctrl-]         Detach
+  Ctrl-_ b       Send a BREAK
+  Ctrl-_ Ctrl-]  Send Ctrl-] itself; Ctrl-_ twice sends Ctrl-_
+
+Give the session id that it shows to a script or an AI agent, and you see their commands as they run.";
+const DETACH: u8 = 0x1d;
+const ESCAPE: u8 = 0x1f;
+/// How long the agent gets to take the last keys and end the session.
+const GOODBYE: Duration = Duration::from_secs(2);
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Attach {
+    #[command(flatten)]
+    target: Target,
+    /// What you may do, and what is left to others
+    #[arg(long, value_enum, default_value = "interact")]
+    mode: Mode,
+    /// How much history to show first, up to 65536
+    #[arg(long, value_name = "N", default_value_t = 4096)]
+    bytes: u32,
+    /// Send Enter at once if no prompt is known
+    #[arg(long)]
+    wake: bool,
+}
+
+impl Attach {
+    pub async fn run(self, output: &Output) -> Outcome {
+        if !stdin().is_terminal() {
+            let message = "attach needs a terminal; in a script, use `console watch`, `exec` or `run`";
+            return Err(Error::new(ErrorCode::InvalidArgument, message));
+        }
+        let (lab, client) = self.target.lab.pack_and_connect().await?;
+        let first = AttachConsoleRequest {
+            lab: Some(lab),
+            node: Some(self.target.node),
+            session_id: self.target.session,
+            mode: SessionMode::from(self.mode).into(),
+            history_bytes: Some(self.bytes),
+            wake: self.wake,
+            ..Default::default()
+        };
+        let (requests, to_agent) = mpsc::channel(4);
+        let mut events = client.attach_console(first, ReceiverStream::new(to_agent)).await?;
+        let opened = events.next().await?.unwrap_or_default();
+        let (node, mode) = (one_line(&opened.node), json::short_name("SessionMode", opened.mode().as_str_name()));
+        output.note(format_args!("attached to {node} ({mode}) as session {}; Ctrl-] detaches", opened.session_id));
+
+        let stopped = stop_signal()?;
+        let terminal = RawTerminal::enter()?;
+        let typing = async {
+            type_until_detached(terminal.keys(), requests).await;
+            tokio::time::sleep(GOODBYE).await;
+        };
+        let ending = tokio::select! {
+            shown = show(&mut events) => shown,
+            () = typing => Ok(()),
+            () = stopped => Ok(()),
+        };
+        drop(terminal);
+        output.usage("\n");
+        ending?;
+        output.note(format_args!("detached from {node}"));
+        if output.is_json() {
+            output.json(&serde_json::json!({"ok": true, "error": null, "session_id": opened.session_id}));
+        }
+        Ok(Exit::Ok)
+    }
+}
+
+async fn type_until_detached(mut keys: mpsc::Receiver<Vec<u8>>, requests: mpsc::Sender<AttachConsoleRequest>) {
+    let mut escaped = false;
+    while let Some(typed) = keys.recv().await {
+        let (parts, detached) = interpret(&typed, &mut escaped);
+        for request in parts {
+            let _ = requests.send(request).await;
+        }
+        if detached {
+            return;
+        }
+    }
+}
+
+/// The messages for these keys, and whether they end with a detach.
+fn interpret(typed: &[u8], escaped: &mut bool) -> (Vec<AttachConsoleRequest>, bool) {
+    let (mut parts, mut keys, mut detached) = (Vec::new(), Vec::new(), false);
+    for &key in typed {
+        match (std::mem::take(escaped), key) {
+            (false, DETACH) => {
+                detached = true;
+                break;
+            }
+            (false, ESCAPE) => *escaped = true,
+            (true, b'b') => {
+                parts.push(AttachConsoleRequest {
+                    keys: std::mem::take(&mut keys),
+                    send_break: true,
+                    ..Default::default()
+                });
+            }
+            (false, _) | (true, DETACH | ESCAPE) => keys.push(key),
+            (true, _) => keys.extend([ESCAPE, key]),
+        }
+    }
+    parts.push(AttachConsoleRequest { keys, ..Default::default() });
+    (parts, detached)
+}
+
+async fn show(events: &mut Replies<ConsoleEvent>) -> Result<(), Error> {
+    let (mut screen, mut away, mut last_notice) = (tokio::io::stdout(), false, String::new());
+    while let Some(event) = events.next().await? {
+        let notice = match event.kind() {
+            ConsoleEventKind::Data => {
+                if screen.write_all(&event.data).await.is_err() || screen.flush().await.is_err() {
+                    break;
+                }
+                last_notice.clear();
+                continue;
+            }
+            ConsoleEventKind::Gap => format!("{} bytes were skipped", event.end_seq - event.seq),
+            ConsoleEventKind::Connected if std::mem::take(&mut away) => "connected again".to_owned(),
+            ConsoleEventKind::Disconnected | ConsoleEventKind::KeysHeld | ConsoleEventKind::KeysDropped => {
+                away |= event.kind() == ConsoleEventKind::Disconnected;
+                event.message
+            }
+            _ => continue,
+        };
+        if notice != last_notice {
+            let _ = write!(stderr(), "\r\n[eve-iac: {}]\r\n", one_line(&notice));
+            last_notice = notice;
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_span_reads_and_nothing_follows_a_detach() {
+        let mut escaped = false;
+        let mut sent = |typed: &[u8]| {
+            let (parts, detached) = interpret(typed, &mut escaped);
+            (parts.into_iter().map(|part| (part.keys, part.send_break)).collect::<Vec<_>>(), detached)
+        };
+        assert_eq!(sent(b"a\x1f\x1d\x1fx\x1f"), (vec![(b"a\x1d\x1fx".to_vec(), false)], false));
+        assert_eq!(sent(b"bh\x1dz"), (vec![(vec![], true), (b"h".to_vec(), false)], true));
+    }
+}

@@ -1,0 +1,65 @@
+//! A step's wait for its own pattern, and for the questions that it knows how to answer meanwhile.
+
+use std::time::Instant;
+
+use crate::console::reader::Reader;
+use crate::console::{Answer, Step};
+use crate::device::Device;
+use crate::{Found, Pattern};
+
+pub struct Expecting {
+    pub own: Reader,
+    /// For each answer that is not used up: its place in the step, and its reader.
+    questions: Vec<(usize, Reader)>,
+}
+
+pub enum Met {
+    Own(Found),
+    Question(usize),
+}
+
+impl Expecting {
+    pub fn new(own: &Pattern, answers: &[Answer], from: u64, device: &Device, now: Instant) -> Self {
+        let reader = |pattern| Reader::new(pattern, false, from, device, now);
+        let left = answers.iter().enumerate().filter(|(_, answer)| answer.max > 0);
+        Self { own: reader(own), questions: left.map(|(place, answer)| (place, reader(&answer.expect))).collect() }
+    }
+
+    pub fn push(&mut self, bytes: &[u8], now: Instant) {
+        self.own.push(bytes, now);
+        self.questions.iter_mut().for_each(|(_, reader)| reader.push(bytes, now));
+    }
+
+    pub fn due(&self, device: &Device) -> Option<Instant> {
+        let questions = self.questions.iter().filter(|_| device.is_ready()).map(|(_, reader)| reader);
+        questions.chain([&self.own]).filter_map(|reader| reader.due(device)).min()
+    }
+
+    /// A question that other matches have followed is no longer being asked. Of two that end together, the longer wins.
+    pub fn met(&self, device: &Device, out_of_time: bool, now: Instant) -> Option<Met> {
+        let asked =
+            self.questions.iter().filter_map(|(place, reader)| Some((*place, reader.found(device, false, now)?)));
+        let asked = asked.rev().max_by_key(|(_, found)| (found.end, found.text.len()));
+        match (self.own.found(device, out_of_time, now), asked) {
+            (Some(own), Some((place, asked))) if own.end == asked.end && own.text.len() < asked.text.len() => {
+                device.is_ready().then_some(Met::Question(place))
+            }
+            (Some(own), _) => Some(Met::Own(own)),
+            (None, asked) => asked.filter(|_| device.is_ready() && !out_of_time).map(|(place, _)| Met::Question(place)),
+        }
+    }
+}
+
+/// Whether the text from byte `from` on holds something that these steps may begin with.
+pub fn is_cued<'a>(steps: impl Iterator<Item = &'a Step>, from: u64, device: &Device, now: Instant) -> bool {
+    let shows = |pattern| Reader::new(pattern, false, from, device, now).found(device, true, now).is_some();
+    for step in steps {
+        if step.expect.iter().chain(step.answers.iter().map(|answer| &answer.expect)).any(shows) {
+            return true;
+        }
+        if !step.optional {
+            break;
+        }
+    }
+    false
+}

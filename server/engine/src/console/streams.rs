@@ -1,0 +1,112 @@
+//! Watch and attach: what a console tells those who follow it live.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::person::Held;
+use super::{Console, Granted, Reply, Ticket, WatchRequest};
+use crate::{Fault, Phase};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Showing {
+    pub phase: Phase,
+    pub prompt: String,
+}
+
+#[derive(Clone)]
+pub enum Event {
+    /// Always the first. `seq` is the number of the byte that the stream starts at.
+    Opened {
+        seq: u64,
+        session: Option<Granted>,
+        showing: Showing,
+    },
+    Data {
+        seq: u64,
+        bytes: Arc<[u8]>,
+        replayed: bool,
+    },
+    /// These bytes will never come.
+    Gap {
+        seq: u64,
+        end: u64,
+    },
+    Connected,
+    Disconnected(Fault),
+    Phase(Showing),
+    /// Names whose turn it is.
+    KeysHeld(String),
+    KeysDelivered,
+    /// Says why.
+    KeysDropped(String),
+}
+
+pub struct Stream {
+    pub patient: bool,
+    pub held: Held,
+    /// Why it was last told that the console is not connected.
+    outage: Option<Fault>,
+}
+
+impl Console {
+    pub(super) fn open_stream(&mut self, ticket: Ticket, request: &WatchRequest) {
+        if self.streams.is_empty() {
+            self.announced = self.believed();
+        }
+        let ring = &self.device.ring;
+        let tail = request.max_bytes.map(|bytes| ring.end().saturating_sub(bytes as u64).max(ring.start()));
+        let seq = request.after_seq.max(tail).unwrap_or(ring.end()).min(ring.end());
+        let start = seq.max(ring.start());
+        let events = [
+            Some(Event::Opened { seq, session: ticket.session.clone(), showing: self.announced.clone() }),
+            self.device.is_connected().then_some(Event::Connected),
+            (seq < start).then_some(Event::Gap { seq, end: start }),
+            (start < ring.end()).then(|| Event::Data { seq: start, bytes: ring.since(start).into(), replayed: true }),
+        ];
+        self.events.extend(events.into_iter().flatten().map(|event| (Some(ticket.id), event)));
+        self.streams.push((ticket, Stream { patient: request.patient, held: Held::default(), outage: None }));
+    }
+
+    pub(super) fn end_streams(&mut self, ends: impl Fn(&Ticket, &Stream) -> bool, fault: Option<&Fault>, now: Instant) {
+        let ended: Vec<_> = self.streams.extract_if(.., |(ticket, stream)| ends(ticket, stream)).collect();
+        for (ticket, _) in ended {
+            self.forget_person(ticket.id);
+            let reply = Reply { fault: fault.cloned(), ..Reply::default() };
+            // A session that the stream opened for itself ends with it.
+            match &ticket.session {
+                Some(session) if !session.recovered => self.refuse_session(ticket, reply, now),
+                _ => self.answer(ticket, reply, now),
+            }
+        }
+    }
+
+    /// `bytes` are the last that the ring got.
+    pub(super) fn announce_data(&mut self, bytes: &[u8]) {
+        if !self.streams.is_empty() {
+            let seq = self.device.ring.end() - bytes.len() as u64;
+            self.events.push((None, Event::Data { seq, bytes: bytes.into(), replayed: false }));
+        }
+    }
+
+    /// A redial that fails as the last one did is no news.
+    pub(super) fn announce_connection(&mut self, outage: Option<&Fault>) {
+        for (ticket, stream) in &mut self.streams {
+            if std::mem::replace(&mut stream.outage, outage.cloned()).as_ref() != outage || outage.is_none() {
+                self.events.push((Some(ticket.id), outage.cloned().map_or(Event::Connected, Event::Disconnected)));
+            }
+        }
+    }
+
+    pub(super) fn announce_phase(&mut self) {
+        if let Some(showing) = (!self.streams.is_empty()).then(|| self.believed()).filter(|new| *new != self.announced)
+        {
+            self.announced = showing.clone();
+            self.events.push((None, Event::Phase(showing)));
+        }
+    }
+
+    fn believed(&self) -> Showing {
+        let tracker = &self.device.tracker;
+        Showing { phase: tracker.phase_of(tracker.seen()), prompt: tracker.prompt_of(tracker.seen()).to_owned() }
+    }
+}

@@ -1,0 +1,138 @@
+//! Lines, answers, optional steps, BREAK and getting ready.
+
+use eve_iac_engine::*;
+
+use crate::rig::*;
+
+const CONFIG: &str = "R1(config)#";
+
+fn lines(text: &str) -> Request {
+    run(vec![step("", Some(Keys::Lines(text.lines().map(str::to_owned).collect())))])
+}
+
+fn answer(expect: &str, send: &str, max: u32) -> Answer {
+    Answer { expect: Pattern::new(expect).unwrap(), send: Keys::Line(send.to_owned()), max }
+}
+
+fn ready(after_reboot: bool) -> Request {
+    Request::Ready(ReadyRequest { timeout: ms(100_000), enter: true, after_reboot })
+}
+
+#[test]
+fn each_line_waits_for_its_prompt_and_nothing_follows_a_rejected_one() {
+    at(CONFIG, |rig| {
+        let script = format!("<<=a\r>>a\r\n<<5000>>done\r\n{CONFIG}<<= b\r>> b\r\n% Incomplete command.\r\n{CONFIG}");
+        let ran = rig.during(lines("a\n\n! note\n\tb\nc"), &script).fails(Code::DeviceError).ran();
+        let step = &ran.steps[0];
+        assert_eq!((step.failed_line, &*step.device_error), (4, "% Incomplete command."));
+        assert_eq!(step.found.output, "done\n% Incomplete command.\n");
+    });
+}
+
+#[test]
+fn a_banners_lines_wait_for_their_echo() {
+    for (opener, says, closer) in [("banner motd ^C", "Enter TEXT message.\r\n", "^C"), ("banner motd", "", "EOF")] {
+        at(CONFIG, |rig| {
+            let body = "<<=! why?\r>><<900>>! why?\r\n<<=\r>>\r\n<<=% Invalid input\r>>% Invalid input\r\n";
+            let script = format!(
+                "<<={opener}\r>>{opener}\r\n{says}{body}<<={closer}\r>>{closer}\r\n<<900>>{CONFIG}<<=a\r>>a\r\n{CONFIG}"
+            );
+            rig.during(lines(&format!("{opener}\n! why?\n\n% Invalid input\n{closer}\na")), &script).is_ok();
+        });
+    }
+}
+
+#[test]
+fn a_banner_of_one_line_and_one_that_is_never_closed() {
+    at(CONFIG, |rig| {
+        let script =
+            format!("<<=banner motd Hi\r>>banner motd Hi\r\n<<300>>{CONFIG}<<=a\r>>a\r\nERROR: no\r\n{CONFIG}");
+        rig.during(lines("banner motd Hi\na\nb"), &script).fails(Code::DeviceError);
+        rig.during(lines("banner motd #"), "<<=banner motd #\r>>banner motd #\r\n").fails(Code::InputRequired);
+    });
+}
+
+#[test]
+fn a_line_that_only_brought_help_is_a_failure() {
+    at(CONFIG, |rig| {
+        let script = format!("<<=a b?>>a b?\r\nLINE\r\n{CONFIG}a b<<=\x15>>\r\x1b[K{CONFIG}");
+        rig.during(lines("a b?\nc"), &script).fails(Code::InvalidArgument);
+    });
+}
+
+#[test]
+fn a_shells_continuation_takes_the_next_line() {
+    at("/ # ", |rig| {
+        let script = "<<=if a\r>>if a\r\n> <<=then b; fi\r>>then b; fi\r\nup\r\n/ # ";
+        assert_eq!(rig.during(lines("if a\nthen b; fi"), script).is_ok().ran().steps[0].found.output, "up\n");
+    });
+}
+
+#[test]
+fn lines_are_never_typed_into_a_question() {
+    at(CONFIG, |rig| {
+        rig.during(lines("no user a\nyes"), "<<=no user a\r>>no user a\r\nSure? [confirm]").fails(Code::InputRequired);
+        rig.during(lines("yes"), "").fails(Code::InputRequired);
+    });
+}
+
+#[test]
+fn answers_come_in_any_order_and_no_more_often_than_their_max() {
+    let first_boot = || {
+        let answers = vec![answer(r"dialog\? ", "no", 2), answer(r"autoinstall\? ", "yes", 1)];
+        run(vec![Step { answers, ..step("Router>", None) }])
+    };
+    each_way(|rig| {
+        let script = "autoinstall? <<=yes\r>>yes\r\ndialog? <<=no\r>>no\r\ndialog? <<=no\r>>no\r\nRouter>";
+        assert_eq!(rig.during(first_boot(), script).is_ok().ran().steps[0].answered, 3);
+    });
+    each_way(|rig| _ = rig.during(first_boot(), "autoinstall? <<=yes\r>>\r\nautoinstall? ").fails(Code::StepTimeout));
+    at("dialog? \r\ntimed out\r\nRouter>", |rig| _ = rig.during(first_boot(), "").is_ok());
+}
+
+#[test]
+fn an_optional_step_that_times_out_is_skipped() {
+    at("R1#", |rig| {
+        let steps = vec![Step { optional: true, ..step("dialog", line("no")) }, step("R1#", line("a"))];
+        let ran = rig.during(run(steps), "<<9000>><<=a\r>>a\r\nR1#").is_ok().ran();
+        assert_eq!(ran.steps.iter().map(|step| step.skipped).collect::<Vec<_>>(), [true, false]);
+    });
+}
+
+#[test]
+fn a_break_is_refused_before_anything_is_sent_where_there_is_none() {
+    let steps = || run(vec![step("", line("a")), step("", Some(Keys::Break))]);
+    let mut rig = Rig::new();
+    rig.plays("R1#").during(steps(), "").fails(Code::Unsupported);
+    rig.console.connected(Wire::BytesAndBreak, rig.now);
+    rig.during(steps(), "<<=a\r>>").is_ok();
+    assert!(rig.console.take_break());
+}
+
+#[test]
+fn ready_wakes_behind_an_observer_and_tries_again() {
+    each_way(|rig| {
+        rig.open(Mode::Observe);
+        rig.during(ready(false), "<<4900>><<=\r>><<29000>><<=\r>>\r\nR1#").is_ok().ends_at("R1#", Phase::Privileged);
+    });
+}
+
+#[test]
+fn after_a_reboot_the_old_prompt_does_not_count() {
+    at("box# ", |rig| {
+        let id = rig.call(ready(true));
+        rig.asks("reboot", "box# ").is_ok();
+        rig.plays("\r\nThe system is going down NOW!\r\nbox# <<4000>>");
+        assert!(!rig.is_answered(id));
+        rig.plays("\r\n[    0.000000] Linux version 6.1\r\nbox# ").reply(id).is_ok();
+        rig.during(ready(true), "").fails(Code::NoPrompt);
+    });
+}
+
+#[test]
+fn a_reboot_that_is_over_before_the_call_counts() {
+    at("box# ", |rig| {
+        rig.asks("reboot", "box# ").is_ok();
+        rig.plays("\r\nBooting the kernel\r\nbox# <<2000>>").during(ready(true), "").is_ok();
+    });
+}
