@@ -1,0 +1,19 @@
+"""The Python SDK of eve-iac: pack a lab, find or start the agent, and call it."""
+
+from eveiac._client import AsyncClient as AsyncClient
+from eveiac._client import Client as Client
+from eveiac._errors import AgentVersionWarning as AgentVersionWarning
+from eveiac._errors import ConsoleError as ConsoleError
+from eveiac._errors import EveIacError as EveIacError
+from eveiac._errors import LabError as LabError
+from eveiac._errors import NoAgentError as NoAgentError
+from eveiac._errors import RequestError as RequestError
+from eveiac._pack import PackedLab as PackedLab
+from eveiac._pack import pack_lab as pack_lab
+from eveiac._redaction import hide_secrets_in_reprs as _hide_secrets_in_reprs
+from eveiac._session import AsyncSession as AsyncSession
+from eveiac._session import Session as Session
+from eveiac._version import __version__ as __version__
+from eveiac.v1.types import *  # noqa: F403
+
+_hide_secrets_in_reprs()

@@ -1,0 +1,101 @@
+"""Which agent to call, and as whom. Errors never quote an address or a token, which may hold a credential."""
+
+import os
+import re
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote
+
+import grpc
+
+from eveiac._errors import RequestError
+from eveiac._local_agent import LocalAgent
+from eveiac.v1.types import ErrorCode
+
+__tracebackhide__ = True
+
+_URL = re.compile(r"(https?)://(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?/?", re.ASCII)
+_MAX_OWNER_BYTES = 128
+_CHANNEL_OPTIONS = (
+    # Room for the largest result: 64 MiB each of output and raw output.
+    ("grpc.max_receive_message_length", 160 << 20),
+    ("grpc.enable_retries", 0),
+    ("grpc.enable_http_proxy", 0),
+    # Pings notice a frozen agent during a long wait.
+    ("grpc.keepalive_time_ms", 20_000),
+    ("grpc.keepalive_timeout_ms", 20_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    # An agent that comes back is found within a second, and a new channel inherits no other's failure.
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.use_local_subchannel_pool", 1),
+)
+
+Headers = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Settings:
+    address: str
+    target: str
+    headers: Headers = field(repr=False)
+    options: tuple[tuple[str, int | str], ...] = _CHANNEL_OPTIONS
+    credentials: grpc.ChannelCredentials | None = None
+    local_agent: LocalAgent | None = None
+
+
+def read_settings(
+    agent: str | None,
+    token: str | None,
+    ca_file: str | os.PathLike[str] | None,
+    owner: str | None,
+    binary: str | os.PathLike[str] | None,
+    start_agent: bool,
+) -> Settings:
+    agent = agent or os.environ.get("EVE_IAC_AGENT")
+    headers = _headers(owner or _default_owner(), token or os.environ.get("EVE_IAC_TOKEN"))
+    # gRPC also spells an absolute path as unix:///path.
+    socket = re.fullmatch(r"unix:(?://(?=/))?(.+)", agent or "")
+    if socket or not agent:
+        local = LocalAgent(os.path.abspath(socket[1]) if socket else None, binary, start_agent)
+        options = (*_CHANNEL_OPTIONS, ("grpc.default_authority", "localhost"))
+        target = f"unix:{quote(os.fsencode(local.socket))}"
+        return Settings(f"unix:{local.socket}", target, headers, options, local_agent=local)
+    url = _URL.fullmatch(agent)
+    if not url or int(url[3] or 0) > 65535:
+        forms = "unix:PATH, http://HOST:PORT or https://HOST:PORT"
+        raise _invalid(f"the agent's address is not valid; set EVE_IAC_AGENT to {forms}, or unset it")
+    is_tls = url[1] == "https"
+    credentials = _credentials(ca_file or os.environ.get("EVE_IAC_CA_FILE")) if is_tls else None
+    target = f"dns:///{url[2]}:{url[3] or (443 if is_tls else 80)}"
+    return Settings(agent.rstrip("/"), target, headers, credentials=credentials)
+
+
+def _credentials(ca_file: str | os.PathLike[str] | None) -> grpc.ChannelCredentials:
+    if not ca_file:
+        return grpc.ssl_channel_credentials()
+    try:
+        certificates = Path(ca_file).read_bytes()
+    except OSError as error:
+        raise _invalid(f"cannot read the CA file: {error.strerror}; check EVE_IAC_CA_FILE") from None
+    if b"-----BEGIN CERTIFICATE-----" not in certificates:
+        raise _invalid("the CA file holds no PEM certificate; check EVE_IAC_CA_FILE")
+    return grpc.ssl_channel_credentials(certificates)
+
+
+def _headers(owner: str, token: str | None) -> Headers:
+    headers = (("x-eve-iac-owner", re.sub(r"[^ -~]", "?", owner)[:_MAX_OWNER_BYTES].strip()),)
+    if not token:
+        return headers
+    if not re.fullmatch(r"[!-~]+", token.strip()):
+        raise _invalid("the token must be printable ASCII with no spaces; check EVE_IAC_TOKEN")
+    return (*headers, ("authorization", f"Bearer {token.strip()}"))
+
+
+def _default_owner() -> str:
+    user = os.environ.get("USER") or os.environ.get("LOGNAME") or f"uid {os.geteuid()}"
+    return f"{user} ({Path(sys.argv[0]).name or 'python'})"
+
+
+def _invalid(message: str) -> RequestError:
+    return RequestError(ErrorCode.INVALID_ARGUMENT, message)
