@@ -1,0 +1,248 @@
+# What every SDK must do. Each row gets a fresh lab, and its calls are made in order.
+#
+# A row:  name, calls, and optionally
+#   nodes    the lab's nodes; by default two simulated routers, n_1 and n_2, with their enable password
+#   agent    own: one that no other row uses; none: an address where nothing listens;
+#            {code, status, recoverable}: a stand-in that refuses every call so
+# A call:  rpc, and optionally
+#   request  its fields but `lab`, as `--json` spells them; "$session_id" is the last id that a result gave
+#   requests a list of those, for a client stream; the first gets the lab, in `lab` or in a message that has one
+#   take     stop reading a stream after this many results
+#   check    false to ask for a failed result instead of an error
+#   repeat   make the call this many times
+#   result   fields that the result must have, also if an error carries it; `results` is a list of those, for a stream
+#   error    fields that the error must have: type, code, recoverable, message, output, failed_step. Without it, none may come
+# In place of a value, {matches: REGEXP} or {length: N}. Bytes are written as text.
+
+- name: exec returns the output
+  calls:
+    - &wake {rpc: ExecConsole, request: {node: n_1, command: terminal length 0, wake: true}}
+    - rpc: ExecConsole
+      request: {node: n_1, command: show version, raw: true}
+      result:
+        {ok: true, error: null, node: n_1, prompt: Router>, phase: user, sent: true,
+         output: {matches: '^eve-iac simulated router'}, raw_output: {matches: '\r\nRouter>$'}}
+
+- name: a command that the device rejects is no error
+  calls:
+    - rpc: ExecConsole
+      request: {node: n_1, command: frobnicate, wake: true}
+      result: {ok: true, device_error: {matches: '%'}}
+
+- name: a result may pass gRPC's usual 4 MiB
+  calls:
+    - *wake
+    - rpc: ExecConsole
+      request: {node: n_1, command: show filler 5000000, max_output_bytes: 67108864, timeout_ms: 60000}
+      result: {output: {length: 5000000}, truncated: false}
+
+- name: exec-many keeps a failure on its target
+  calls:
+    - rpc: ExecConsoleMany
+      request: {nodes: [n_2, n_9], command: show clock, wake: true}
+      result: {results: [{ok: true, node: n_2}, {ok: false, node: n_9, error: {code: node_not_found}}]}
+
+- name: exec-each streams every target
+  calls:
+    - rpc: ExecConsoleEach
+      request: {targets: [{node: n_9}, {node: n_1, command: ping 192.0.2.1}], command: show clock, wake: true, timeout_ms: 1000}
+      results:
+        - {index: 0, total: 2, result: {error: {code: node_not_found}}}
+        - {index: 1, total: 2, result: {node: n_1, ok: false}}
+
+- name: a stream may be left early
+  calls:
+    - {rpc: ExecConsoleEach, request: {all: true, command: show clock, wake: true}, take: 1, results: [{total: 2}]}
+
+- name: wait returns the match and its groups
+  calls:
+    - rpc: WaitConsole
+      request: {node: n_1, pattern: '(Router)([#>])', timeout_ms: 600000, wake: true}
+      result: {ok: true, match: Router>, groups: [Router, '>']}
+
+- name: run sends an empty line and hides a secret
+  calls:
+    - rpc: RunConsole
+      request:
+        node: n_1
+        steps:
+          - {expect: Press RETURN, send: ""}
+          - {expect: Router>, send: enable}
+          - {expect: "Password:", send_secret: example-placeholder}
+          - {expect: "Router#"}
+      result: {ok: true, failed_step: -1, phase: privileged, steps: [{sent: true}, {sent: true}, {sent: true}, {sent: false}]}
+
+- name: history returns bytes and text
+  calls:
+    - *wake
+    - rpc: GetConsoleHistory
+      request: {node: n_1, max_bytes: 9}
+      result: {data: "\r\nRouter>", text: {matches: Router>}}
+    - {rpc: GetConsoleHistory, request: {node: n_1, after_seq: 0}, result: {start_seq: 0, truncated: false}}
+
+- name: a session is opened, listed and closed
+  calls:
+    - rpc: OpenConsoleSession
+      request: {node: n_1, mode: observe, ttl_ms: 50000, owner: nightly}
+      result: {mode: observe, ttl_ms: 50000, session_id: {matches: .}}
+    - {rpc: ListConsoleSessions, result: {sessions: [{session_id: $session_id, owner: nightly, mode: observe}]}}
+    - {rpc: CloseConsoleSession, request: {session_id: $session_id}, result: {closed: true}}
+    - {rpc: ListConsoleSessions, result: {sessions: []}}
+
+- name: nodes are listed with their faults
+  nodes: {b: {console: "sim:router", name: core}, a: {console: "${EVE_IAC_UNSET}"}}
+  calls:
+    - rpc: ListNodes
+      result: {nodes: [{node: b, name: core, error: null}, {node: a, error: {code: invalid_lab}}]}
+
+- name: the agent reports and stops
+  agent: own
+  calls:
+    - {rpc: GetAgentStatus, result: {ok: true, hubs: 0, version: {matches: '^\d+\.\d+\.\d+'}}}
+    - {rpc: StopAgent, result: {ok: true}}
+
+- name: command_timeout carries the output so far
+  calls:
+    - *wake
+    - rpc: ExecConsole
+      request: {node: n_1, command: ping 192.0.2.1 repeat 1000, timeout_ms: 1000}
+      error: {type: ConsoleError, code: command_timeout, recoverable: true, output: {matches: ICMP}, failed_step: null}
+      result: {ok: false, sent: true, output: {matches: ICMP}}
+
+- name: wait_timeout raises unless asked not to
+  calls:
+    - rpc: WaitConsole
+      request: &never {node: n_1, pattern: never, timeout_ms: 50}
+      error: {type: ConsoleError, code: wait_timeout, recoverable: true}
+    - {rpc: WaitConsole, request: *never, check: false, result: {ok: false, error: {code: wait_timeout, recoverable: true}}}
+
+- name: step_timeout names the step
+  calls:
+    - *wake
+    - rpc: RunConsole
+      request: {node: n_1, steps: [{send: show version}, {expect: register}, {expect: never, timeout_ms: 50}]}
+      error: {type: ConsoleError, code: step_timeout, recoverable: false, failed_step: 2, output: {matches: simulated}}
+      result: {failed_step: 2, steps: [{ok: true}, {ok: true}, {ok: false}]}
+
+- name: no_prompt
+  nodes: {n_1: {console: "command:sleep 600"}}
+  calls:
+    - rpc: ExecConsole
+      request: {node: n_1, command: show clock, timeout_ms: 500}
+      error: {type: ConsoleError, code: no_prompt, recoverable: true}
+
+- name: console_busy
+  calls:
+    - {rpc: OpenConsoleSession, request: {node: n_1, mode: exclusive, owner: nightly}}
+    - rpc: ExecConsole
+      request: {node: n_1, command: show clock}
+      error: {type: ConsoleError, code: console_busy, recoverable: true, message: {matches: nightly}}
+    - {rpc: OpenConsoleSession, request: {node: n_1}, error: {type: ConsoleError, code: console_busy}}
+
+- name: connect_failed
+  nodes: {n_1: {console: "command:./no-such-program"}}
+  calls:
+    - rpc: ExecConsole
+      request: {node: n_1, command: show clock}
+      error: {type: ConsoleError, code: connect_failed, recoverable: true}
+
+- name: connection_lost
+  nodes: {n_1: {console: "command:sh -c 'printf Router#; read line'"}}
+  calls:
+    - rpc: ExecConsole
+      request: {node: n_1, command: show clock}
+      error: {type: ConsoleError, code: connection_lost, recoverable: false}
+
+- name: interrupted
+  calls:
+    - rpc: ExecConsole
+      request: {node: n_1, command: logout, wake: true}
+      error: {type: ConsoleError, code: interrupted, recoverable: false}
+
+- name: limit_exceeded
+  calls:
+    - {rpc: OpenConsoleSession, request: {node: n_1}, repeat: 1024}
+    - {rpc: OpenConsoleSession, request: {node: n_1}, error: {type: RequestError, code: limit_exceeded, recoverable: true}}
+
+- name: auth_required
+  nodes: {n_1: {console: "sim:router"}}
+  calls:
+    - rpc: ExecConsole
+      request: {node: n_1, command: show running-config, wake: true}
+      error: {type: ConsoleError, code: auth_required, recoverable: false}
+
+- name: input_required
+  calls:
+    - rpc: ExecConsole
+      request: {node: n_1, command: reload, wake: true}
+      error: {type: ConsoleError, code: input_required, recoverable: false}
+      result: {phase: question, prompt: {matches: confirm}}
+
+- name: read_only
+  calls:
+    - {rpc: OpenConsoleSession, request: {node: n_1, mode: observe}}
+    - rpc: ExecConsole
+      request: {node: n_1, command: show clock, session_id: $session_id}
+      error: {type: RequestError, code: read_only, recoverable: false}
+
+- name: not_read_only, also from a stream
+  calls:
+    - {rpc: ExecConsoleMany, request: {all: true, command: reload}, error: {type: RequestError, code: not_read_only}}
+    - {rpc: ExecConsoleEach, request: {all: true, command: reload}, error: {type: RequestError, code: not_read_only}}
+
+- name: no_hub
+  calls:
+    - {rpc: GetConsoleHistory, request: {node: n_1}, error: {type: ConsoleError, code: no_hub, recoverable: false}}
+
+- name: node_not_found raises even unchecked
+  calls:
+    - rpc: ExecConsole
+      request: {node: n_11, command: show clock}
+      check: false
+      error: {type: RequestError, code: node_not_found, message: {matches: 'n_1\b'}}
+
+- name: invalid_lab
+  nodes: [not, a, map]
+  calls:
+    - {rpc: ListNodes, error: {type: LabError, code: invalid_lab, message: {matches: topology.yml}}}
+
+- name: invalid_argument
+  calls:
+    - rpc: WaitConsole
+      request: {node: n_1, pattern: x, timeout_ms: 4000000000}
+      error: {type: RequestError, code: invalid_argument, message: {matches: '600000'}}
+
+- name: unsupported
+  nodes: {n_1: {console: "serial:no-such-port"}}
+  calls:
+    - {rpc: ExecConsole, request: {node: n_1, command: show clock}, error: {type: RequestError, code: unsupported}}
+
+- name: no_agent
+  agent: none
+  calls:
+    - {rpc: ListNodes, error: {type: NoAgentError, code: no_agent, message: {matches: EVE_IAC_AGENT}}}
+
+- name: node_stopped
+  agent: {code: node_stopped, status: FAILED_PRECONDITION, recoverable: true}
+  calls:
+    - {rpc: ExecConsole, error: {code: node_stopped, recoverable: true}}
+
+- name: unauthenticated
+  agent: {code: unauthenticated, status: UNAUTHENTICATED}
+  calls:
+    - {rpc: ExecConsole, error: {type: RequestError, code: unauthenticated, recoverable: false}}
+
+- name: permission_denied
+  agent: {code: permission_denied, status: PERMISSION_DENIED}
+  calls:
+    - {rpc: ExecConsole, error: {type: RequestError, code: permission_denied}}
+
+- name: internal
+  agent: {code: internal, status: INTERNAL}
+  calls:
+    - {rpc: ExecConsole, error: {type: RequestError, code: internal}}
+
+- name: a code from a newer agent is internal, and keeps its message
+  agent: {code: not_yet_invented, status: FAILED_PRECONDITION}
+  calls:
+    - {rpc: ExecConsole, error: {type: RequestError, code: internal, message: refused by the stand-in}}

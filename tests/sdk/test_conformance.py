@@ -1,0 +1,76 @@
+"""Runs conformance.yaml, and checks that it leaves nothing out."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+from eveiac import ErrorCode
+
+import api
+
+ROWS = yaml.safe_load(Path(__file__).with_name("conformance.yaml").read_text())
+CALLS = [call for row in ROWS for call in row["calls"]]
+
+
+def test_the_table_has_every_rpc():
+    assert {call["rpc"] for call in CALLS} == set(api.METHODS)
+
+
+def test_the_table_has_every_error_code():
+    assert {call["error"]["code"] for call in CALLS if "error" in call} == {str(code) for code in ErrorCode if code}
+
+
+def test_the_table_has_no_misspelt_key():
+    assert {key for row in ROWS for key in row} <= {"name", "calls", "nodes", "agent"}
+    known = {"rpc", "request", "requests", "take", "check", "repeat", "result", "results", "error"}
+    assert {key for call in CALLS for key in call} <= known
+
+
+@pytest.mark.parametrize("row", ROWS, ids=[row["name"] for row in ROWS])
+def test_row(row, driver, lab, request):
+    if "nodes" in row:
+        (lab / "topology.yml").write_text(json.dumps({"nodes": row["nodes"]}))
+    assert driver.connect(environment(row.get("agent"), request)) == {}
+    session_id = ""
+    for written in row["calls"]:
+        call = json.loads(json.dumps(written).replace("$session_id", session_id))
+        requests = call.get("requests", [call.get("request", {})])
+        for _ in range(call.get("repeat", 1)):
+            driver.begin(call["rpc"], lab, requests, call.get("check", True), call.get("take", 0))
+            answer = driver.finish()
+            expected = {"error": None} | {key: call[key] for key in ("result", "results", "error") if key in call}
+            assert_like(answer, expected, call["rpc"])
+        session_id = answer.get("result", {}).get("session_id") or session_id
+
+
+def environment(agent, request):
+    if agent is None:
+        return request.getfixturevalue("shared_user").env
+    user = request.getfixturevalue("user")
+    if agent == "own":
+        return user.env
+    if agent == "none":
+        return user.env | {"EVE_IAC_AGENT": f"unix:{user.runtime}/nothing.sock"}
+    stand_in = request.getfixturevalue("stand_in")
+    stand_in.refuse(**agent)
+    return user.env | {"EVE_IAC_AGENT": stand_in.address}
+
+
+def assert_like(actual, expected, where):
+    match expected:
+        case {"matches": pattern}:
+            assert re.search(pattern, actual), where
+        case {"length": length}:
+            assert len(actual) == length, where
+        case dict():
+            assert actual is not None, where
+            for key, value in expected.items():
+                assert_like(actual.get(key), value, f"{where}.{key}")
+        case list():
+            assert len(actual) == len(expected), where
+            for index, value in enumerate(expected):
+                assert_like(actual[index], value, f"{where}[{index}]")
+        case _:
+            assert actual == expected, where

@@ -1,0 +1,62 @@
+"""Each SDK sends the lab and its key exactly as the command line does."""
+
+import os
+
+import pytest
+from eveiac import ListNodesRequest
+
+TOPOLOGY = b"\xef\xbb\xbfa: ${b} ${UNSET} ${B} ${EMPTY}\r\n# $${G} ${1C} ${D-x} ${E${F}} \xff${_h9} ${constructor} ${I"
+VARIABLES = {"b": "lower", "B": "caf\u00e9", "EMPTY": "", "F": "f", "G": "g", "_h9": "h", "A": "a\nb", "D": "", "I": ""}
+
+
+@pytest.mark.parametrize(
+    "path", ["lab", "lab/", "lab/.", "lab/topology.yml", "lab/caf\u00e9.yml", "link", "deep/..", "other/topology.yml"]
+)
+def test_the_bytes_and_the_key_are_the_command_lines(driver, user, stand_in, lab, path):
+    (lab / "topology.yml").write_bytes(TOPOLOGY)
+    (lab / "caf\u00e9.yml").write_bytes(b"${B}")
+    (lab / ".eve-iac.yml").write_text("x: ${A}")
+    (lab / "configs").mkdir()
+    (lab.parent / "other").mkdir()
+    for link, target in {"link": lab, "deep": lab / "configs", "other/topology.yml": lab / "topology.yml"}.items():
+        (lab.parent / link).symlink_to(target)
+    env = VARIABLES | {"EVE_IAC_AGENT": stand_in.address}
+    driver.connect(user.env | env)
+
+    user.cli("lab", "nodes", f"{lab.parent}/{path}", **env)
+    driver.call("ListNodes", f"{lab.parent}/{path}")
+    driver.call("ListNodes", f"../{lab.parent.name}/{path}")
+
+    cli, absolute, relative = stand_in.seen
+    assert ListNodesRequest.FromString(cli.request).lab.variables
+    assert absolute.request == relative.request == cli.request
+    assert absolute.headers["x-eve-iac-lab"] == relative.headers["x-eve-iac-lab"] == cli.headers["x-eve-iac-lab"]
+
+
+@pytest.mark.parametrize(
+    ("path", "complaint"),
+    [
+        ("nowhere", "nowhere does not exist; give a directory"),
+        (".", "topology.yml does not exist"),
+        ("lab/topology.yml/below", "does not exist"),
+        ("fifo", "not a regular file"),
+        ("huge.yml", "exceed 4 MiB"),
+        ("full.yml", "exceed 4 MiB"),
+    ],
+)
+def test_a_lab_that_cannot_be_packed_is_a_lab_error(driver, user, lab, path, complaint):
+    os.mkfifo(lab.parent / "fifo")
+    (lab.parent / "huge.yml").write_bytes(b" " * ((4 << 20) + 1))
+    (lab.parent / "full.yml").write_bytes(b"${USER}".ljust(4 << 20))
+    driver.connect(user.env)
+    error = driver.call("ListNodes", lab.parent / path)["error"]
+    assert (error["type"], error["code"]) == ("LabError", "invalid_lab")
+    assert complaint in error["message"]
+
+
+def test_a_printed_request_shows_no_secret(driver, user, lab):
+    (lab / "topology.yml").write_text("defaults: {password: hunter2, username: '${NAME}'}")
+    driver.connect(user.env | {"NAME": "hunter2"})
+    printed = driver.order("print_lab", lab=lab)["printed"]
+    assert str(lab) in printed
+    assert "hunter2" not in printed
