@@ -80,7 +80,9 @@ class Link:
         with self._lock:
             self._refuse_if_closed()
             make: Callable[..., Any] = getattr(self._channel, shape)
-            stub = make(method.path, method.request_type.SerializeToString, method.result_type.FromString)
+            codec = (method.request_type.SerializeToString, method.result_type.FromString)
+            # As in gRPC's own generated stubs, where it saves work on each call.
+            stub = make(method.path, *codec, _registered_method=True)
             self._stubs[method.path] = stub
         return stub
 
@@ -94,7 +96,7 @@ class Link:
         return (budget_ms / 1000 + _DEADLINE_GRACE_S if budget_ms else None), headers
 
     def _finish(self, request: Any, result: Result, check: bool) -> Result:
-        if self._leases and getattr(result, "recovered", False):
+        if getattr(result, "recovered", False):
             with self._lock:
                 for lease in self._leases:
                     lease._follow(request, result)

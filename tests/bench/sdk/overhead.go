@@ -1,4 +1,4 @@
-// Prints the median microseconds of an exec through the bare stub and through the SDK. Arguments: COMMAND CALLS.
+// Prints the median microseconds of an exec: bare stub, stub with headers, SDK. Arguments: COMMAND CALLS.
 package main
 
 import (
@@ -8,10 +8,12 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
 
 	"eve-iac.example/eveiac"
 	"eve-iac.example/eveiac/eveiacv1"
@@ -32,15 +34,22 @@ func main() {
 	wireLab := &eveiacv1.Lab{
 		Name: lab.Name, Directory: lab.Directory, TopologyFile: lab.TopologyFile, Topology: lab.Topology, SearchPath: lab.SearchPath,
 	}
-	contenders := [2]func() bool{
+	viaStub := func(ctx context.Context) bool {
+		return must(stub.ExecConsole(ctx, &eveiacv1.ExecConsoleRequest{Lab: wireLab, Node: &node, Command: &command})).Ok
+	}
+	headers := []string{"x-eve-iac-owner", "ci (overhead)", "x-eve-iac-lab", strings.Repeat("0123456789abcdef", 2)}
+	contenders := [3]func() bool{
+		func() bool { return viaStub(ctx) },
 		func() bool {
-			return must(stub.ExecConsole(ctx, &eveiacv1.ExecConsoleRequest{Lab: wireLab, Node: &node, Command: &command})).Ok
+			ctx, cancel := context.WithTimeout(metadata.AppendToOutgoingContext(ctx, headers...), 40*time.Second)
+			defer cancel()
+			return viaStub(ctx)
 		},
 		func() bool {
 			return must(client.ExecConsole(ctx, eveiac.ExecConsoleRequest{Lab: lab, Node: &node, Command: &command})).OK
 		},
 	}
-	var times [2][]float64
+	var times [3][]float64
 	for range calls {
 		for index, call := range contenders {
 			began := time.Now()
@@ -50,7 +59,8 @@ func main() {
 			times[index] = append(times[index], time.Since(began).Seconds()*1e6)
 		}
 	}
-	slices.Sort(times[0])
-	slices.Sort(times[1])
-	fmt.Println("Go", times[0][calls/2], times[1][calls/2])
+	for _, taken := range times {
+		slices.Sort(taken)
+	}
+	fmt.Println("Go", times[0][calls/2], times[1][calls/2], times[2][calls/2])
 }

@@ -1,7 +1,8 @@
-"""Prints the median microseconds of an exec through a bare stub and through the SDK. Arguments: COMMAND CALLS."""
+"""Prints the median microseconds of an exec: bare stub, stub with headers, SDK. Arguments: COMMAND CALLS."""
 
 import asyncio
 import sys
+from functools import partial
 from statistics import median
 from time import perf_counter
 
@@ -10,6 +11,7 @@ from eveiac import AsyncClient, Client, ExecConsoleRequest, ExecResult, pack_lab
 
 COMMAND, CALLS = sys.argv[1], int(sys.argv[2])
 LAB = pack_lab("lab").lab
+HEADERS = (("x-eve-iac-owner", "ci (overhead.py)"), ("x-eve-iac-lab", "0123456789abcdef" * 2))
 OPTIONS = [("grpc.default_authority", "localhost")]
 
 
@@ -20,7 +22,7 @@ def bare_stub(channel):
 
 
 async def compare(name, stub, sdk):
-    times = {stub: [], sdk: []}
+    times = {stub: [], partial(stub, timeout=40, metadata=HEADERS): [], sdk: []}
     for _ in range(CALLS):
         for call, taken in times.items():
             began = perf_counter()
@@ -29,7 +31,7 @@ async def compare(name, stub, sdk):
                 result = await result
             taken.append((perf_counter() - began) * 1e6)
             assert result.ok
-    print(name, median(times[stub]), median(times[sdk]))
+    print(name, *map(median, times.values()))
 
 
 async def main():
