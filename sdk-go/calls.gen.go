@@ -110,7 +110,9 @@ var runConsoleMethod = &method[RunConsoleRequest, RunConsoleResponse, wire.RunCo
 	fromWire: runConsoleResponseFromWire,
 	lab:      func(request *wire.RunConsoleRequest) *wire.Lab { return request.GetLab() },
 	budgetMs: func(request *wire.RunConsoleRequest) int64 {
-		return cmp.Or(int64(request.GetTimeoutMs()), sum(request.GetSteps(), func(step *wire.ConsoleRunStep) int64 { return cmp.Or(int64(step.GetTimeoutMs()), 10000) }))
+		return cmp.Or(int64(request.GetTimeoutMs()), sum(request.GetSteps(), func(step *wire.ConsoleRunStep) int64 {
+			return (cmp.Or(int64(step.GetTimeoutMs()), 10000)) * (1 + int64(len(step.GetSendLines())) + int64(len(step.GetAnswers())))
+		}))
 	},
 	failure: func(result *RunConsoleResponse) *Error { return result.Error },
 }
@@ -210,4 +212,62 @@ var listNodesMethod = &method[ListNodesRequest, ListNodesResponse, wire.ListNode
 // A result that failed comes with a [*ConsoleError], unless [WithoutCheck] is given.
 func (c *Client) ListNodes(ctx context.Context, request ListNodesRequest, options ...CallOption) (*ListNodesResponse, error) {
 	return listNodesMethod.unary(ctx, c, request, options...)
+}
+
+var watchConsoleMethod = &method[WatchConsoleRequest, ConsoleEvent, wire.WatchConsoleRequest, wire.ConsoleEvent]{
+	path:     "/eveiac.v1.ConsoleService/WatchConsole",
+	toWire:   WatchConsoleRequest.toWire,
+	fromWire: consoleEventFromWire,
+	lab:      func(request *wire.WatchConsoleRequest) *wire.Lab { return request.GetLab() },
+}
+
+// WatchConsole: streams what a console prints, through redials, until the call is cancelled or its session is closed.
+func (c *Client) WatchConsole(ctx context.Context, request WatchConsoleRequest) iter.Seq2[*ConsoleEvent, error] {
+	return watchConsoleMethod.serverStream(ctx, c, request)
+}
+
+var attachConsoleMethod = &method[AttachConsoleRequest, ConsoleEvent, wire.AttachConsoleRequest, wire.ConsoleEvent]{
+	path:     "/eveiac.v1.ConsoleService/AttachConsole",
+	toWire:   AttachConsoleRequest.toWire,
+	fromWire: consoleEventFromWire,
+	lab:      func(request *wire.AttachConsoleRequest) *wire.Lab { return request.GetLab() },
+}
+
+// AttachConsole: a terminal on a console: keys in, and out the events of WatchConsole with nothing that a terminal would answer.
+// It ends when the requests do.
+func (c *Client) AttachConsole(ctx context.Context, first AttachConsoleRequest) (*BidiStream[AttachConsoleRequest, ConsoleEvent], error) {
+	return attachConsoleMethod.bidiStream(ctx, c, first)
+}
+
+var waitConsoleReadyMethod = &method[WaitConsoleReadyRequest, WaitConsoleReadyResponse, wire.WaitConsoleReadyRequest, wire.WaitConsoleReadyResponse]{
+	path:     "/eveiac.v1.ConsoleService/WaitConsoleReady",
+	toWire:   WaitConsoleReadyRequest.toWire,
+	fromWire: waitConsoleReadyResponseFromWire,
+	lab:      func(request *wire.WaitConsoleReadyRequest) *wire.Lab { return request.GetLab() },
+	budgetMs: func(request *wire.WaitConsoleReadyRequest) int64 {
+		return cmp.Or(int64(request.GetTimeoutMs()), 600000)
+	},
+	failure: func(result *WaitConsoleReadyResponse) *Error { return result.Error },
+}
+
+// WaitConsoleReady: waits until each node is at a usable prompt: it redials, wakes and logs in. One node's failure stays on its result.
+//
+// A result that failed comes with a [*ConsoleError], unless [WithoutCheck] is given.
+func (c *Client) WaitConsoleReady(ctx context.Context, request WaitConsoleReadyRequest, options ...CallOption) (*WaitConsoleReadyResponse, error) {
+	return waitConsoleReadyMethod.unary(ctx, c, request, options...)
+}
+
+var waitConsoleReadyEachMethod = &method[WaitConsoleReadyRequest, WaitConsoleReadyEachResponse, wire.WaitConsoleReadyRequest, wire.WaitConsoleReadyEachResponse]{
+	path:     "/eveiac.v1.ConsoleService/WaitConsoleReadyEach",
+	toWire:   WaitConsoleReadyRequest.toWire,
+	fromWire: waitConsoleReadyEachResponseFromWire,
+	lab:      func(request *wire.WaitConsoleReadyRequest) *wire.Lab { return request.GetLab() },
+	budgetMs: func(request *wire.WaitConsoleReadyRequest) int64 {
+		return cmp.Or(int64(request.GetTimeoutMs()), 600000)
+	},
+}
+
+// WaitConsoleReadyEach: the same as WaitConsoleReady, with each node's progress as it happens.
+func (c *Client) WaitConsoleReadyEach(ctx context.Context, request WaitConsoleReadyRequest) iter.Seq2[*WaitConsoleReadyEachResponse, error] {
+	return waitConsoleReadyEachMethod.serverStream(ctx, c, request)
 }

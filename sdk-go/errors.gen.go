@@ -61,6 +61,8 @@ const (
 	ErrorCodeNoAgent ErrorCode = 22
 	// A fault in eve-iac itself.
 	ErrorCodeInternal ErrorCode = 23
+	// The device rejected one of a run step's send_lines.
+	ErrorCodeDeviceError ErrorCode = 24
 )
 
 // String returns the name in lower case, as the command line prints it.

@@ -21,156 +21,6 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// What a console is showing.
-type Phase int32
-
-const (
-	// Never sent.
-	Phase_PHASE_UNSPECIFIED Phase = 0
-	// Nothing recognisable.
-	Phase_PHASE_UNKNOWN Phase = 1
-	// Boot messages.
-	Phase_PHASE_BOOTING Phase = 2
-	// An invitation to press Enter.
-	Phase_PHASE_PRESS_RETURN Phase = 3
-	// A request for a user name.
-	Phase_PHASE_LOGIN Phase = 4
-	// A request for a password.
-	Phase_PHASE_PASSWORD Phase = 5
-	// An unprivileged command prompt.
-	Phase_PHASE_USER Phase = 6
-	// A privileged command prompt.
-	Phase_PHASE_PRIVILEGED Phase = 7
-	// A configuration prompt.
-	Phase_PHASE_CONFIG Phase = 8
-	// An operating system's shell.
-	Phase_PHASE_SHELL Phase = 9
-	// A pager, waiting for a key.
-	Phase_PHASE_PAGER Phase = 10
-	// A question or a continuation prompt.
-	Phase_PHASE_QUESTION Phase = 11
-	// A command that has not finished.
-	Phase_PHASE_RUNNING Phase = 12
-)
-
-// Enum value maps for Phase.
-var (
-	Phase_name = map[int32]string{
-		0:  "PHASE_UNSPECIFIED",
-		1:  "PHASE_UNKNOWN",
-		2:  "PHASE_BOOTING",
-		3:  "PHASE_PRESS_RETURN",
-		4:  "PHASE_LOGIN",
-		5:  "PHASE_PASSWORD",
-		6:  "PHASE_USER",
-		7:  "PHASE_PRIVILEGED",
-		8:  "PHASE_CONFIG",
-		9:  "PHASE_SHELL",
-		10: "PHASE_PAGER",
-		11: "PHASE_QUESTION",
-		12: "PHASE_RUNNING",
-	}
-	Phase_value = map[string]int32{
-		"PHASE_UNSPECIFIED":  0,
-		"PHASE_UNKNOWN":      1,
-		"PHASE_BOOTING":      2,
-		"PHASE_PRESS_RETURN": 3,
-		"PHASE_LOGIN":        4,
-		"PHASE_PASSWORD":     5,
-		"PHASE_USER":         6,
-		"PHASE_PRIVILEGED":   7,
-		"PHASE_CONFIG":       8,
-		"PHASE_SHELL":        9,
-		"PHASE_PAGER":        10,
-		"PHASE_QUESTION":     11,
-		"PHASE_RUNNING":      12,
-	}
-)
-
-func (x Phase) Enum() *Phase {
-	p := new(Phase)
-	*p = x
-	return p
-}
-
-func (x Phase) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (Phase) Descriptor() protoreflect.EnumDescriptor {
-	return file_eveiac_v1_console_proto_enumTypes[0].Descriptor()
-}
-
-func (Phase) Type() protoreflect.EnumType {
-	return &file_eveiac_v1_console_proto_enumTypes[0]
-}
-
-func (x Phase) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use Phase.Descriptor instead.
-func (Phase) EnumDescriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{0}
-}
-
-// What a session may do, and what it leaves to others.
-type SessionMode int32
-
-const (
-	// The same as INTERACT.
-	SessionMode_SESSION_MODE_UNSPECIFIED SessionMode = 0
-	// Never writes.
-	SessionMode_SESSION_MODE_OBSERVE SessionMode = 1
-	// Writes in turn with others.
-	SessionMode_SESSION_MODE_INTERACT SessionMode = 2
-	// The only writer. Others may still read.
-	SessionMode_SESSION_MODE_EXCLUSIVE SessionMode = 3
-)
-
-// Enum value maps for SessionMode.
-var (
-	SessionMode_name = map[int32]string{
-		0: "SESSION_MODE_UNSPECIFIED",
-		1: "SESSION_MODE_OBSERVE",
-		2: "SESSION_MODE_INTERACT",
-		3: "SESSION_MODE_EXCLUSIVE",
-	}
-	SessionMode_value = map[string]int32{
-		"SESSION_MODE_UNSPECIFIED": 0,
-		"SESSION_MODE_OBSERVE":     1,
-		"SESSION_MODE_INTERACT":    2,
-		"SESSION_MODE_EXCLUSIVE":   3,
-	}
-)
-
-func (x SessionMode) Enum() *SessionMode {
-	p := new(SessionMode)
-	*p = x
-	return p
-}
-
-func (x SessionMode) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (SessionMode) Descriptor() protoreflect.EnumDescriptor {
-	return file_eveiac_v1_console_proto_enumTypes[1].Descriptor()
-}
-
-func (SessionMode) Type() protoreflect.EnumType {
-	return &file_eveiac_v1_console_proto_enumTypes[1]
-}
-
-func (x SessionMode) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use SessionMode.Descriptor instead.
-func (SessionMode) EnumDescriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{1}
-}
-
 // One command for one node.
 type ExecConsoleRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1061,425 +911,6 @@ func (x *WaitConsoleResponse) GetElapsedMs() uint64 {
 	return 0
 }
 
-// One step of a run: wait for expect if it is set, then send at most one thing.
-type ConsoleRunStep struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// A Go regular expression. The first step's is looked for from the current prompt, a later one's after the previous
-	// match, or after a step that only sent.
-	Expect *string `protobuf:"bytes,1,opt,name=expect,proto3,oneof" json:"expect,omitempty"`
-	// Text and Enter. An empty text is Enter alone.
-	Send *string `protobuf:"bytes,2,opt,name=send,proto3,oneof" json:"send,omitempty"`
-	// Text and Enter, masked wherever the device repeats it before its next prompt.
-	SendSecret *string `protobuf:"bytes,3,opt,name=send_secret,json=sendSecret,proto3,oneof" json:"send_secret,omitempty"`
-	// Keys with no Enter.
-	SendRaw *string `protobuf:"bytes,4,opt,name=send_raw,json=sendRaw,proto3,oneof" json:"send_raw,omitempty"`
-	// How long to wait for expect: 10,000 by default, 600,000 at most.
-	TimeoutMs     *uint32 `protobuf:"varint,5,opt,name=timeout_ms,json=timeoutMs,proto3,oneof" json:"timeout_ms,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ConsoleRunStep) Reset() {
-	*x = ConsoleRunStep{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[8]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ConsoleRunStep) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ConsoleRunStep) ProtoMessage() {}
-
-func (x *ConsoleRunStep) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[8]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ConsoleRunStep.ProtoReflect.Descriptor instead.
-func (*ConsoleRunStep) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{8}
-}
-
-func (x *ConsoleRunStep) GetExpect() string {
-	if x != nil && x.Expect != nil {
-		return *x.Expect
-	}
-	return ""
-}
-
-func (x *ConsoleRunStep) GetSend() string {
-	if x != nil && x.Send != nil {
-		return *x.Send
-	}
-	return ""
-}
-
-func (x *ConsoleRunStep) GetSendSecret() string {
-	if x != nil && x.SendSecret != nil {
-		return *x.SendSecret
-	}
-	return ""
-}
-
-func (x *ConsoleRunStep) GetSendRaw() string {
-	if x != nil && x.SendRaw != nil {
-		return *x.SendRaw
-	}
-	return ""
-}
-
-func (x *ConsoleRunStep) GetTimeoutMs() uint32 {
-	if x != nil && x.TimeoutMs != nil {
-		return *x.TimeoutMs
-	}
-	return 0
-}
-
-// A dialogue with one node.
-type RunConsoleRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The packed lab.
-	Lab *Lab `protobuf:"bytes,1,opt,name=lab,proto3" json:"lab,omitempty"`
-	// The node's key or name.
-	Node *string `protobuf:"bytes,2,opt,name=node,proto3,oneof" json:"node,omitempty"`
-	// From 1 to 10,000 steps. All are checked before anything is sent.
-	Steps []*ConsoleRunStep `protobuf:"bytes,3,rep,name=steps,proto3" json:"steps,omitempty"`
-	// A cap on the whole run, 600,000 at most. Without it, each step has its own time.
-	TimeoutMs *uint32 `protobuf:"varint,4,opt,name=timeout_ms,json=timeoutMs,proto3,oneof" json:"timeout_ms,omitempty"`
-	// The lease to use. Without one, the call holds its own.
-	SessionId *string `protobuf:"bytes,5,opt,name=session_id,json=sessionId,proto3,oneof" json:"session_id,omitempty"`
-	// If no prompt is known, send Enter at once.
-	Wake          bool `protobuf:"varint,6,opt,name=wake,proto3" json:"wake,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *RunConsoleRequest) Reset() {
-	*x = RunConsoleRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[9]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *RunConsoleRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*RunConsoleRequest) ProtoMessage() {}
-
-func (x *RunConsoleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[9]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use RunConsoleRequest.ProtoReflect.Descriptor instead.
-func (*RunConsoleRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{9}
-}
-
-func (x *RunConsoleRequest) GetLab() *Lab {
-	if x != nil {
-		return x.Lab
-	}
-	return nil
-}
-
-func (x *RunConsoleRequest) GetNode() string {
-	if x != nil && x.Node != nil {
-		return *x.Node
-	}
-	return ""
-}
-
-func (x *RunConsoleRequest) GetSteps() []*ConsoleRunStep {
-	if x != nil {
-		return x.Steps
-	}
-	return nil
-}
-
-func (x *RunConsoleRequest) GetTimeoutMs() uint32 {
-	if x != nil && x.TimeoutMs != nil {
-		return *x.TimeoutMs
-	}
-	return 0
-}
-
-func (x *RunConsoleRequest) GetSessionId() string {
-	if x != nil && x.SessionId != nil {
-		return *x.SessionId
-	}
-	return ""
-}
-
-func (x *RunConsoleRequest) GetWake() bool {
-	if x != nil {
-		return x.Wake
-	}
-	return false
-}
-
-// What one step did.
-type ConsoleRunStepResult struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The step finished.
-	Ok bool `protobuf:"varint,1,opt,name=ok,proto3" json:"ok,omitempty"`
-	// The text that its expect matched.
-	Match string `protobuf:"bytes,2,opt,name=match,proto3" json:"match,omitempty"`
-	// That pattern's captures, from the first.
-	Groups []string `protobuf:"bytes,3,rep,name=groups,proto3" json:"groups,omitempty"`
-	// The text up to the end of the match; on failure, the unmatched tail.
-	Output string `protobuf:"bytes,4,opt,name=output,proto3" json:"output,omitempty"`
-	// The step sent something.
-	Sent          bool `protobuf:"varint,5,opt,name=sent,proto3" json:"sent,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ConsoleRunStepResult) Reset() {
-	*x = ConsoleRunStepResult{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[10]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ConsoleRunStepResult) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ConsoleRunStepResult) ProtoMessage() {}
-
-func (x *ConsoleRunStepResult) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[10]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ConsoleRunStepResult.ProtoReflect.Descriptor instead.
-func (*ConsoleRunStepResult) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{10}
-}
-
-func (x *ConsoleRunStepResult) GetOk() bool {
-	if x != nil {
-		return x.Ok
-	}
-	return false
-}
-
-func (x *ConsoleRunStepResult) GetMatch() string {
-	if x != nil {
-		return x.Match
-	}
-	return ""
-}
-
-func (x *ConsoleRunStepResult) GetGroups() []string {
-	if x != nil {
-		return x.Groups
-	}
-	return nil
-}
-
-func (x *ConsoleRunStepResult) GetOutput() string {
-	if x != nil {
-		return x.Output
-	}
-	return ""
-}
-
-func (x *ConsoleRunStepResult) GetSent() bool {
-	if x != nil {
-		return x.Sent
-	}
-	return false
-}
-
-// How a run ended.
-type RunConsoleResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Every step finished.
-	Ok bool `protobuf:"varint,1,opt,name=ok,proto3" json:"ok,omitempty"`
-	// Why not, when ok is false.
-	Error *Error `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
-	// The node's key.
-	Node string `protobuf:"bytes,3,opt,name=node,proto3" json:"node,omitempty"`
-	// The step that failed, from 0; -1 when all succeeded.
-	FailedStep int32 `protobuf:"varint,4,opt,name=failed_step,json=failedStep,proto3" json:"failed_step,omitempty"`
-	// One result for each step that began.
-	Steps []*ConsoleRunStepResult `protobuf:"bytes,5,rep,name=steps,proto3" json:"steps,omitempty"`
-	// What the console printed during the run, rendered, with secrets masked: the last 1 MiB.
-	Transcript string `protobuf:"bytes,6,opt,name=transcript,proto3" json:"transcript,omitempty"`
-	// Text is missing from the transcript or from a step's output.
-	Truncated bool `protobuf:"varint,7,opt,name=truncated,proto3" json:"truncated,omitempty"`
-	// The last line of the prompt or question that shows, trimmed.
-	Prompt string `protobuf:"bytes,8,opt,name=prompt,proto3" json:"prompt,omitempty"`
-	// What the console shows now.
-	Phase Phase `protobuf:"varint,9,opt,name=phase,proto3,enum=eveiac.v1.Phase" json:"phase,omitempty"`
-	// The number after the last byte seen.
-	RxTo uint64 `protobuf:"varint,10,opt,name=rx_to,json=rxTo,proto3" json:"rx_to,omitempty"`
-	// The Hub that numbered those bytes.
-	HubId string `protobuf:"bytes,11,opt,name=hub_id,json=hubId,proto3" json:"hub_id,omitempty"`
-	// The session used, or empty if the request named none.
-	SessionId string `protobuf:"bytes,12,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	// The session named had ended, and session_id is its replacement.
-	Recovered bool `protobuf:"varint,13,opt,name=recovered,proto3" json:"recovered,omitempty"`
-	// Time spent in the agent.
-	ElapsedMs     uint64 `protobuf:"varint,14,opt,name=elapsed_ms,json=elapsedMs,proto3" json:"elapsed_ms,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *RunConsoleResponse) Reset() {
-	*x = RunConsoleResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[11]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *RunConsoleResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*RunConsoleResponse) ProtoMessage() {}
-
-func (x *RunConsoleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[11]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use RunConsoleResponse.ProtoReflect.Descriptor instead.
-func (*RunConsoleResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{11}
-}
-
-func (x *RunConsoleResponse) GetOk() bool {
-	if x != nil {
-		return x.Ok
-	}
-	return false
-}
-
-func (x *RunConsoleResponse) GetError() *Error {
-	if x != nil {
-		return x.Error
-	}
-	return nil
-}
-
-func (x *RunConsoleResponse) GetNode() string {
-	if x != nil {
-		return x.Node
-	}
-	return ""
-}
-
-func (x *RunConsoleResponse) GetFailedStep() int32 {
-	if x != nil {
-		return x.FailedStep
-	}
-	return 0
-}
-
-func (x *RunConsoleResponse) GetSteps() []*ConsoleRunStepResult {
-	if x != nil {
-		return x.Steps
-	}
-	return nil
-}
-
-func (x *RunConsoleResponse) GetTranscript() string {
-	if x != nil {
-		return x.Transcript
-	}
-	return ""
-}
-
-func (x *RunConsoleResponse) GetTruncated() bool {
-	if x != nil {
-		return x.Truncated
-	}
-	return false
-}
-
-func (x *RunConsoleResponse) GetPrompt() string {
-	if x != nil {
-		return x.Prompt
-	}
-	return ""
-}
-
-func (x *RunConsoleResponse) GetPhase() Phase {
-	if x != nil {
-		return x.Phase
-	}
-	return Phase_PHASE_UNSPECIFIED
-}
-
-func (x *RunConsoleResponse) GetRxTo() uint64 {
-	if x != nil {
-		return x.RxTo
-	}
-	return 0
-}
-
-func (x *RunConsoleResponse) GetHubId() string {
-	if x != nil {
-		return x.HubId
-	}
-	return ""
-}
-
-func (x *RunConsoleResponse) GetSessionId() string {
-	if x != nil {
-		return x.SessionId
-	}
-	return ""
-}
-
-func (x *RunConsoleResponse) GetRecovered() bool {
-	if x != nil {
-		return x.Recovered
-	}
-	return false
-}
-
-func (x *RunConsoleResponse) GetElapsedMs() uint64 {
-	if x != nil {
-		return x.ElapsedMs
-	}
-	return 0
-}
-
 // Asks for a console's recent bytes.
 type GetConsoleHistoryRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1499,7 +930,7 @@ type GetConsoleHistoryRequest struct {
 
 func (x *GetConsoleHistoryRequest) Reset() {
 	*x = GetConsoleHistoryRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[12]
+	mi := &file_eveiac_v1_console_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1511,7 +942,7 @@ func (x *GetConsoleHistoryRequest) String() string {
 func (*GetConsoleHistoryRequest) ProtoMessage() {}
 
 func (x *GetConsoleHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[12]
+	mi := &file_eveiac_v1_console_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1524,7 +955,7 @@ func (x *GetConsoleHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetConsoleHistoryRequest.ProtoReflect.Descriptor instead.
 func (*GetConsoleHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{12}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetConsoleHistoryRequest) GetLab() *Lab {
@@ -1597,7 +1028,7 @@ type GetConsoleHistoryResponse struct {
 
 func (x *GetConsoleHistoryResponse) Reset() {
 	*x = GetConsoleHistoryResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[13]
+	mi := &file_eveiac_v1_console_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1609,7 +1040,7 @@ func (x *GetConsoleHistoryResponse) String() string {
 func (*GetConsoleHistoryResponse) ProtoMessage() {}
 
 func (x *GetConsoleHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[13]
+	mi := &file_eveiac_v1_console_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1622,7 +1053,7 @@ func (x *GetConsoleHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetConsoleHistoryResponse.ProtoReflect.Descriptor instead.
 func (*GetConsoleHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{13}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GetConsoleHistoryResponse) GetOk() bool {
@@ -1737,7 +1168,7 @@ type OpenConsoleSessionRequest struct {
 
 func (x *OpenConsoleSessionRequest) Reset() {
 	*x = OpenConsoleSessionRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[14]
+	mi := &file_eveiac_v1_console_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1749,7 +1180,7 @@ func (x *OpenConsoleSessionRequest) String() string {
 func (*OpenConsoleSessionRequest) ProtoMessage() {}
 
 func (x *OpenConsoleSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[14]
+	mi := &file_eveiac_v1_console_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1762,7 +1193,7 @@ func (x *OpenConsoleSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenConsoleSessionRequest.ProtoReflect.Descriptor instead.
 func (*OpenConsoleSessionRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{14}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *OpenConsoleSessionRequest) GetLab() *Lab {
@@ -1832,7 +1263,7 @@ type OpenConsoleSessionResponse struct {
 
 func (x *OpenConsoleSessionResponse) Reset() {
 	*x = OpenConsoleSessionResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[15]
+	mi := &file_eveiac_v1_console_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1844,7 +1275,7 @@ func (x *OpenConsoleSessionResponse) String() string {
 func (*OpenConsoleSessionResponse) ProtoMessage() {}
 
 func (x *OpenConsoleSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[15]
+	mi := &file_eveiac_v1_console_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1857,7 +1288,7 @@ func (x *OpenConsoleSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenConsoleSessionResponse.ProtoReflect.Descriptor instead.
 func (*OpenConsoleSessionResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{15}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *OpenConsoleSessionResponse) GetOk() bool {
@@ -1929,7 +1360,7 @@ type CloseConsoleSessionRequest struct {
 
 func (x *CloseConsoleSessionRequest) Reset() {
 	*x = CloseConsoleSessionRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[16]
+	mi := &file_eveiac_v1_console_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1941,7 +1372,7 @@ func (x *CloseConsoleSessionRequest) String() string {
 func (*CloseConsoleSessionRequest) ProtoMessage() {}
 
 func (x *CloseConsoleSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[16]
+	mi := &file_eveiac_v1_console_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1954,7 +1385,7 @@ func (x *CloseConsoleSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseConsoleSessionRequest.ProtoReflect.Descriptor instead.
 func (*CloseConsoleSessionRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{16}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CloseConsoleSessionRequest) GetLab() *Lab {
@@ -1986,7 +1417,7 @@ type CloseConsoleSessionResponse struct {
 
 func (x *CloseConsoleSessionResponse) Reset() {
 	*x = CloseConsoleSessionResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[17]
+	mi := &file_eveiac_v1_console_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1998,7 +1429,7 @@ func (x *CloseConsoleSessionResponse) String() string {
 func (*CloseConsoleSessionResponse) ProtoMessage() {}
 
 func (x *CloseConsoleSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[17]
+	mi := &file_eveiac_v1_console_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2011,7 +1442,7 @@ func (x *CloseConsoleSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseConsoleSessionResponse.ProtoReflect.Descriptor instead.
 func (*CloseConsoleSessionResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{17}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *CloseConsoleSessionResponse) GetOk() bool {
@@ -2048,7 +1479,7 @@ type ListConsoleSessionsRequest struct {
 
 func (x *ListConsoleSessionsRequest) Reset() {
 	*x = ListConsoleSessionsRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[18]
+	mi := &file_eveiac_v1_console_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2060,7 +1491,7 @@ func (x *ListConsoleSessionsRequest) String() string {
 func (*ListConsoleSessionsRequest) ProtoMessage() {}
 
 func (x *ListConsoleSessionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[18]
+	mi := &file_eveiac_v1_console_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2073,7 +1504,7 @@ func (x *ListConsoleSessionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListConsoleSessionsRequest.ProtoReflect.Descriptor instead.
 func (*ListConsoleSessionsRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{18}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListConsoleSessionsRequest) GetLab() *Lab {
@@ -2121,7 +1552,7 @@ type ConsoleSession struct {
 
 func (x *ConsoleSession) Reset() {
 	*x = ConsoleSession{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[19]
+	mi := &file_eveiac_v1_console_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2133,7 +1564,7 @@ func (x *ConsoleSession) String() string {
 func (*ConsoleSession) ProtoMessage() {}
 
 func (x *ConsoleSession) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[19]
+	mi := &file_eveiac_v1_console_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2146,7 +1577,7 @@ func (x *ConsoleSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConsoleSession.ProtoReflect.Descriptor instead.
 func (*ConsoleSession) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{19}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ConsoleSession) GetSessionId() string {
@@ -2241,7 +1672,7 @@ type ListConsoleSessionsResponse struct {
 
 func (x *ListConsoleSessionsResponse) Reset() {
 	*x = ListConsoleSessionsResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[20]
+	mi := &file_eveiac_v1_console_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2253,7 +1684,7 @@ func (x *ListConsoleSessionsResponse) String() string {
 func (*ListConsoleSessionsResponse) ProtoMessage() {}
 
 func (x *ListConsoleSessionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[20]
+	mi := &file_eveiac_v1_console_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2266,7 +1697,7 @@ func (x *ListConsoleSessionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListConsoleSessionsResponse.ProtoReflect.Descriptor instead.
 func (*ListConsoleSessionsResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{20}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListConsoleSessionsResponse) GetOk() bool {
@@ -2301,7 +1732,7 @@ type ListNodesRequest struct {
 
 func (x *ListNodesRequest) Reset() {
 	*x = ListNodesRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[21]
+	mi := &file_eveiac_v1_console_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2313,7 +1744,7 @@ func (x *ListNodesRequest) String() string {
 func (*ListNodesRequest) ProtoMessage() {}
 
 func (x *ListNodesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[21]
+	mi := &file_eveiac_v1_console_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2326,7 +1757,7 @@ func (x *ListNodesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListNodesRequest.ProtoReflect.Descriptor instead.
 func (*ListNodesRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{21}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ListNodesRequest) GetLab() *Lab {
@@ -2365,7 +1796,7 @@ type LabNode struct {
 
 func (x *LabNode) Reset() {
 	*x = LabNode{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[22]
+	mi := &file_eveiac_v1_console_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2377,7 +1808,7 @@ func (x *LabNode) String() string {
 func (*LabNode) ProtoMessage() {}
 
 func (x *LabNode) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[22]
+	mi := &file_eveiac_v1_console_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2390,7 +1821,7 @@ func (x *LabNode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LabNode.ProtoReflect.Descriptor instead.
 func (*LabNode) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{22}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *LabNode) GetNode() string {
@@ -2480,7 +1911,7 @@ type ListNodesResponse struct {
 
 func (x *ListNodesResponse) Reset() {
 	*x = ListNodesResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[23]
+	mi := &file_eveiac_v1_console_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2492,7 +1923,7 @@ func (x *ListNodesResponse) String() string {
 func (*ListNodesResponse) ProtoMessage() {}
 
 func (x *ListNodesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[23]
+	mi := &file_eveiac_v1_console_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2505,7 +1936,7 @@ func (x *ListNodesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListNodesResponse.ProtoReflect.Descriptor instead.
 func (*ListNodesResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{23}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListNodesResponse) GetOk() bool {
@@ -2540,7 +1971,7 @@ var File_eveiac_v1_console_proto protoreflect.FileDescriptor
 
 const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\n" +
-	"\x17eveiac/v1/console.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\"\xf1\x02\n" +
+	"\x17eveiac/v1/console.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x15eveiac/v1/ready.proto\x1a\x13eveiac/v1/run.proto\x1a\x15eveiac/v1/state.proto\x1a\x16eveiac/v1/stream.proto\"\xf1\x02\n" +
 	"\x12ExecConsoleRequest\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x17\n" +
 	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x88\x01\x01\x12\x1d\n" +
@@ -2641,58 +2072,6 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\x05match\x18\x04 \x01(\tR\x05match\x12\x16\n" +
 	"\x06groups\x18\x05 \x03(\tR\x06groups\x12\x16\n" +
 	"\x06output\x18\x06 \x01(\tR\x06output\x12\x1c\n" +
-	"\ttruncated\x18\a \x01(\bR\ttruncated\x12\x16\n" +
-	"\x06prompt\x18\b \x01(\tR\x06prompt\x12&\n" +
-	"\x05phase\x18\t \x01(\x0e2\x10.eveiac.v1.PhaseR\x05phase\x12\x13\n" +
-	"\x05rx_to\x18\n" +
-	" \x01(\x04R\x04rxTo\x12\x15\n" +
-	"\x06hub_id\x18\v \x01(\tR\x05hubId\x12\x1d\n" +
-	"\n" +
-	"session_id\x18\f \x01(\tR\tsessionId\x12\x1c\n" +
-	"\trecovered\x18\r \x01(\bR\trecovered\x12\x1d\n" +
-	"\n" +
-	"elapsed_ms\x18\x0e \x01(\x04R\telapsedMs\"\xf0\x01\n" +
-	"\x0eConsoleRunStep\x12\x1b\n" +
-	"\x06expect\x18\x01 \x01(\tH\x00R\x06expect\x88\x01\x01\x12\x17\n" +
-	"\x04send\x18\x02 \x01(\tH\x01R\x04send\x88\x01\x01\x12$\n" +
-	"\vsend_secret\x18\x03 \x01(\tH\x02R\n" +
-	"sendSecret\x88\x01\x01\x12\x1e\n" +
-	"\bsend_raw\x18\x04 \x01(\tH\x03R\asendRaw\x88\x01\x01\x12\"\n" +
-	"\n" +
-	"timeout_ms\x18\x05 \x01(\rH\x04R\ttimeoutMs\x88\x01\x01B\t\n" +
-	"\a_expectB\a\n" +
-	"\x05_sendB\x0e\n" +
-	"\f_send_secretB\v\n" +
-	"\t_send_rawB\r\n" +
-	"\v_timeout_ms\"\x82\x02\n" +
-	"\x11RunConsoleRequest\x12 \n" +
-	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x17\n" +
-	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x88\x01\x01\x12/\n" +
-	"\x05steps\x18\x03 \x03(\v2\x19.eveiac.v1.ConsoleRunStepR\x05steps\x12\"\n" +
-	"\n" +
-	"timeout_ms\x18\x04 \x01(\rH\x01R\ttimeoutMs\x88\x01\x01\x12\"\n" +
-	"\n" +
-	"session_id\x18\x05 \x01(\tH\x02R\tsessionId\x88\x01\x01\x12\x12\n" +
-	"\x04wake\x18\x06 \x01(\bR\x04wakeB\a\n" +
-	"\x05_nodeB\r\n" +
-	"\v_timeout_msB\r\n" +
-	"\v_session_id\"\x80\x01\n" +
-	"\x14ConsoleRunStepResult\x12\x0e\n" +
-	"\x02ok\x18\x01 \x01(\bR\x02ok\x12\x14\n" +
-	"\x05match\x18\x02 \x01(\tR\x05match\x12\x16\n" +
-	"\x06groups\x18\x03 \x03(\tR\x06groups\x12\x16\n" +
-	"\x06output\x18\x04 \x01(\tR\x06output\x12\x12\n" +
-	"\x04sent\x18\x05 \x01(\bR\x04sent\"\xbe\x03\n" +
-	"\x12RunConsoleResponse\x12\x0e\n" +
-	"\x02ok\x18\x01 \x01(\bR\x02ok\x12&\n" +
-	"\x05error\x18\x02 \x01(\v2\x10.eveiac.v1.ErrorR\x05error\x12\x12\n" +
-	"\x04node\x18\x03 \x01(\tR\x04node\x12\x1f\n" +
-	"\vfailed_step\x18\x04 \x01(\x05R\n" +
-	"failedStep\x125\n" +
-	"\x05steps\x18\x05 \x03(\v2\x1f.eveiac.v1.ConsoleRunStepResultR\x05steps\x12\x1e\n" +
-	"\n" +
-	"transcript\x18\x06 \x01(\tR\n" +
-	"transcript\x12\x1c\n" +
 	"\ttruncated\x18\a \x01(\bR\ttruncated\x12\x16\n" +
 	"\x06prompt\x18\b \x01(\tR\x06prompt\x12&\n" +
 	"\x05phase\x18\t \x01(\x0e2\x10.eveiac.v1.PhaseR\x05phase\x12\x13\n" +
@@ -2804,28 +2183,7 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\x02ok\x18\x01 \x01(\bR\x02ok\x12&\n" +
 	"\x05error\x18\x02 \x01(\v2\x10.eveiac.v1.ErrorR\x05error\x12\x19\n" +
 	"\blab_name\x18\x03 \x01(\tR\alabName\x12(\n" +
-	"\x05nodes\x18\x04 \x03(\v2\x12.eveiac.v1.LabNodeR\x05nodes*\x82\x02\n" +
-	"\x05Phase\x12\x15\n" +
-	"\x11PHASE_UNSPECIFIED\x10\x00\x12\x11\n" +
-	"\rPHASE_UNKNOWN\x10\x01\x12\x11\n" +
-	"\rPHASE_BOOTING\x10\x02\x12\x16\n" +
-	"\x12PHASE_PRESS_RETURN\x10\x03\x12\x0f\n" +
-	"\vPHASE_LOGIN\x10\x04\x12\x12\n" +
-	"\x0ePHASE_PASSWORD\x10\x05\x12\x0e\n" +
-	"\n" +
-	"PHASE_USER\x10\x06\x12\x14\n" +
-	"\x10PHASE_PRIVILEGED\x10\a\x12\x10\n" +
-	"\fPHASE_CONFIG\x10\b\x12\x0f\n" +
-	"\vPHASE_SHELL\x10\t\x12\x0f\n" +
-	"\vPHASE_PAGER\x10\n" +
-	"\x12\x12\n" +
-	"\x0ePHASE_QUESTION\x10\v\x12\x11\n" +
-	"\rPHASE_RUNNING\x10\f*|\n" +
-	"\vSessionMode\x12\x1c\n" +
-	"\x18SESSION_MODE_UNSPECIFIED\x10\x00\x12\x18\n" +
-	"\x14SESSION_MODE_OBSERVE\x10\x01\x12\x19\n" +
-	"\x15SESSION_MODE_INTERACT\x10\x02\x12\x1a\n" +
-	"\x16SESSION_MODE_EXCLUSIVE\x10\x032\xfb\x06\n" +
+	"\x05nodes\x18\x04 \x03(\v2\x12.eveiac.v1.LabNodeR\x05nodes2\xd9\t\n" +
 	"\x0eConsoleService\x12C\n" +
 	"\vExecConsole\x12\x1d.eveiac.v1.ExecConsoleRequest\x1a\x15.eveiac.v1.ExecResult\x12X\n" +
 	"\x0fExecConsoleMany\x12!.eveiac.v1.ExecConsoleManyRequest\x1a\".eveiac.v1.ExecConsoleManyResponse\x12Z\n" +
@@ -2837,7 +2195,11 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\x12OpenConsoleSession\x12$.eveiac.v1.OpenConsoleSessionRequest\x1a%.eveiac.v1.OpenConsoleSessionResponse\x12d\n" +
 	"\x13CloseConsoleSession\x12%.eveiac.v1.CloseConsoleSessionRequest\x1a&.eveiac.v1.CloseConsoleSessionResponse\x12d\n" +
 	"\x13ListConsoleSessions\x12%.eveiac.v1.ListConsoleSessionsRequest\x1a&.eveiac.v1.ListConsoleSessionsResponse\x12F\n" +
-	"\tListNodes\x12\x1b.eveiac.v1.ListNodesRequest\x1a\x1c.eveiac.v1.ListNodesResponseB\x8c\x01\n" +
+	"\tListNodes\x12\x1b.eveiac.v1.ListNodesRequest\x1a\x1c.eveiac.v1.ListNodesResponse\x12I\n" +
+	"\fWatchConsole\x12\x1e.eveiac.v1.WatchConsoleRequest\x1a\x17.eveiac.v1.ConsoleEvent0\x01\x12M\n" +
+	"\rAttachConsole\x12\x1f.eveiac.v1.AttachConsoleRequest\x1a\x17.eveiac.v1.ConsoleEvent(\x010\x01\x12[\n" +
+	"\x10WaitConsoleReady\x12\".eveiac.v1.WaitConsoleReadyRequest\x1a#.eveiac.v1.WaitConsoleReadyResponse\x12e\n" +
+	"\x14WaitConsoleReadyEach\x12\".eveiac.v1.WaitConsoleReadyRequest\x1a'.eveiac.v1.WaitConsoleReadyEachResponse0\x01B\x8c\x01\n" +
 	"\rcom.eveiac.v1B\fConsoleProtoP\x01Z(eve-iac.example/eveiac/eveiacv1;eveiacv1\xa2\x02\x03EXX\xaa\x02\tEveiac.V1\xca\x02\tEveiac\\V1\xe2\x02\x15Eveiac\\V1\\GPBMetadata\xea\x02\n" +
 	"Eveiac::V1b\x06proto3"
 
@@ -2853,98 +2215,104 @@ func file_eveiac_v1_console_proto_rawDescGZIP() []byte {
 	return file_eveiac_v1_console_proto_rawDescData
 }
 
-var file_eveiac_v1_console_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_eveiac_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_eveiac_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_eveiac_v1_console_proto_goTypes = []any{
-	(Phase)(0),                          // 0: eveiac.v1.Phase
-	(SessionMode)(0),                    // 1: eveiac.v1.SessionMode
-	(*ExecConsoleRequest)(nil),          // 2: eveiac.v1.ExecConsoleRequest
-	(*ExecResult)(nil),                  // 3: eveiac.v1.ExecResult
-	(*ExecConsoleManyRequest)(nil),      // 4: eveiac.v1.ExecConsoleManyRequest
-	(*ExecTarget)(nil),                  // 5: eveiac.v1.ExecTarget
-	(*ExecConsoleManyResponse)(nil),     // 6: eveiac.v1.ExecConsoleManyResponse
-	(*ExecConsoleEachResponse)(nil),     // 7: eveiac.v1.ExecConsoleEachResponse
-	(*WaitConsoleRequest)(nil),          // 8: eveiac.v1.WaitConsoleRequest
-	(*WaitConsoleResponse)(nil),         // 9: eveiac.v1.WaitConsoleResponse
-	(*ConsoleRunStep)(nil),              // 10: eveiac.v1.ConsoleRunStep
-	(*RunConsoleRequest)(nil),           // 11: eveiac.v1.RunConsoleRequest
-	(*ConsoleRunStepResult)(nil),        // 12: eveiac.v1.ConsoleRunStepResult
-	(*RunConsoleResponse)(nil),          // 13: eveiac.v1.RunConsoleResponse
-	(*GetConsoleHistoryRequest)(nil),    // 14: eveiac.v1.GetConsoleHistoryRequest
-	(*GetConsoleHistoryResponse)(nil),   // 15: eveiac.v1.GetConsoleHistoryResponse
-	(*OpenConsoleSessionRequest)(nil),   // 16: eveiac.v1.OpenConsoleSessionRequest
-	(*OpenConsoleSessionResponse)(nil),  // 17: eveiac.v1.OpenConsoleSessionResponse
-	(*CloseConsoleSessionRequest)(nil),  // 18: eveiac.v1.CloseConsoleSessionRequest
-	(*CloseConsoleSessionResponse)(nil), // 19: eveiac.v1.CloseConsoleSessionResponse
-	(*ListConsoleSessionsRequest)(nil),  // 20: eveiac.v1.ListConsoleSessionsRequest
-	(*ConsoleSession)(nil),              // 21: eveiac.v1.ConsoleSession
-	(*ListConsoleSessionsResponse)(nil), // 22: eveiac.v1.ListConsoleSessionsResponse
-	(*ListNodesRequest)(nil),            // 23: eveiac.v1.ListNodesRequest
-	(*LabNode)(nil),                     // 24: eveiac.v1.LabNode
-	(*ListNodesResponse)(nil),           // 25: eveiac.v1.ListNodesResponse
-	(*Lab)(nil),                         // 26: eveiac.v1.Lab
-	(*Error)(nil),                       // 27: eveiac.v1.Error
+	(*ExecConsoleRequest)(nil),           // 0: eveiac.v1.ExecConsoleRequest
+	(*ExecResult)(nil),                   // 1: eveiac.v1.ExecResult
+	(*ExecConsoleManyRequest)(nil),       // 2: eveiac.v1.ExecConsoleManyRequest
+	(*ExecTarget)(nil),                   // 3: eveiac.v1.ExecTarget
+	(*ExecConsoleManyResponse)(nil),      // 4: eveiac.v1.ExecConsoleManyResponse
+	(*ExecConsoleEachResponse)(nil),      // 5: eveiac.v1.ExecConsoleEachResponse
+	(*WaitConsoleRequest)(nil),           // 6: eveiac.v1.WaitConsoleRequest
+	(*WaitConsoleResponse)(nil),          // 7: eveiac.v1.WaitConsoleResponse
+	(*GetConsoleHistoryRequest)(nil),     // 8: eveiac.v1.GetConsoleHistoryRequest
+	(*GetConsoleHistoryResponse)(nil),    // 9: eveiac.v1.GetConsoleHistoryResponse
+	(*OpenConsoleSessionRequest)(nil),    // 10: eveiac.v1.OpenConsoleSessionRequest
+	(*OpenConsoleSessionResponse)(nil),   // 11: eveiac.v1.OpenConsoleSessionResponse
+	(*CloseConsoleSessionRequest)(nil),   // 12: eveiac.v1.CloseConsoleSessionRequest
+	(*CloseConsoleSessionResponse)(nil),  // 13: eveiac.v1.CloseConsoleSessionResponse
+	(*ListConsoleSessionsRequest)(nil),   // 14: eveiac.v1.ListConsoleSessionsRequest
+	(*ConsoleSession)(nil),               // 15: eveiac.v1.ConsoleSession
+	(*ListConsoleSessionsResponse)(nil),  // 16: eveiac.v1.ListConsoleSessionsResponse
+	(*ListNodesRequest)(nil),             // 17: eveiac.v1.ListNodesRequest
+	(*LabNode)(nil),                      // 18: eveiac.v1.LabNode
+	(*ListNodesResponse)(nil),            // 19: eveiac.v1.ListNodesResponse
+	(*Lab)(nil),                          // 20: eveiac.v1.Lab
+	(*Error)(nil),                        // 21: eveiac.v1.Error
+	(Phase)(0),                           // 22: eveiac.v1.Phase
+	(SessionMode)(0),                     // 23: eveiac.v1.SessionMode
+	(*RunConsoleRequest)(nil),            // 24: eveiac.v1.RunConsoleRequest
+	(*WatchConsoleRequest)(nil),          // 25: eveiac.v1.WatchConsoleRequest
+	(*AttachConsoleRequest)(nil),         // 26: eveiac.v1.AttachConsoleRequest
+	(*WaitConsoleReadyRequest)(nil),      // 27: eveiac.v1.WaitConsoleReadyRequest
+	(*RunConsoleResponse)(nil),           // 28: eveiac.v1.RunConsoleResponse
+	(*ConsoleEvent)(nil),                 // 29: eveiac.v1.ConsoleEvent
+	(*WaitConsoleReadyResponse)(nil),     // 30: eveiac.v1.WaitConsoleReadyResponse
+	(*WaitConsoleReadyEachResponse)(nil), // 31: eveiac.v1.WaitConsoleReadyEachResponse
 }
 var file_eveiac_v1_console_proto_depIdxs = []int32{
-	26, // 0: eveiac.v1.ExecConsoleRequest.lab:type_name -> eveiac.v1.Lab
-	27, // 1: eveiac.v1.ExecResult.error:type_name -> eveiac.v1.Error
-	0,  // 2: eveiac.v1.ExecResult.phase:type_name -> eveiac.v1.Phase
-	26, // 3: eveiac.v1.ExecConsoleManyRequest.lab:type_name -> eveiac.v1.Lab
-	5,  // 4: eveiac.v1.ExecConsoleManyRequest.targets:type_name -> eveiac.v1.ExecTarget
-	3,  // 5: eveiac.v1.ExecConsoleManyResponse.results:type_name -> eveiac.v1.ExecResult
-	3,  // 6: eveiac.v1.ExecConsoleEachResponse.result:type_name -> eveiac.v1.ExecResult
-	26, // 7: eveiac.v1.WaitConsoleRequest.lab:type_name -> eveiac.v1.Lab
-	27, // 8: eveiac.v1.WaitConsoleResponse.error:type_name -> eveiac.v1.Error
-	0,  // 9: eveiac.v1.WaitConsoleResponse.phase:type_name -> eveiac.v1.Phase
-	26, // 10: eveiac.v1.RunConsoleRequest.lab:type_name -> eveiac.v1.Lab
-	10, // 11: eveiac.v1.RunConsoleRequest.steps:type_name -> eveiac.v1.ConsoleRunStep
-	27, // 12: eveiac.v1.RunConsoleResponse.error:type_name -> eveiac.v1.Error
-	12, // 13: eveiac.v1.RunConsoleResponse.steps:type_name -> eveiac.v1.ConsoleRunStepResult
-	0,  // 14: eveiac.v1.RunConsoleResponse.phase:type_name -> eveiac.v1.Phase
-	26, // 15: eveiac.v1.GetConsoleHistoryRequest.lab:type_name -> eveiac.v1.Lab
-	27, // 16: eveiac.v1.GetConsoleHistoryResponse.error:type_name -> eveiac.v1.Error
-	0,  // 17: eveiac.v1.GetConsoleHistoryResponse.phase:type_name -> eveiac.v1.Phase
-	26, // 18: eveiac.v1.OpenConsoleSessionRequest.lab:type_name -> eveiac.v1.Lab
-	1,  // 19: eveiac.v1.OpenConsoleSessionRequest.mode:type_name -> eveiac.v1.SessionMode
-	27, // 20: eveiac.v1.OpenConsoleSessionResponse.error:type_name -> eveiac.v1.Error
-	1,  // 21: eveiac.v1.OpenConsoleSessionResponse.mode:type_name -> eveiac.v1.SessionMode
-	26, // 22: eveiac.v1.CloseConsoleSessionRequest.lab:type_name -> eveiac.v1.Lab
-	27, // 23: eveiac.v1.CloseConsoleSessionResponse.error:type_name -> eveiac.v1.Error
-	26, // 24: eveiac.v1.ListConsoleSessionsRequest.lab:type_name -> eveiac.v1.Lab
-	1,  // 25: eveiac.v1.ConsoleSession.mode:type_name -> eveiac.v1.SessionMode
-	0,  // 26: eveiac.v1.ConsoleSession.phase:type_name -> eveiac.v1.Phase
-	27, // 27: eveiac.v1.ListConsoleSessionsResponse.error:type_name -> eveiac.v1.Error
-	21, // 28: eveiac.v1.ListConsoleSessionsResponse.sessions:type_name -> eveiac.v1.ConsoleSession
-	26, // 29: eveiac.v1.ListNodesRequest.lab:type_name -> eveiac.v1.Lab
-	0,  // 30: eveiac.v1.LabNode.phase:type_name -> eveiac.v1.Phase
-	27, // 31: eveiac.v1.LabNode.error:type_name -> eveiac.v1.Error
-	27, // 32: eveiac.v1.ListNodesResponse.error:type_name -> eveiac.v1.Error
-	24, // 33: eveiac.v1.ListNodesResponse.nodes:type_name -> eveiac.v1.LabNode
-	2,  // 34: eveiac.v1.ConsoleService.ExecConsole:input_type -> eveiac.v1.ExecConsoleRequest
-	4,  // 35: eveiac.v1.ConsoleService.ExecConsoleMany:input_type -> eveiac.v1.ExecConsoleManyRequest
-	4,  // 36: eveiac.v1.ConsoleService.ExecConsoleEach:input_type -> eveiac.v1.ExecConsoleManyRequest
-	8,  // 37: eveiac.v1.ConsoleService.WaitConsole:input_type -> eveiac.v1.WaitConsoleRequest
-	11, // 38: eveiac.v1.ConsoleService.RunConsole:input_type -> eveiac.v1.RunConsoleRequest
-	14, // 39: eveiac.v1.ConsoleService.GetConsoleHistory:input_type -> eveiac.v1.GetConsoleHistoryRequest
-	16, // 40: eveiac.v1.ConsoleService.OpenConsoleSession:input_type -> eveiac.v1.OpenConsoleSessionRequest
-	18, // 41: eveiac.v1.ConsoleService.CloseConsoleSession:input_type -> eveiac.v1.CloseConsoleSessionRequest
-	20, // 42: eveiac.v1.ConsoleService.ListConsoleSessions:input_type -> eveiac.v1.ListConsoleSessionsRequest
-	23, // 43: eveiac.v1.ConsoleService.ListNodes:input_type -> eveiac.v1.ListNodesRequest
-	3,  // 44: eveiac.v1.ConsoleService.ExecConsole:output_type -> eveiac.v1.ExecResult
-	6,  // 45: eveiac.v1.ConsoleService.ExecConsoleMany:output_type -> eveiac.v1.ExecConsoleManyResponse
-	7,  // 46: eveiac.v1.ConsoleService.ExecConsoleEach:output_type -> eveiac.v1.ExecConsoleEachResponse
-	9,  // 47: eveiac.v1.ConsoleService.WaitConsole:output_type -> eveiac.v1.WaitConsoleResponse
-	13, // 48: eveiac.v1.ConsoleService.RunConsole:output_type -> eveiac.v1.RunConsoleResponse
-	15, // 49: eveiac.v1.ConsoleService.GetConsoleHistory:output_type -> eveiac.v1.GetConsoleHistoryResponse
-	17, // 50: eveiac.v1.ConsoleService.OpenConsoleSession:output_type -> eveiac.v1.OpenConsoleSessionResponse
-	19, // 51: eveiac.v1.ConsoleService.CloseConsoleSession:output_type -> eveiac.v1.CloseConsoleSessionResponse
-	22, // 52: eveiac.v1.ConsoleService.ListConsoleSessions:output_type -> eveiac.v1.ListConsoleSessionsResponse
-	25, // 53: eveiac.v1.ConsoleService.ListNodes:output_type -> eveiac.v1.ListNodesResponse
-	44, // [44:54] is the sub-list for method output_type
-	34, // [34:44] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	20, // 0: eveiac.v1.ExecConsoleRequest.lab:type_name -> eveiac.v1.Lab
+	21, // 1: eveiac.v1.ExecResult.error:type_name -> eveiac.v1.Error
+	22, // 2: eveiac.v1.ExecResult.phase:type_name -> eveiac.v1.Phase
+	20, // 3: eveiac.v1.ExecConsoleManyRequest.lab:type_name -> eveiac.v1.Lab
+	3,  // 4: eveiac.v1.ExecConsoleManyRequest.targets:type_name -> eveiac.v1.ExecTarget
+	1,  // 5: eveiac.v1.ExecConsoleManyResponse.results:type_name -> eveiac.v1.ExecResult
+	1,  // 6: eveiac.v1.ExecConsoleEachResponse.result:type_name -> eveiac.v1.ExecResult
+	20, // 7: eveiac.v1.WaitConsoleRequest.lab:type_name -> eveiac.v1.Lab
+	21, // 8: eveiac.v1.WaitConsoleResponse.error:type_name -> eveiac.v1.Error
+	22, // 9: eveiac.v1.WaitConsoleResponse.phase:type_name -> eveiac.v1.Phase
+	20, // 10: eveiac.v1.GetConsoleHistoryRequest.lab:type_name -> eveiac.v1.Lab
+	21, // 11: eveiac.v1.GetConsoleHistoryResponse.error:type_name -> eveiac.v1.Error
+	22, // 12: eveiac.v1.GetConsoleHistoryResponse.phase:type_name -> eveiac.v1.Phase
+	20, // 13: eveiac.v1.OpenConsoleSessionRequest.lab:type_name -> eveiac.v1.Lab
+	23, // 14: eveiac.v1.OpenConsoleSessionRequest.mode:type_name -> eveiac.v1.SessionMode
+	21, // 15: eveiac.v1.OpenConsoleSessionResponse.error:type_name -> eveiac.v1.Error
+	23, // 16: eveiac.v1.OpenConsoleSessionResponse.mode:type_name -> eveiac.v1.SessionMode
+	20, // 17: eveiac.v1.CloseConsoleSessionRequest.lab:type_name -> eveiac.v1.Lab
+	21, // 18: eveiac.v1.CloseConsoleSessionResponse.error:type_name -> eveiac.v1.Error
+	20, // 19: eveiac.v1.ListConsoleSessionsRequest.lab:type_name -> eveiac.v1.Lab
+	23, // 20: eveiac.v1.ConsoleSession.mode:type_name -> eveiac.v1.SessionMode
+	22, // 21: eveiac.v1.ConsoleSession.phase:type_name -> eveiac.v1.Phase
+	21, // 22: eveiac.v1.ListConsoleSessionsResponse.error:type_name -> eveiac.v1.Error
+	15, // 23: eveiac.v1.ListConsoleSessionsResponse.sessions:type_name -> eveiac.v1.ConsoleSession
+	20, // 24: eveiac.v1.ListNodesRequest.lab:type_name -> eveiac.v1.Lab
+	22, // 25: eveiac.v1.LabNode.phase:type_name -> eveiac.v1.Phase
+	21, // 26: eveiac.v1.LabNode.error:type_name -> eveiac.v1.Error
+	21, // 27: eveiac.v1.ListNodesResponse.error:type_name -> eveiac.v1.Error
+	18, // 28: eveiac.v1.ListNodesResponse.nodes:type_name -> eveiac.v1.LabNode
+	0,  // 29: eveiac.v1.ConsoleService.ExecConsole:input_type -> eveiac.v1.ExecConsoleRequest
+	2,  // 30: eveiac.v1.ConsoleService.ExecConsoleMany:input_type -> eveiac.v1.ExecConsoleManyRequest
+	2,  // 31: eveiac.v1.ConsoleService.ExecConsoleEach:input_type -> eveiac.v1.ExecConsoleManyRequest
+	6,  // 32: eveiac.v1.ConsoleService.WaitConsole:input_type -> eveiac.v1.WaitConsoleRequest
+	24, // 33: eveiac.v1.ConsoleService.RunConsole:input_type -> eveiac.v1.RunConsoleRequest
+	8,  // 34: eveiac.v1.ConsoleService.GetConsoleHistory:input_type -> eveiac.v1.GetConsoleHistoryRequest
+	10, // 35: eveiac.v1.ConsoleService.OpenConsoleSession:input_type -> eveiac.v1.OpenConsoleSessionRequest
+	12, // 36: eveiac.v1.ConsoleService.CloseConsoleSession:input_type -> eveiac.v1.CloseConsoleSessionRequest
+	14, // 37: eveiac.v1.ConsoleService.ListConsoleSessions:input_type -> eveiac.v1.ListConsoleSessionsRequest
+	17, // 38: eveiac.v1.ConsoleService.ListNodes:input_type -> eveiac.v1.ListNodesRequest
+	25, // 39: eveiac.v1.ConsoleService.WatchConsole:input_type -> eveiac.v1.WatchConsoleRequest
+	26, // 40: eveiac.v1.ConsoleService.AttachConsole:input_type -> eveiac.v1.AttachConsoleRequest
+	27, // 41: eveiac.v1.ConsoleService.WaitConsoleReady:input_type -> eveiac.v1.WaitConsoleReadyRequest
+	27, // 42: eveiac.v1.ConsoleService.WaitConsoleReadyEach:input_type -> eveiac.v1.WaitConsoleReadyRequest
+	1,  // 43: eveiac.v1.ConsoleService.ExecConsole:output_type -> eveiac.v1.ExecResult
+	4,  // 44: eveiac.v1.ConsoleService.ExecConsoleMany:output_type -> eveiac.v1.ExecConsoleManyResponse
+	5,  // 45: eveiac.v1.ConsoleService.ExecConsoleEach:output_type -> eveiac.v1.ExecConsoleEachResponse
+	7,  // 46: eveiac.v1.ConsoleService.WaitConsole:output_type -> eveiac.v1.WaitConsoleResponse
+	28, // 47: eveiac.v1.ConsoleService.RunConsole:output_type -> eveiac.v1.RunConsoleResponse
+	9,  // 48: eveiac.v1.ConsoleService.GetConsoleHistory:output_type -> eveiac.v1.GetConsoleHistoryResponse
+	11, // 49: eveiac.v1.ConsoleService.OpenConsoleSession:output_type -> eveiac.v1.OpenConsoleSessionResponse
+	13, // 50: eveiac.v1.ConsoleService.CloseConsoleSession:output_type -> eveiac.v1.CloseConsoleSessionResponse
+	16, // 51: eveiac.v1.ConsoleService.ListConsoleSessions:output_type -> eveiac.v1.ListConsoleSessionsResponse
+	19, // 52: eveiac.v1.ConsoleService.ListNodes:output_type -> eveiac.v1.ListNodesResponse
+	29, // 53: eveiac.v1.ConsoleService.WatchConsole:output_type -> eveiac.v1.ConsoleEvent
+	29, // 54: eveiac.v1.ConsoleService.AttachConsole:output_type -> eveiac.v1.ConsoleEvent
+	30, // 55: eveiac.v1.ConsoleService.WaitConsoleReady:output_type -> eveiac.v1.WaitConsoleReadyResponse
+	31, // 56: eveiac.v1.ConsoleService.WaitConsoleReadyEach:output_type -> eveiac.v1.WaitConsoleReadyEachResponse
+	43, // [43:57] is the sub-list for method output_type
+	29, // [29:43] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_eveiac_v1_console_proto_init() }
@@ -2954,29 +2322,30 @@ func file_eveiac_v1_console_proto_init() {
 	}
 	file_eveiac_v1_errors_proto_init()
 	file_eveiac_v1_lab_proto_init()
+	file_eveiac_v1_ready_proto_init()
+	file_eveiac_v1_run_proto_init()
+	file_eveiac_v1_state_proto_init()
+	file_eveiac_v1_stream_proto_init()
 	file_eveiac_v1_console_proto_msgTypes[0].OneofWrappers = []any{}
 	file_eveiac_v1_console_proto_msgTypes[2].OneofWrappers = []any{}
 	file_eveiac_v1_console_proto_msgTypes[3].OneofWrappers = []any{}
 	file_eveiac_v1_console_proto_msgTypes[6].OneofWrappers = []any{}
 	file_eveiac_v1_console_proto_msgTypes[8].OneofWrappers = []any{}
-	file_eveiac_v1_console_proto_msgTypes[9].OneofWrappers = []any{}
+	file_eveiac_v1_console_proto_msgTypes[10].OneofWrappers = []any{}
 	file_eveiac_v1_console_proto_msgTypes[12].OneofWrappers = []any{}
 	file_eveiac_v1_console_proto_msgTypes[14].OneofWrappers = []any{}
-	file_eveiac_v1_console_proto_msgTypes[16].OneofWrappers = []any{}
-	file_eveiac_v1_console_proto_msgTypes[18].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_eveiac_v1_console_proto_rawDesc), len(file_eveiac_v1_console_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   24,
+			NumEnums:      0,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_eveiac_v1_console_proto_goTypes,
 		DependencyIndexes: file_eveiac_v1_console_proto_depIdxs,
-		EnumInfos:         file_eveiac_v1_console_proto_enumTypes,
 		MessageInfos:      file_eveiac_v1_console_proto_msgTypes,
 	}.Build()
 	File_eveiac_v1_console_proto = out.File

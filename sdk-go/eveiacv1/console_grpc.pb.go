@@ -19,16 +19,20 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ConsoleService_ExecConsole_FullMethodName         = "/eveiac.v1.ConsoleService/ExecConsole"
-	ConsoleService_ExecConsoleMany_FullMethodName     = "/eveiac.v1.ConsoleService/ExecConsoleMany"
-	ConsoleService_ExecConsoleEach_FullMethodName     = "/eveiac.v1.ConsoleService/ExecConsoleEach"
-	ConsoleService_WaitConsole_FullMethodName         = "/eveiac.v1.ConsoleService/WaitConsole"
-	ConsoleService_RunConsole_FullMethodName          = "/eveiac.v1.ConsoleService/RunConsole"
-	ConsoleService_GetConsoleHistory_FullMethodName   = "/eveiac.v1.ConsoleService/GetConsoleHistory"
-	ConsoleService_OpenConsoleSession_FullMethodName  = "/eveiac.v1.ConsoleService/OpenConsoleSession"
-	ConsoleService_CloseConsoleSession_FullMethodName = "/eveiac.v1.ConsoleService/CloseConsoleSession"
-	ConsoleService_ListConsoleSessions_FullMethodName = "/eveiac.v1.ConsoleService/ListConsoleSessions"
-	ConsoleService_ListNodes_FullMethodName           = "/eveiac.v1.ConsoleService/ListNodes"
+	ConsoleService_ExecConsole_FullMethodName          = "/eveiac.v1.ConsoleService/ExecConsole"
+	ConsoleService_ExecConsoleMany_FullMethodName      = "/eveiac.v1.ConsoleService/ExecConsoleMany"
+	ConsoleService_ExecConsoleEach_FullMethodName      = "/eveiac.v1.ConsoleService/ExecConsoleEach"
+	ConsoleService_WaitConsole_FullMethodName          = "/eveiac.v1.ConsoleService/WaitConsole"
+	ConsoleService_RunConsole_FullMethodName           = "/eveiac.v1.ConsoleService/RunConsole"
+	ConsoleService_GetConsoleHistory_FullMethodName    = "/eveiac.v1.ConsoleService/GetConsoleHistory"
+	ConsoleService_OpenConsoleSession_FullMethodName   = "/eveiac.v1.ConsoleService/OpenConsoleSession"
+	ConsoleService_CloseConsoleSession_FullMethodName  = "/eveiac.v1.ConsoleService/CloseConsoleSession"
+	ConsoleService_ListConsoleSessions_FullMethodName  = "/eveiac.v1.ConsoleService/ListConsoleSessions"
+	ConsoleService_ListNodes_FullMethodName            = "/eveiac.v1.ConsoleService/ListNodes"
+	ConsoleService_WatchConsole_FullMethodName         = "/eveiac.v1.ConsoleService/WatchConsole"
+	ConsoleService_AttachConsole_FullMethodName        = "/eveiac.v1.ConsoleService/AttachConsole"
+	ConsoleService_WaitConsoleReady_FullMethodName     = "/eveiac.v1.ConsoleService/WaitConsoleReady"
+	ConsoleService_WaitConsoleReadyEach_FullMethodName = "/eveiac.v1.ConsoleService/WaitConsoleReadyEach"
 )
 
 // ConsoleServiceClient is the client API for ConsoleService service.
@@ -64,6 +68,22 @@ type ConsoleServiceClient interface {
 	ListConsoleSessions(ctx context.Context, in *ListConsoleSessionsRequest, opts ...grpc.CallOption) (*ListConsoleSessionsResponse, error)
 	// Lists the lab's nodes in file order. It never dials a console.
 	ListNodes(ctx context.Context, in *ListNodesRequest, opts ...grpc.CallOption) (*ListNodesResponse, error)
+	// Streams what a console prints, through redials, until the call is cancelled or its session is closed.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+	WatchConsole(ctx context.Context, in *WatchConsoleRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ConsoleEvent], error)
+	// A terminal on a console: keys in, and out the events of WatchConsole with nothing that a terminal would answer.
+	// It ends when the requests do.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+	AttachConsole(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[AttachConsoleRequest, ConsoleEvent], error)
+	// Waits until each node is at a usable prompt: it redials, wakes and logs in. One node's failure stays on its result.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	WaitConsoleReady(ctx context.Context, in *WaitConsoleReadyRequest, opts ...grpc.CallOption) (*WaitConsoleReadyResponse, error)
+	// The same as WaitConsoleReady, with each node's progress as it happens.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+	WaitConsoleReadyEach(ctx context.Context, in *WaitConsoleReadyRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WaitConsoleReadyEachResponse], error)
 }
 
 type consoleServiceClient struct {
@@ -183,6 +203,67 @@ func (c *consoleServiceClient) ListNodes(ctx context.Context, in *ListNodesReque
 	return out, nil
 }
 
+func (c *consoleServiceClient) WatchConsole(ctx context.Context, in *WatchConsoleRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ConsoleEvent], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[1], ConsoleService_WatchConsole_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchConsoleRequest, ConsoleEvent]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ConsoleService_WatchConsoleClient = grpc.ServerStreamingClient[ConsoleEvent]
+
+func (c *consoleServiceClient) AttachConsole(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[AttachConsoleRequest, ConsoleEvent], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[2], ConsoleService_AttachConsole_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[AttachConsoleRequest, ConsoleEvent]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ConsoleService_AttachConsoleClient = grpc.BidiStreamingClient[AttachConsoleRequest, ConsoleEvent]
+
+func (c *consoleServiceClient) WaitConsoleReady(ctx context.Context, in *WaitConsoleReadyRequest, opts ...grpc.CallOption) (*WaitConsoleReadyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(WaitConsoleReadyResponse)
+	err := c.cc.Invoke(ctx, ConsoleService_WaitConsoleReady_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *consoleServiceClient) WaitConsoleReadyEach(ctx context.Context, in *WaitConsoleReadyRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WaitConsoleReadyEachResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[3], ConsoleService_WaitConsoleReadyEach_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WaitConsoleReadyRequest, WaitConsoleReadyEachResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ConsoleService_WaitConsoleReadyEachClient = grpc.ServerStreamingClient[WaitConsoleReadyEachResponse]
+
 // ConsoleServiceServer is the server API for ConsoleService service.
 // All implementations must embed UnimplementedConsoleServiceServer
 // for forward compatibility.
@@ -216,6 +297,22 @@ type ConsoleServiceServer interface {
 	ListConsoleSessions(context.Context, *ListConsoleSessionsRequest) (*ListConsoleSessionsResponse, error)
 	// Lists the lab's nodes in file order. It never dials a console.
 	ListNodes(context.Context, *ListNodesRequest) (*ListNodesResponse, error)
+	// Streams what a console prints, through redials, until the call is cancelled or its session is closed.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+	WatchConsole(*WatchConsoleRequest, grpc.ServerStreamingServer[ConsoleEvent]) error
+	// A terminal on a console: keys in, and out the events of WatchConsole with nothing that a terminal would answer.
+	// It ends when the requests do.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+	AttachConsole(grpc.BidiStreamingServer[AttachConsoleRequest, ConsoleEvent]) error
+	// Waits until each node is at a usable prompt: it redials, wakes and logs in. One node's failure stays on its result.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	WaitConsoleReady(context.Context, *WaitConsoleReadyRequest) (*WaitConsoleReadyResponse, error)
+	// The same as WaitConsoleReady, with each node's progress as it happens.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+	WaitConsoleReadyEach(*WaitConsoleReadyRequest, grpc.ServerStreamingServer[WaitConsoleReadyEachResponse]) error
 	mustEmbedUnimplementedConsoleServiceServer()
 }
 
@@ -255,6 +352,18 @@ func (UnimplementedConsoleServiceServer) ListConsoleSessions(context.Context, *L
 }
 func (UnimplementedConsoleServiceServer) ListNodes(context.Context, *ListNodesRequest) (*ListNodesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListNodes not implemented")
+}
+func (UnimplementedConsoleServiceServer) WatchConsole(*WatchConsoleRequest, grpc.ServerStreamingServer[ConsoleEvent]) error {
+	return status.Error(codes.Unimplemented, "method WatchConsole not implemented")
+}
+func (UnimplementedConsoleServiceServer) AttachConsole(grpc.BidiStreamingServer[AttachConsoleRequest, ConsoleEvent]) error {
+	return status.Error(codes.Unimplemented, "method AttachConsole not implemented")
+}
+func (UnimplementedConsoleServiceServer) WaitConsoleReady(context.Context, *WaitConsoleReadyRequest) (*WaitConsoleReadyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method WaitConsoleReady not implemented")
+}
+func (UnimplementedConsoleServiceServer) WaitConsoleReadyEach(*WaitConsoleReadyRequest, grpc.ServerStreamingServer[WaitConsoleReadyEachResponse]) error {
+	return status.Error(codes.Unimplemented, "method WaitConsoleReadyEach not implemented")
 }
 func (UnimplementedConsoleServiceServer) mustEmbedUnimplementedConsoleServiceServer() {}
 func (UnimplementedConsoleServiceServer) testEmbeddedByValue()                        {}
@@ -450,6 +559,53 @@ func _ConsoleService_ListNodes_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ConsoleService_WatchConsole_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchConsoleRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(ConsoleServiceServer).WatchConsole(m, &grpc.GenericServerStream[WatchConsoleRequest, ConsoleEvent]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ConsoleService_WatchConsoleServer = grpc.ServerStreamingServer[ConsoleEvent]
+
+func _ConsoleService_AttachConsole_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(ConsoleServiceServer).AttachConsole(&grpc.GenericServerStream[AttachConsoleRequest, ConsoleEvent]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ConsoleService_AttachConsoleServer = grpc.BidiStreamingServer[AttachConsoleRequest, ConsoleEvent]
+
+func _ConsoleService_WaitConsoleReady_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(WaitConsoleReadyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ConsoleServiceServer).WaitConsoleReady(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ConsoleService_WaitConsoleReady_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ConsoleServiceServer).WaitConsoleReady(ctx, req.(*WaitConsoleReadyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ConsoleService_WaitConsoleReadyEach_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WaitConsoleReadyRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(ConsoleServiceServer).WaitConsoleReadyEach(m, &grpc.GenericServerStream[WaitConsoleReadyRequest, WaitConsoleReadyEachResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ConsoleService_WaitConsoleReadyEachServer = grpc.ServerStreamingServer[WaitConsoleReadyEachResponse]
+
 // ConsoleService_ServiceDesc is the grpc.ServiceDesc for ConsoleService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -493,11 +649,31 @@ var ConsoleService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "ListNodes",
 			Handler:    _ConsoleService_ListNodes_Handler,
 		},
+		{
+			MethodName: "WaitConsoleReady",
+			Handler:    _ConsoleService_WaitConsoleReady_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
 		{
 			StreamName:    "ExecConsoleEach",
 			Handler:       _ConsoleService_ExecConsoleEach_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "WatchConsole",
+			Handler:       _ConsoleService_WatchConsole_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "AttachConsole",
+			Handler:       _ConsoleService_AttachConsole_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "WaitConsoleReadyEach",
+			Handler:       _ConsoleService_WaitConsoleReadyEach_Handler,
 			ServerStreams: true,
 		},
 	},

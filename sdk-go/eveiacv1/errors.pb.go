@@ -76,6 +76,8 @@ const (
 	ErrorCode_ERROR_CODE_NO_AGENT ErrorCode = 22
 	// A fault in eve-iac itself.
 	ErrorCode_ERROR_CODE_INTERNAL ErrorCode = 23
+	// The device rejected one of a run step's send_lines.
+	ErrorCode_ERROR_CODE_DEVICE_ERROR ErrorCode = 24
 )
 
 // Enum value maps for ErrorCode.
@@ -105,6 +107,7 @@ var (
 		21: "ERROR_CODE_PERMISSION_DENIED",
 		22: "ERROR_CODE_NO_AGENT",
 		23: "ERROR_CODE_INTERNAL",
+		24: "ERROR_CODE_DEVICE_ERROR",
 	}
 	ErrorCode_value = map[string]int32{
 		"ERROR_CODE_UNSPECIFIED":       0,
@@ -131,6 +134,7 @@ var (
 		"ERROR_CODE_PERMISSION_DENIED": 21,
 		"ERROR_CODE_NO_AGENT":          22,
 		"ERROR_CODE_INTERNAL":          23,
+		"ERROR_CODE_DEVICE_ERROR":      24,
 	}
 )
 
@@ -233,7 +237,7 @@ const file_eveiac_v1_errors_proto_rawDesc = "" +
 	"\x05Error\x12(\n" +
 	"\x04code\x18\x01 \x01(\x0e2\x14.eveiac.v1.ErrorCodeR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12 \n" +
-	"\vrecoverable\x18\x03 \x01(\bR\vrecoverable*\xc7\x05\n" +
+	"\vrecoverable\x18\x03 \x01(\bR\vrecoverable*\xe4\x05\n" +
 	"\tErrorCode\x12\x1a\n" +
 	"\x16ERROR_CODE_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aERROR_CODE_COMMAND_TIMEOUT\x10\x01\x12\x1b\n" +
@@ -259,7 +263,8 @@ const file_eveiac_v1_errors_proto_rawDesc = "" +
 	"\x1aERROR_CODE_UNAUTHENTICATED\x10\x14\x12 \n" +
 	"\x1cERROR_CODE_PERMISSION_DENIED\x10\x15\x12\x17\n" +
 	"\x13ERROR_CODE_NO_AGENT\x10\x16\x12\x17\n" +
-	"\x13ERROR_CODE_INTERNAL\x10\x17B\x8b\x01\n" +
+	"\x13ERROR_CODE_INTERNAL\x10\x17\x12\x1b\n" +
+	"\x17ERROR_CODE_DEVICE_ERROR\x10\x18B\x8b\x01\n" +
 	"\rcom.eveiac.v1B\vErrorsProtoP\x01Z(eve-iac.example/eveiac/eveiacv1;eveiacv1\xa2\x02\x03EXX\xaa\x02\tEveiac.V1\xca\x02\tEveiac\\V1\xe2\x02\x15Eveiac\\V1\\GPBMetadata\xea\x02\n" +
 	"Eveiac::V1b\x06proto3"
 

@@ -246,3 +246,51 @@
   agent: {code: not_yet_invented, status: FAILED_PRECONDITION}
   calls:
     - {rpc: ExecConsole, error: {type: RequestError, code: internal, message: refused by the stand-in}}
+
+- name: watch replays the history and says where it stands
+  calls:
+    - *wake
+    - rpc: WatchConsole
+      request: {node: n_1, history_bytes: 7}
+      take: 3
+      results:
+        - {kind: opened, node: n_1, phase: user, prompt: Router>}
+        - {kind: connected}
+        - {kind: data, data: Router>, replayed: true}
+
+- name: attach types its keys
+  calls:
+    - *wake
+    - rpc: AttachConsole
+      requests: [{node: n_1}, {keys: "show clock\r"}]
+      take: 1
+      results: [{kind: opened, mode: interact, session_id: {matches: '^int_'}}]
+
+- name: a refused attach is a typed error
+  calls:
+    - {rpc: AttachConsole, requests: [{node: n_9}], error: {code: node_not_found}}
+
+- name: ready brings every node to a prompt, or fails
+  calls:
+    - rpc: WaitConsoleReady
+      request: {all: true, timeout_ms: 3600000}
+      result: {ok: true, results: [{ok: true, node: n_1, prompt: Router>}, {ok: true, node: n_2}]}
+    - rpc: WaitConsoleReady
+      request: {nodes: [n_1, n_9]}
+      error: {code: node_not_found}
+      result: {ok: false, results: [{ok: true}, {ok: false}]}
+    - {rpc: WaitConsoleReadyEach, request: {all: true}, take: 1, results: [{total: 2}]}
+
+- name: a run answers questions, skips steps and stops at a rejected line
+  calls:
+    - *wake
+    - rpc: RunConsole
+      request:
+        node: n_1
+        steps:
+          - {expect: never, optional: true, timeout_ms: 1}
+          - {send: enable}
+          - {expect: 'Router#', answers: [{expect: 'Password:', send_secret: example-placeholder, max: 1}]}
+          - {send_lines: [configure terminal, frobnicate, hostname never]}
+      error: {code: device_error, recoverable: false, failed_step: 3}
+      result: {failed_line: 2, prompt: 'Router(config)#', steps: [{skipped: true}, {sent: true}, {answered: 1}, {failed_line: 2}]}

@@ -51,7 +51,7 @@ const runConsole: call.Method<types.RunConsoleRequest, types.RunConsoleResponse>
   ...ConsoleServiceService.runConsole,
   complete: types.RunConsoleRequest.fromPartial,
   lab: (request) => request.lab,
-  budgetMs: (request) => (request.timeout_ms ?? 0) || request.steps.reduce((sum, step) => sum + ((step.timeout_ms ?? 0) || 10000), 0),
+  budgetMs: (request) => (request.timeout_ms ?? 0) || request.steps.reduce((sum, step) => sum + (((step.timeout_ms ?? 0) || 10000) * (1 + step.send_lines.length + step.answers.length)), 0),
   failure: (result) => result.error,
 };
 
@@ -93,6 +93,33 @@ const listNodes: call.Method<types.ListNodesRequest, types.ListNodesResponse> = 
   lab: (request) => request.lab,
   budgetMs: (request) => 30000,
   failure: (result) => result.error,
+};
+
+const watchConsole: call.Method<types.WatchConsoleRequest, types.ConsoleEvent> = {
+  ...ConsoleServiceService.watchConsole,
+  complete: types.WatchConsoleRequest.fromPartial,
+  lab: (request) => request.lab,
+};
+
+const attachConsole: call.Method<types.AttachConsoleRequest, types.ConsoleEvent> = {
+  ...ConsoleServiceService.attachConsole,
+  complete: types.AttachConsoleRequest.fromPartial,
+  lab: (request) => request.lab,
+};
+
+const waitConsoleReady: call.Method<types.WaitConsoleReadyRequest, types.WaitConsoleReadyResponse> = {
+  ...ConsoleServiceService.waitConsoleReady,
+  complete: types.WaitConsoleReadyRequest.fromPartial,
+  lab: (request) => request.lab,
+  budgetMs: (request) => (request.timeout_ms ?? 0) || 600000,
+  failure: (result) => result.error,
+};
+
+const waitConsoleReadyEach: call.Method<types.WaitConsoleReadyRequest, types.WaitConsoleReadyEachResponse> = {
+  ...ConsoleServiceService.waitConsoleReadyEach,
+  complete: types.WaitConsoleReadyRequest.fromPartial,
+  lab: (request) => request.lab,
+  budgetMs: (request) => (request.timeout_ms ?? 0) || 600000,
 };
 
 /** One method for each RPC. */
@@ -189,5 +216,35 @@ export abstract class Calls {
    */
   listNodes(request: call.Input<types.ListNodesRequest>, options?: call.CheckedCallOptions): Promise<types.ListNodesResponse> {
     return this.transport.unary(listNodes, request, options);
+  }
+
+  /**
+   * Streams what a console prints, through redials, until the call is cancelled or its session is closed.
+   */
+  watchConsole(request: call.Input<types.WatchConsoleRequest>, options?: call.CallOptions): AsyncGenerator<types.ConsoleEvent, void> {
+    return this.transport.serverStream(watchConsole, request, options);
+  }
+
+  /**
+   * A terminal on a console: keys in, and out the events of WatchConsole with nothing that a terminal would answer.
+   * It ends when the requests do.
+   */
+  attachConsole(requests: call.Source<call.Input<types.AttachConsoleRequest>>, options?: call.CallOptions): AsyncGenerator<types.ConsoleEvent, void> {
+    return this.transport.bidiStream(attachConsole, requests, options);
+  }
+
+  /**
+   * Waits until each node is at a usable prompt: it redials, wakes and logs in. One node's failure stays on its result.
+   * @throws ConsoleError if the result failed, unless `check` is false.
+   */
+  waitConsoleReady(request: call.Input<types.WaitConsoleReadyRequest>, options?: call.CheckedCallOptions): Promise<types.WaitConsoleReadyResponse> {
+    return this.transport.unary(waitConsoleReady, request, options);
+  }
+
+  /**
+   * The same as WaitConsoleReady, with each node's progress as it happens.
+   */
+  waitConsoleReadyEach(request: call.Input<types.WaitConsoleReadyRequest>, options?: call.CallOptions): AsyncGenerator<types.WaitConsoleReadyEachResponse, void> {
+    return this.transport.serverStream(waitConsoleReadyEach, request, options);
   }
 }

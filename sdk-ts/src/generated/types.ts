@@ -16,6 +16,27 @@ export {
 export {
   Phase,
   SessionMode,
+} from "./eveiac/v1/state.js";
+export {
+  WaitConsoleReadyRequest as WaitConsoleReadyRequest,
+  ReadyResult as ReadyResult,
+  WaitConsoleReadyResponse as WaitConsoleReadyResponse,
+  WaitConsoleReadyEachResponse as WaitConsoleReadyEachResponse,
+} from "./eveiac/v1/ready.js";
+export {
+  ConsoleRunStep as ConsoleRunStep,
+  ConsoleRunAnswer as ConsoleRunAnswer,
+  RunConsoleRequest as RunConsoleRequest,
+  ConsoleRunStepResult as ConsoleRunStepResult,
+  RunConsoleResponse as RunConsoleResponse,
+} from "./eveiac/v1/run.js";
+export {
+  ConsoleEventKind,
+  WatchConsoleRequest as WatchConsoleRequest,
+  AttachConsoleRequest as AttachConsoleRequest,
+  ConsoleEvent as ConsoleEvent,
+} from "./eveiac/v1/stream.js";
+export {
   ExecConsoleRequest as ExecConsoleRequest,
   ExecResult as ExecResult,
   ExecConsoleManyRequest as ExecConsoleManyRequest,
@@ -24,10 +45,6 @@ export {
   ExecConsoleEachResponse as ExecConsoleEachResponse,
   WaitConsoleRequest as WaitConsoleRequest,
   WaitConsoleResponse as WaitConsoleResponse,
-  ConsoleRunStep as ConsoleRunStep,
-  RunConsoleRequest as RunConsoleRequest,
-  ConsoleRunStepResult as ConsoleRunStepResult,
-  RunConsoleResponse as RunConsoleResponse,
   GetConsoleHistoryRequest as GetConsoleHistoryRequest,
   GetConsoleHistoryResponse as GetConsoleHistoryResponse,
   OpenConsoleSessionRequest as OpenConsoleSessionRequest,

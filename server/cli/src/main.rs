@@ -5,6 +5,7 @@ mod exit;
 mod mcp;
 mod output;
 mod serve;
+mod signals;
 mod verbs;
 
 use std::env;

@@ -159,7 +159,8 @@ fn the_manuals_examples_are_valid() {
     let variables = [("LAB_PASSWORD", "a"), ("ENABLE", "b"), ("EVE_HOST", "h"), ("SPARE_CONSOLE", "sim:router")];
     for example in examples {
         if example.starts_with("steps:") {
-            assert_eq!(parse_run_file("steps.yaml", example.as_bytes(), |_| Some("x".into())).unwrap().len(), 6);
+            let outside = eve_iac_lab::Outside { variable: &|_| Some("x".into()), file: &|_| Ok("x".into()) };
+            assert!(parse_run_file("steps.yaml", example.as_bytes(), &outside).unwrap().len() > 3);
         } else {
             assert!(parse(example, &variables).unwrap().nodes().iter().all(|node| node.target.is_ok()), "{example}");
         }

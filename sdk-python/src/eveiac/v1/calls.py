@@ -55,7 +55,7 @@ _RUN_CONSOLE = Method(
     types.RunConsoleRequest,
     types.RunConsoleResponse,
     lab=lambda request: request.lab,
-    budget_ms=lambda request: request.timeout_ms or sum(step.timeout_ms or 10000 for step in request.steps),
+    budget_ms=lambda request: request.timeout_ms or sum((step.timeout_ms or 10000) * (1 + len(step.send_lines) + len(step.answers)) for step in request.steps),
 )
 _GET_CONSOLE_HISTORY = Method(
     "/eveiac.v1.ConsoleService/GetConsoleHistory",
@@ -91,6 +91,32 @@ _LIST_NODES = Method(
     types.ListNodesResponse,
     lab=lambda request: request.lab,
     budget_ms=lambda request: 30000,
+)
+_WATCH_CONSOLE = Method(
+    "/eveiac.v1.ConsoleService/WatchConsole",
+    types.WatchConsoleRequest,
+    types.ConsoleEvent,
+    lab=lambda request: request.lab,
+)
+_ATTACH_CONSOLE = Method(
+    "/eveiac.v1.ConsoleService/AttachConsole",
+    types.AttachConsoleRequest,
+    types.ConsoleEvent,
+    lab=lambda request: request.lab,
+)
+_WAIT_CONSOLE_READY = Method(
+    "/eveiac.v1.ConsoleService/WaitConsoleReady",
+    types.WaitConsoleReadyRequest,
+    types.WaitConsoleReadyResponse,
+    lab=lambda request: request.lab,
+    budget_ms=lambda request: request.timeout_ms or 600000,
+)
+_WAIT_CONSOLE_READY_EACH = Method(
+    "/eveiac.v1.ConsoleService/WaitConsoleReadyEach",
+    types.WaitConsoleReadyRequest,
+    types.WaitConsoleReadyEachResponse,
+    lab=lambda request: request.lab,
+    budget_ms=lambda request: request.timeout_ms or 600000,
 )
 
 
@@ -161,6 +187,25 @@ class Calls:
         A result that failed raises ConsoleError, unless check is False."""
         return self._transport.unary(_LIST_NODES, request, check)
 
+    def watch_console(self, request: types.WatchConsoleRequest) -> abc.Generator[types.ConsoleEvent, None, None]:
+        """Streams what a console prints, through redials, until the call is cancelled or its session is closed."""
+        return self._transport.server_stream(_WATCH_CONSOLE, request)
+
+    def attach_console(self, requests: abc.Iterable[types.AttachConsoleRequest]) -> abc.Generator[types.ConsoleEvent, None, None]:
+        """A terminal on a console: keys in, and out the events of WatchConsole with nothing that a terminal would answer.
+        It ends when the requests do."""
+        return self._transport.bidi_stream(_ATTACH_CONSOLE, requests)
+
+    def wait_console_ready(self, request: types.WaitConsoleReadyRequest, *, check: bool = True) -> types.WaitConsoleReadyResponse:
+        """Waits until each node is at a usable prompt: it redials, wakes and logs in. One node's failure stays on its result.
+
+        A result that failed raises ConsoleError, unless check is False."""
+        return self._transport.unary(_WAIT_CONSOLE_READY, request, check)
+
+    def wait_console_ready_each(self, request: types.WaitConsoleReadyRequest) -> abc.Generator[types.WaitConsoleReadyEachResponse, None, None]:
+        """The same as WaitConsoleReady, with each node's progress as it happens."""
+        return self._transport.server_stream(_WAIT_CONSOLE_READY_EACH, request)
+
 
 class AsyncCalls:
     _transport: AsyncTransport
@@ -228,3 +273,22 @@ class AsyncCalls:
 
         A result that failed raises ConsoleError, unless check is False."""
         return await self._transport.unary(_LIST_NODES, request, check)
+
+    def watch_console(self, request: types.WatchConsoleRequest) -> abc.AsyncGenerator[types.ConsoleEvent, None]:
+        """Streams what a console prints, through redials, until the call is cancelled or its session is closed."""
+        return self._transport.server_stream(_WATCH_CONSOLE, request)
+
+    def attach_console(self, requests: abc.AsyncIterable[types.AttachConsoleRequest]) -> abc.AsyncGenerator[types.ConsoleEvent, None]:
+        """A terminal on a console: keys in, and out the events of WatchConsole with nothing that a terminal would answer.
+        It ends when the requests do."""
+        return self._transport.bidi_stream(_ATTACH_CONSOLE, requests)
+
+    async def wait_console_ready(self, request: types.WaitConsoleReadyRequest, *, check: bool = True) -> types.WaitConsoleReadyResponse:
+        """Waits until each node is at a usable prompt: it redials, wakes and logs in. One node's failure stays on its result.
+
+        A result that failed raises ConsoleError, unless check is False."""
+        return await self._transport.unary(_WAIT_CONSOLE_READY, request, check)
+
+    def wait_console_ready_each(self, request: types.WaitConsoleReadyRequest) -> abc.AsyncGenerator[types.WaitConsoleReadyEachResponse, None]:
+        """The same as WaitConsoleReady, with each node's progress as it happens."""
+        return self._transport.server_stream(_WAIT_CONSOLE_READY_EACH, request)

@@ -9,6 +9,10 @@ from google.protobuf.internal import containers as _containers
 from eveiac.v1 import agent_pb2
 from eveiac.v1 import errors_pb2
 from eveiac.v1 import lab_pb2
+from eveiac.v1 import state_pb2
+from eveiac.v1 import ready_pb2
+from eveiac.v1 import run_pb2
+from eveiac.v1 import stream_pb2
 from eveiac.v1 import console_pb2
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
@@ -257,125 +261,6 @@ class WaitConsoleResponse(google.protobuf.message.Message):
         match: builtins.str | None = ...,
         groups: abc.Iterable[builtins.str] | None = ...,
         output: builtins.str | None = ...,
-        truncated: builtins.bool | None = ...,
-        prompt: builtins.str | None = ...,
-        phase: builtins.int | None = ...,
-        rx_to: builtins.int | None = ...,
-        hub_id: builtins.str | None = ...,
-        session_id: builtins.str | None = ...,
-        recovered: builtins.bool | None = ...,
-        elapsed_ms: builtins.int | None = ...,
-    ) -> None: ...
-
-class ConsoleRunStep(google.protobuf.message.Message):
-    """One step of a run: wait for expect if it is set, then send at most one thing."""
-    expect: builtins.str
-    """A Go regular expression. The first step's is looked for from the current prompt, a later one's after the previous
-    match, or after a step that only sent."""
-    send: builtins.str
-    """Text and Enter. An empty text is Enter alone."""
-    send_secret: builtins.str
-    """Text and Enter, masked wherever the device repeats it before its next prompt."""
-    send_raw: builtins.str
-    """Keys with no Enter."""
-    timeout_ms: builtins.int
-    """How long to wait for expect: 10,000 by default, 600,000 at most."""
-    def __init__(
-        self,
-        *,
-        expect: builtins.str | None = ...,
-        send: builtins.str | None = ...,
-        send_secret: builtins.str | None = ...,
-        send_raw: builtins.str | None = ...,
-        timeout_ms: builtins.int | None = ...,
-    ) -> None: ...
-
-class RunConsoleRequest(google.protobuf.message.Message):
-    """A dialogue with one node."""
-    lab: lab_pb2.Lab
-    """The packed lab."""
-    node: builtins.str
-    """The node's key or name."""
-    steps: _containers.RepeatedCompositeFieldContainer[console_pb2.ConsoleRunStep]
-    """From 1 to 10,000 steps. All are checked before anything is sent."""
-    timeout_ms: builtins.int
-    """A cap on the whole run, 600,000 at most. Without it, each step has its own time."""
-    session_id: builtins.str
-    """The lease to use. Without one, the call holds its own."""
-    wake: builtins.bool
-    """If no prompt is known, send Enter at once."""
-    def __init__(
-        self,
-        *,
-        lab: lab_pb2.Lab | None = ...,
-        node: builtins.str | None = ...,
-        steps: abc.Iterable[console_pb2.ConsoleRunStep] | None = ...,
-        timeout_ms: builtins.int | None = ...,
-        session_id: builtins.str | None = ...,
-        wake: builtins.bool | None = ...,
-    ) -> None: ...
-
-class ConsoleRunStepResult(google.protobuf.message.Message):
-    """What one step did."""
-    ok: builtins.bool
-    """The step finished."""
-    match: builtins.str
-    """The text that its expect matched."""
-    groups: _containers.RepeatedScalarFieldContainer[builtins.str]
-    """That pattern's captures, from the first."""
-    output: builtins.str
-    """The text up to the end of the match; on failure, the unmatched tail."""
-    sent: builtins.bool
-    """The step sent something."""
-    def __init__(
-        self,
-        *,
-        ok: builtins.bool | None = ...,
-        match: builtins.str | None = ...,
-        groups: abc.Iterable[builtins.str] | None = ...,
-        output: builtins.str | None = ...,
-        sent: builtins.bool | None = ...,
-    ) -> None: ...
-
-class RunConsoleResponse(google.protobuf.message.Message):
-    """How a run ended."""
-    ok: builtins.bool
-    """Every step finished."""
-    error: errors_pb2.Error
-    """Why not, when ok is false."""
-    node: builtins.str
-    """The node's key."""
-    failed_step: builtins.int
-    """The step that failed, from 0; -1 when all succeeded."""
-    steps: _containers.RepeatedCompositeFieldContainer[console_pb2.ConsoleRunStepResult]
-    """One result for each step that began."""
-    transcript: builtins.str
-    """What the console printed during the run, rendered, with secrets masked: the last 1 MiB."""
-    truncated: builtins.bool
-    """Text is missing from the transcript or from a step's output."""
-    prompt: builtins.str
-    """The last line of the prompt or question that shows, trimmed."""
-    phase: builtins.int
-    """What the console shows now."""
-    rx_to: builtins.int
-    """The number after the last byte seen."""
-    hub_id: builtins.str
-    """The Hub that numbered those bytes."""
-    session_id: builtins.str
-    """The session used, or empty if the request named none."""
-    recovered: builtins.bool
-    """The session named had ended, and session_id is its replacement."""
-    elapsed_ms: builtins.int
-    """Time spent in the agent."""
-    def __init__(
-        self,
-        *,
-        ok: builtins.bool | None = ...,
-        error: errors_pb2.Error | None = ...,
-        node: builtins.str | None = ...,
-        failed_step: builtins.int | None = ...,
-        steps: abc.Iterable[console_pb2.ConsoleRunStepResult] | None = ...,
-        transcript: builtins.str | None = ...,
         truncated: builtins.bool | None = ...,
         prompt: builtins.str | None = ...,
         phase: builtins.int | None = ...,

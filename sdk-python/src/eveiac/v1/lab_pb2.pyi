@@ -9,6 +9,10 @@ from google.protobuf.internal import containers as _containers
 from eveiac.v1 import agent_pb2
 from eveiac.v1 import errors_pb2
 from eveiac.v1 import lab_pb2
+from eveiac.v1 import state_pb2
+from eveiac.v1 import ready_pb2
+from eveiac.v1 import run_pb2
+from eveiac.v1 import stream_pb2
 from eveiac.v1 import console_pb2
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor

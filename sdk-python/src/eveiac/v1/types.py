@@ -9,6 +9,18 @@ from eveiac.v1.agent_pb2 import StopAgentResponse as StopAgentResponse
 from eveiac.v1.errors_pb2 import Error as ResultError
 from eveiac.v1.lab_pb2 import Lab as Lab
 from eveiac.v1.lab_pb2 import LabVariable as LabVariable
+from eveiac.v1.ready_pb2 import WaitConsoleReadyRequest as WaitConsoleReadyRequest
+from eveiac.v1.ready_pb2 import ReadyResult as ReadyResult
+from eveiac.v1.ready_pb2 import WaitConsoleReadyResponse as WaitConsoleReadyResponse
+from eveiac.v1.ready_pb2 import WaitConsoleReadyEachResponse as WaitConsoleReadyEachResponse
+from eveiac.v1.run_pb2 import ConsoleRunStep as ConsoleRunStep
+from eveiac.v1.run_pb2 import ConsoleRunAnswer as ConsoleRunAnswer
+from eveiac.v1.run_pb2 import RunConsoleRequest as RunConsoleRequest
+from eveiac.v1.run_pb2 import ConsoleRunStepResult as ConsoleRunStepResult
+from eveiac.v1.run_pb2 import RunConsoleResponse as RunConsoleResponse
+from eveiac.v1.stream_pb2 import WatchConsoleRequest as WatchConsoleRequest
+from eveiac.v1.stream_pb2 import AttachConsoleRequest as AttachConsoleRequest
+from eveiac.v1.stream_pb2 import ConsoleEvent as ConsoleEvent
 from eveiac.v1.console_pb2 import ExecConsoleRequest as ExecConsoleRequest
 from eveiac.v1.console_pb2 import ExecResult as ExecResult
 from eveiac.v1.console_pb2 import ExecConsoleManyRequest as ExecConsoleManyRequest
@@ -17,10 +29,6 @@ from eveiac.v1.console_pb2 import ExecConsoleManyResponse as ExecConsoleManyResp
 from eveiac.v1.console_pb2 import ExecConsoleEachResponse as ExecConsoleEachResponse
 from eveiac.v1.console_pb2 import WaitConsoleRequest as WaitConsoleRequest
 from eveiac.v1.console_pb2 import WaitConsoleResponse as WaitConsoleResponse
-from eveiac.v1.console_pb2 import ConsoleRunStep as ConsoleRunStep
-from eveiac.v1.console_pb2 import RunConsoleRequest as RunConsoleRequest
-from eveiac.v1.console_pb2 import ConsoleRunStepResult as ConsoleRunStepResult
-from eveiac.v1.console_pb2 import RunConsoleResponse as RunConsoleResponse
 from eveiac.v1.console_pb2 import GetConsoleHistoryRequest as GetConsoleHistoryRequest
 from eveiac.v1.console_pb2 import GetConsoleHistoryResponse as GetConsoleHistoryResponse
 from eveiac.v1.console_pb2 import OpenConsoleSessionRequest as OpenConsoleSessionRequest
@@ -88,6 +96,8 @@ class ErrorCode(ApiEnum):
     """The agent cannot be reached, or stopped during the call."""
     INTERNAL = 23
     """A fault in eve-iac itself."""
+    DEVICE_ERROR = 24
+    """The device rejected one of a run step's send_lines."""
 
 
 class Phase(ApiEnum):
@@ -132,6 +142,30 @@ class SessionMode(ApiEnum):
     """The only writer. Others may still read."""
 
 
+class ConsoleEventKind(ApiEnum):
+    """What a ConsoleEvent says. Skip the kinds that you do not know."""
+    UNSPECIFIED = 0
+    """Never sent."""
+    OPENED = 1
+    """Always the first: node, hub_id, session_id, recovered, mode, phase and prompt, and in seq where the stream starts."""
+    DATA = 2
+    """The bytes from seq to end_seq, in data."""
+    GAP = 3
+    """The bytes from seq to end_seq will not come: they had left the history, or this reader fell 2 MiB behind."""
+    CONNECTED = 4
+    """The console is connected."""
+    DISCONNECTED = 5
+    """It is not, for the reason in message, and the agent keeps dialling."""
+    PHASE = 6
+    """The phase or the prompt has changed."""
+    KEYS_HELD = 7
+    """This stream's keys wait for the end of someone's turn, whom message names."""
+    KEYS_DELIVERED = 8
+    """The keys that waited have been sent."""
+    KEYS_DROPPED = 9
+    """Some of this stream's keys will never be sent, for the reason in message."""
+
+
 __all__ = [
     "GetAgentStatusRequest",
     "GetAgentStatusResponse",
@@ -140,6 +174,18 @@ __all__ = [
     "ResultError",
     "Lab",
     "LabVariable",
+    "WaitConsoleReadyRequest",
+    "ReadyResult",
+    "WaitConsoleReadyResponse",
+    "WaitConsoleReadyEachResponse",
+    "ConsoleRunStep",
+    "ConsoleRunAnswer",
+    "RunConsoleRequest",
+    "ConsoleRunStepResult",
+    "RunConsoleResponse",
+    "WatchConsoleRequest",
+    "AttachConsoleRequest",
+    "ConsoleEvent",
     "ExecConsoleRequest",
     "ExecResult",
     "ExecConsoleManyRequest",
@@ -148,10 +194,6 @@ __all__ = [
     "ExecConsoleEachResponse",
     "WaitConsoleRequest",
     "WaitConsoleResponse",
-    "ConsoleRunStep",
-    "RunConsoleRequest",
-    "ConsoleRunStepResult",
-    "RunConsoleResponse",
     "GetConsoleHistoryRequest",
     "GetConsoleHistoryResponse",
     "OpenConsoleSessionRequest",
@@ -167,4 +209,5 @@ __all__ = [
     "ErrorCode",
     "Phase",
     "SessionMode",
+    "ConsoleEventKind",
 ]

@@ -1,10 +1,9 @@
 //! The user's terminal, lent to a remote one.
 
-use std::io::{self, IsTerminal, Read, Write, stdin, stdout};
+use std::io::{IsTerminal, Read, Write, stdin, stdout};
 
 use eve_iac_api::{Error, ErrorCode};
 use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::mpsc;
 
 const READ_BYTES: usize = 16 << 10;
@@ -47,15 +46,4 @@ impl Drop for RawTerminal {
             let _ = stdout().write_all(RESET).and_then(|()| stdout().flush());
         }
     }
-}
-
-/// From now on, the signals that would end the process only make this future ready.
-pub fn stop_signal() -> Result<impl Future<Output = ()>, Error> {
-    let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup(), SignalKind::quit()];
-    let signals: io::Result<Vec<_>> = kinds.into_iter().map(signal).collect();
-    let mut signals =
-        signals.map_err(|error| Error::new(ErrorCode::Internal, format!("cannot handle signals: {error}")))?;
-    Ok(
-        async move { _ = futures_util::future::select_all(signals.iter_mut().map(|signal| Box::pin(signal.recv()))).await },
-    )
 }

@@ -70,7 +70,7 @@ impl Serve {
         output: &Output,
     ) -> Outcome {
         // Before binding, so that whoever can connect can also stop us cleanly.
-        let stop = process::stop_signal()?;
+        let stop = crate::signals::stop_signal(&[])?;
         let mut listeners = Vec::new();
         for path in &paths {
             let (listener, claim) = listen::bind(path).await?;

@@ -6,7 +6,6 @@ use std::os::fd::RawFd;
 
 use eve_iac_api::{Error, ErrorCode};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
-use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
 
@@ -23,21 +22,6 @@ pub fn start_logging() {
         // Reporting a failed write to stderr on stderr would panic.
         .log_internal_errors(false)
         .try_init();
-}
-
-/// Resolves on SIGINT or SIGTERM. Both are caught from this call on.
-pub fn stop_signal() -> Result<impl Future<Output = ()> + Send + 'static, Error> {
-    let catch = |kind| {
-        signal(kind)
-            .map_err(|error| Error::new(ErrorCode::Internal, format!("cannot catch signals: {error}; try again")))
-    };
-    let (mut interrupt, mut terminate) = (catch(SignalKind::interrupt())?, catch(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
 }
 
 pub fn raise_open_file_limit() {

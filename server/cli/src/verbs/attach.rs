@@ -7,6 +7,7 @@ use clap::Args;
 use eve_iac_api::{AttachConsoleRequest, ConsoleEvent, ConsoleEventKind, Error, ErrorCode, SessionMode};
 use eve_iac_client::Replies;
 use tokio::io::AsyncWriteExt;
+use tokio::signal::unix::SignalKind;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
@@ -14,8 +15,9 @@ use super::Target;
 use super::sessions::Mode;
 use crate::Outcome;
 use crate::exit::Exit;
-use crate::output::terminal::{RawTerminal, stop_signal};
+use crate::output::terminal::RawTerminal;
 use crate::output::{Output, json, one_line};
+use crate::signals::stop_signal;
 
 const EXAMPLES: &str = "\
 Keys:
@@ -67,7 +69,7 @@ impl Attach {
         let (node, mode) = (one_line(&opened.node), json::short_name("SessionMode", opened.mode().as_str_name()));
         output.note(format_args!("attached to {node} ({mode}) as session {}; Ctrl-] detaches", opened.session_id));
 
-        let stopped = stop_signal()?;
+        let stopped = stop_signal(&[SignalKind::hangup(), SignalKind::quit()])?;
         let terminal = RawTerminal::enter()?;
         let typing = async {
             type_until_detached(terminal.keys(), requests).await;

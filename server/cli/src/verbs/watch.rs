@@ -14,8 +14,8 @@ use futures_util::future::join_all;
 use super::LabPath;
 use crate::Outcome;
 use crate::exit::Exit;
-use crate::output::terminal::stop_signal;
 use crate::output::{Output, json, one_line};
+use crate::signals::stop_signal;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,7 +64,7 @@ impl Watch {
             history_bytes: self.bytes.or(self.output_dir.as_ref().map(|_| RING_BYTES as u32)),
             wait_for_console: self.output_dir.is_some(),
         };
-        let (stopped, exit) = (stop_signal()?, Cell::new(Exit::Ok));
+        let (stopped, exit) = (stop_signal(&[])?, Cell::new(Exit::Ok));
         let watching = async {
             match &self.output_dir {
                 Some(directory) => self.record_all(&client, request, directory, output, &exit).await,

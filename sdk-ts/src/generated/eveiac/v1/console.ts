@@ -7,9 +7,11 @@ import {
   type CallOptions,
   type ChannelCredentials,
   Client,
+  type ClientDuplexStream,
   type ClientOptions,
   type ClientReadableStream,
   type ClientUnaryCall,
+  type handleBidiStreamingCall,
   type handleServerStreamingCall,
   type handleUnaryCall,
   makeGenericClientConstructor,
@@ -19,198 +21,10 @@ import {
 } from "@grpc/grpc-js";
 import { Error } from "./errors.js";
 import { Lab } from "./lab.js";
-
-/** What a console is showing. */
-export const Phase = {
-  /** UNSPECIFIED - Never sent. */
-  UNSPECIFIED: "PHASE_UNSPECIFIED",
-  /** UNKNOWN - Nothing recognisable. */
-  UNKNOWN: "PHASE_UNKNOWN",
-  /** BOOTING - Boot messages. */
-  BOOTING: "PHASE_BOOTING",
-  /** PRESS_RETURN - An invitation to press Enter. */
-  PRESS_RETURN: "PHASE_PRESS_RETURN",
-  /** LOGIN - A request for a user name. */
-  LOGIN: "PHASE_LOGIN",
-  /** PASSWORD - A request for a password. */
-  PASSWORD: "PHASE_PASSWORD",
-  /** USER - An unprivileged command prompt. */
-  USER: "PHASE_USER",
-  /** PRIVILEGED - A privileged command prompt. */
-  PRIVILEGED: "PHASE_PRIVILEGED",
-  /** CONFIG - A configuration prompt. */
-  CONFIG: "PHASE_CONFIG",
-  /** SHELL - An operating system's shell. */
-  SHELL: "PHASE_SHELL",
-  /** PAGER - A pager, waiting for a key. */
-  PAGER: "PHASE_PAGER",
-  /** QUESTION - A question or a continuation prompt. */
-  QUESTION: "PHASE_QUESTION",
-  /** RUNNING - A command that has not finished. */
-  RUNNING: "PHASE_RUNNING",
-  UNRECOGNIZED: "UNRECOGNIZED",
-} as const;
-
-export type Phase = typeof Phase[keyof typeof Phase];
-
-export namespace Phase {
-  export type UNSPECIFIED = typeof Phase.UNSPECIFIED;
-  export type UNKNOWN = typeof Phase.UNKNOWN;
-  export type BOOTING = typeof Phase.BOOTING;
-  export type PRESS_RETURN = typeof Phase.PRESS_RETURN;
-  export type LOGIN = typeof Phase.LOGIN;
-  export type PASSWORD = typeof Phase.PASSWORD;
-  export type USER = typeof Phase.USER;
-  export type PRIVILEGED = typeof Phase.PRIVILEGED;
-  export type CONFIG = typeof Phase.CONFIG;
-  export type SHELL = typeof Phase.SHELL;
-  export type PAGER = typeof Phase.PAGER;
-  export type QUESTION = typeof Phase.QUESTION;
-  export type RUNNING = typeof Phase.RUNNING;
-  export type UNRECOGNIZED = typeof Phase.UNRECOGNIZED;
-}
-
-export function phaseFromJSON(object: any): Phase {
-  switch (object) {
-    case 0:
-    case "PHASE_UNSPECIFIED":
-      return Phase.UNSPECIFIED;
-    case 1:
-    case "PHASE_UNKNOWN":
-      return Phase.UNKNOWN;
-    case 2:
-    case "PHASE_BOOTING":
-      return Phase.BOOTING;
-    case 3:
-    case "PHASE_PRESS_RETURN":
-      return Phase.PRESS_RETURN;
-    case 4:
-    case "PHASE_LOGIN":
-      return Phase.LOGIN;
-    case 5:
-    case "PHASE_PASSWORD":
-      return Phase.PASSWORD;
-    case 6:
-    case "PHASE_USER":
-      return Phase.USER;
-    case 7:
-    case "PHASE_PRIVILEGED":
-      return Phase.PRIVILEGED;
-    case 8:
-    case "PHASE_CONFIG":
-      return Phase.CONFIG;
-    case 9:
-    case "PHASE_SHELL":
-      return Phase.SHELL;
-    case 10:
-    case "PHASE_PAGER":
-      return Phase.PAGER;
-    case 11:
-    case "PHASE_QUESTION":
-      return Phase.QUESTION;
-    case 12:
-    case "PHASE_RUNNING":
-      return Phase.RUNNING;
-    case -1:
-    case "UNRECOGNIZED":
-    default:
-      return Phase.UNRECOGNIZED;
-  }
-}
-
-export function phaseToNumber(object: Phase): number {
-  switch (object) {
-    case Phase.UNSPECIFIED:
-      return 0;
-    case Phase.UNKNOWN:
-      return 1;
-    case Phase.BOOTING:
-      return 2;
-    case Phase.PRESS_RETURN:
-      return 3;
-    case Phase.LOGIN:
-      return 4;
-    case Phase.PASSWORD:
-      return 5;
-    case Phase.USER:
-      return 6;
-    case Phase.PRIVILEGED:
-      return 7;
-    case Phase.CONFIG:
-      return 8;
-    case Phase.SHELL:
-      return 9;
-    case Phase.PAGER:
-      return 10;
-    case Phase.QUESTION:
-      return 11;
-    case Phase.RUNNING:
-      return 12;
-    case Phase.UNRECOGNIZED:
-    default:
-      return -1;
-  }
-}
-
-/** What a session may do, and what it leaves to others. */
-export const SessionMode = {
-  /** UNSPECIFIED - The same as INTERACT. */
-  UNSPECIFIED: "SESSION_MODE_UNSPECIFIED",
-  /** OBSERVE - Never writes. */
-  OBSERVE: "SESSION_MODE_OBSERVE",
-  /** INTERACT - Writes in turn with others. */
-  INTERACT: "SESSION_MODE_INTERACT",
-  /** EXCLUSIVE - The only writer. Others may still read. */
-  EXCLUSIVE: "SESSION_MODE_EXCLUSIVE",
-  UNRECOGNIZED: "UNRECOGNIZED",
-} as const;
-
-export type SessionMode = typeof SessionMode[keyof typeof SessionMode];
-
-export namespace SessionMode {
-  export type UNSPECIFIED = typeof SessionMode.UNSPECIFIED;
-  export type OBSERVE = typeof SessionMode.OBSERVE;
-  export type INTERACT = typeof SessionMode.INTERACT;
-  export type EXCLUSIVE = typeof SessionMode.EXCLUSIVE;
-  export type UNRECOGNIZED = typeof SessionMode.UNRECOGNIZED;
-}
-
-export function sessionModeFromJSON(object: any): SessionMode {
-  switch (object) {
-    case 0:
-    case "SESSION_MODE_UNSPECIFIED":
-      return SessionMode.UNSPECIFIED;
-    case 1:
-    case "SESSION_MODE_OBSERVE":
-      return SessionMode.OBSERVE;
-    case 2:
-    case "SESSION_MODE_INTERACT":
-      return SessionMode.INTERACT;
-    case 3:
-    case "SESSION_MODE_EXCLUSIVE":
-      return SessionMode.EXCLUSIVE;
-    case -1:
-    case "UNRECOGNIZED":
-    default:
-      return SessionMode.UNRECOGNIZED;
-  }
-}
-
-export function sessionModeToNumber(object: SessionMode): number {
-  switch (object) {
-    case SessionMode.UNSPECIFIED:
-      return 0;
-    case SessionMode.OBSERVE:
-      return 1;
-    case SessionMode.INTERACT:
-      return 2;
-    case SessionMode.EXCLUSIVE:
-      return 3;
-    case SessionMode.UNRECOGNIZED:
-    default:
-      return -1;
-  }
-}
+import { WaitConsoleReadyEachResponse, WaitConsoleReadyRequest, WaitConsoleReadyResponse } from "./ready.js";
+import { RunConsoleRequest, RunConsoleResponse } from "./run.js";
+import { Phase, phaseFromJSON, phaseToNumber, SessionMode, sessionModeFromJSON, sessionModeToNumber } from "./state.js";
+import { AttachConsoleRequest, ConsoleEvent, WatchConsoleRequest } from "./stream.js";
 
 /** One command for one node. */
 export interface ExecConsoleRequest {
@@ -401,103 +215,6 @@ export interface WaitConsoleResponse {
   /** What the console shows now. */
   phase: Phase;
   /** The number after the match's last byte; on failure, after the last byte seen. */
-  rx_to: number;
-  /** The Hub that numbered those bytes. */
-  hub_id: string;
-  /** The session used, or empty if the request named none. */
-  session_id: string;
-  /** The session named had ended, and session_id is its replacement. */
-  recovered: boolean;
-  /** Time spent in the agent. */
-  elapsed_ms: number;
-}
-
-/** One step of a run: wait for expect if it is set, then send at most one thing. */
-export interface ConsoleRunStep {
-  /**
-   * A Go regular expression. The first step's is looked for from the current prompt, a later one's after the previous
-   * match, or after a step that only sent.
-   */
-  expect?:
-    | string
-    | undefined;
-  /** Text and Enter. An empty text is Enter alone. */
-  send?:
-    | string
-    | undefined;
-  /** Text and Enter, masked wherever the device repeats it before its next prompt. */
-  send_secret?:
-    | string
-    | undefined;
-  /** Keys with no Enter. */
-  send_raw?:
-    | string
-    | undefined;
-  /** How long to wait for expect: 10,000 by default, 600,000 at most. */
-  timeout_ms?: number | undefined;
-}
-
-/** A dialogue with one node. */
-export interface RunConsoleRequest {
-  /** The packed lab. */
-  lab:
-    | Lab
-    | undefined;
-  /** The node's key or name. */
-  node?:
-    | string
-    | undefined;
-  /** From 1 to 10,000 steps. All are checked before anything is sent. */
-  steps: ConsoleRunStep[];
-  /** A cap on the whole run, 600,000 at most. Without it, each step has its own time. */
-  timeout_ms?:
-    | number
-    | undefined;
-  /** The lease to use. Without one, the call holds its own. */
-  session_id?:
-    | string
-    | undefined;
-  /** If no prompt is known, send Enter at once. */
-  wake: boolean;
-}
-
-/** What one step did. */
-export interface ConsoleRunStepResult {
-  /** The step finished. */
-  ok: boolean;
-  /** The text that its expect matched. */
-  match: string;
-  /** That pattern's captures, from the first. */
-  groups: string[];
-  /** The text up to the end of the match; on failure, the unmatched tail. */
-  output: string;
-  /** The step sent something. */
-  sent: boolean;
-}
-
-/** How a run ended. */
-export interface RunConsoleResponse {
-  /** Every step finished. */
-  ok: boolean;
-  /** Why not, when ok is false. */
-  error:
-    | Error
-    | undefined;
-  /** The node's key. */
-  node: string;
-  /** The step that failed, from 0; -1 when all succeeded. */
-  failed_step: number;
-  /** One result for each step that began. */
-  steps: ConsoleRunStepResult[];
-  /** What the console printed during the run, rendered, with secrets masked: the last 1 MiB. */
-  transcript: string;
-  /** Text is missing from the transcript or from a step's output. */
-  truncated: boolean;
-  /** The last line of the prompt or question that shows, trimmed. */
-  prompt: string;
-  /** What the console shows now. */
-  phase: Phase;
-  /** The number after the last byte seen. */
   rx_to: number;
   /** The Hub that numbered those bytes. */
   hub_id: string;
@@ -1913,553 +1630,6 @@ export const WaitConsoleResponse: MessageFns<WaitConsoleResponse> = {
     message.match = object.match ?? "";
     message.groups = object.groups?.map((e) => e) || [];
     message.output = object.output ?? "";
-    message.truncated = object.truncated ?? false;
-    message.prompt = object.prompt ?? "";
-    message.phase = object.phase ?? Phase.UNSPECIFIED;
-    message.rx_to = object.rx_to ?? 0;
-    message.hub_id = object.hub_id ?? "";
-    message.session_id = object.session_id ?? "";
-    message.recovered = object.recovered ?? false;
-    message.elapsed_ms = object.elapsed_ms ?? 0;
-    return message;
-  },
-};
-
-function createBaseConsoleRunStep(): ConsoleRunStep {
-  return { expect: undefined, send: undefined, send_secret: undefined, send_raw: undefined, timeout_ms: undefined };
-}
-
-export const ConsoleRunStep: MessageFns<ConsoleRunStep> = {
-  encode(message: ConsoleRunStep, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.expect !== undefined) {
-      writer.uint32(10).string(message.expect);
-    }
-    if (message.send !== undefined) {
-      writer.uint32(18).string(message.send);
-    }
-    if (message.send_secret !== undefined) {
-      writer.uint32(26).string(message.send_secret);
-    }
-    if (message.send_raw !== undefined) {
-      writer.uint32(34).string(message.send_raw);
-    }
-    if (message.timeout_ms !== undefined) {
-      writer.uint32(40).uint32(message.timeout_ms);
-    }
-    return writer;
-  },
-
-  decode(input: BinaryReader | Uint8Array, length?: number): ConsoleRunStep {
-    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
-    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
-    if (previousRecursionDepth >= 100) {
-      throw new globalThis.Error("protobuf decode recursion limit exceeded");
-    }
-    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
-    try {
-      const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseConsoleRunStep();
-      while (reader.pos < end) {
-        const tag = reader.uint32();
-        switch (tag >>> 3) {
-          case 1: {
-            if (tag !== 10) {
-              break;
-            }
-
-            message.expect = reader.string();
-            continue;
-          }
-          case 2: {
-            if (tag !== 18) {
-              break;
-            }
-
-            message.send = reader.string();
-            continue;
-          }
-          case 3: {
-            if (tag !== 26) {
-              break;
-            }
-
-            message.send_secret = reader.string();
-            continue;
-          }
-          case 4: {
-            if (tag !== 34) {
-              break;
-            }
-
-            message.send_raw = reader.string();
-            continue;
-          }
-          case 5: {
-            if (tag !== 40) {
-              break;
-            }
-
-            message.timeout_ms = reader.uint32();
-            continue;
-          }
-        }
-        if ((tag & 7) === 4 || tag === 0) {
-          break;
-        }
-        reader.skip(tag & 7);
-      }
-      return message;
-    } finally {
-      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
-    }
-  },
-
-  create(base?: DeepPartial<ConsoleRunStep>): ConsoleRunStep {
-    return ConsoleRunStep.fromPartial(base ?? {});
-  },
-  fromPartial(object: DeepPartial<ConsoleRunStep>): ConsoleRunStep {
-    const message = createBaseConsoleRunStep();
-    message.expect = object.expect ?? undefined;
-    message.send = object.send ?? undefined;
-    message.send_secret = object.send_secret ?? undefined;
-    message.send_raw = object.send_raw ?? undefined;
-    message.timeout_ms = object.timeout_ms ?? undefined;
-    return message;
-  },
-};
-
-function createBaseRunConsoleRequest(): RunConsoleRequest {
-  return { lab: undefined, node: undefined, steps: [], timeout_ms: undefined, session_id: undefined, wake: false };
-}
-
-export const RunConsoleRequest: MessageFns<RunConsoleRequest> = {
-  encode(message: RunConsoleRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.lab !== undefined) {
-      Lab.encode(message.lab, writer.uint32(10).fork()).join();
-    }
-    if (message.node !== undefined) {
-      writer.uint32(18).string(message.node);
-    }
-    for (const v of message.steps) {
-      ConsoleRunStep.encode(v!, writer.uint32(26).fork()).join();
-    }
-    if (message.timeout_ms !== undefined) {
-      writer.uint32(32).uint32(message.timeout_ms);
-    }
-    if (message.session_id !== undefined) {
-      writer.uint32(42).string(message.session_id);
-    }
-    if (message.wake !== false) {
-      writer.uint32(48).bool(message.wake);
-    }
-    return writer;
-  },
-
-  decode(input: BinaryReader | Uint8Array, length?: number): RunConsoleRequest {
-    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
-    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
-    if (previousRecursionDepth >= 100) {
-      throw new globalThis.Error("protobuf decode recursion limit exceeded");
-    }
-    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
-    try {
-      const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseRunConsoleRequest();
-      while (reader.pos < end) {
-        const tag = reader.uint32();
-        switch (tag >>> 3) {
-          case 1: {
-            if (tag !== 10) {
-              break;
-            }
-
-            message.lab = Lab.decode(reader, reader.uint32());
-            continue;
-          }
-          case 2: {
-            if (tag !== 18) {
-              break;
-            }
-
-            message.node = reader.string();
-            continue;
-          }
-          case 3: {
-            if (tag !== 26) {
-              break;
-            }
-
-            message.steps.push(ConsoleRunStep.decode(reader, reader.uint32()));
-            continue;
-          }
-          case 4: {
-            if (tag !== 32) {
-              break;
-            }
-
-            message.timeout_ms = reader.uint32();
-            continue;
-          }
-          case 5: {
-            if (tag !== 42) {
-              break;
-            }
-
-            message.session_id = reader.string();
-            continue;
-          }
-          case 6: {
-            if (tag !== 48) {
-              break;
-            }
-
-            message.wake = reader.bool();
-            continue;
-          }
-        }
-        if ((tag & 7) === 4 || tag === 0) {
-          break;
-        }
-        reader.skip(tag & 7);
-      }
-      return message;
-    } finally {
-      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
-    }
-  },
-
-  create(base?: DeepPartial<RunConsoleRequest>): RunConsoleRequest {
-    return RunConsoleRequest.fromPartial(base ?? {});
-  },
-  fromPartial(object: DeepPartial<RunConsoleRequest>): RunConsoleRequest {
-    const message = createBaseRunConsoleRequest();
-    message.lab = (object.lab !== undefined && object.lab !== null) ? Lab.fromPartial(object.lab) : undefined;
-    message.node = object.node ?? undefined;
-    message.steps = object.steps?.map((e) => ConsoleRunStep.fromPartial(e)) || [];
-    message.timeout_ms = object.timeout_ms ?? undefined;
-    message.session_id = object.session_id ?? undefined;
-    message.wake = object.wake ?? false;
-    return message;
-  },
-};
-
-function createBaseConsoleRunStepResult(): ConsoleRunStepResult {
-  return { ok: false, match: "", groups: [], output: "", sent: false };
-}
-
-export const ConsoleRunStepResult: MessageFns<ConsoleRunStepResult> = {
-  encode(message: ConsoleRunStepResult, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.ok !== false) {
-      writer.uint32(8).bool(message.ok);
-    }
-    if (message.match !== "") {
-      writer.uint32(18).string(message.match);
-    }
-    for (const v of message.groups) {
-      writer.uint32(26).string(v!);
-    }
-    if (message.output !== "") {
-      writer.uint32(34).string(message.output);
-    }
-    if (message.sent !== false) {
-      writer.uint32(40).bool(message.sent);
-    }
-    return writer;
-  },
-
-  decode(input: BinaryReader | Uint8Array, length?: number): ConsoleRunStepResult {
-    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
-    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
-    if (previousRecursionDepth >= 100) {
-      throw new globalThis.Error("protobuf decode recursion limit exceeded");
-    }
-    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
-    try {
-      const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseConsoleRunStepResult();
-      while (reader.pos < end) {
-        const tag = reader.uint32();
-        switch (tag >>> 3) {
-          case 1: {
-            if (tag !== 8) {
-              break;
-            }
-
-            message.ok = reader.bool();
-            continue;
-          }
-          case 2: {
-            if (tag !== 18) {
-              break;
-            }
-
-            message.match = reader.string();
-            continue;
-          }
-          case 3: {
-            if (tag !== 26) {
-              break;
-            }
-
-            message.groups.push(reader.string());
-            continue;
-          }
-          case 4: {
-            if (tag !== 34) {
-              break;
-            }
-
-            message.output = reader.string();
-            continue;
-          }
-          case 5: {
-            if (tag !== 40) {
-              break;
-            }
-
-            message.sent = reader.bool();
-            continue;
-          }
-        }
-        if ((tag & 7) === 4 || tag === 0) {
-          break;
-        }
-        reader.skip(tag & 7);
-      }
-      return message;
-    } finally {
-      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
-    }
-  },
-
-  create(base?: DeepPartial<ConsoleRunStepResult>): ConsoleRunStepResult {
-    return ConsoleRunStepResult.fromPartial(base ?? {});
-  },
-  fromPartial(object: DeepPartial<ConsoleRunStepResult>): ConsoleRunStepResult {
-    const message = createBaseConsoleRunStepResult();
-    message.ok = object.ok ?? false;
-    message.match = object.match ?? "";
-    message.groups = object.groups?.map((e) => e) || [];
-    message.output = object.output ?? "";
-    message.sent = object.sent ?? false;
-    return message;
-  },
-};
-
-function createBaseRunConsoleResponse(): RunConsoleResponse {
-  return {
-    ok: false,
-    error: undefined,
-    node: "",
-    failed_step: 0,
-    steps: [],
-    transcript: "",
-    truncated: false,
-    prompt: "",
-    phase: Phase.UNSPECIFIED,
-    rx_to: 0,
-    hub_id: "",
-    session_id: "",
-    recovered: false,
-    elapsed_ms: 0,
-  };
-}
-
-export const RunConsoleResponse: MessageFns<RunConsoleResponse> = {
-  encode(message: RunConsoleResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
-    if (message.ok !== false) {
-      writer.uint32(8).bool(message.ok);
-    }
-    if (message.error !== undefined) {
-      Error.encode(message.error, writer.uint32(18).fork()).join();
-    }
-    if (message.node !== "") {
-      writer.uint32(26).string(message.node);
-    }
-    if (message.failed_step !== 0) {
-      writer.uint32(32).int32(message.failed_step);
-    }
-    for (const v of message.steps) {
-      ConsoleRunStepResult.encode(v!, writer.uint32(42).fork()).join();
-    }
-    if (message.transcript !== "") {
-      writer.uint32(50).string(message.transcript);
-    }
-    if (message.truncated !== false) {
-      writer.uint32(56).bool(message.truncated);
-    }
-    if (message.prompt !== "") {
-      writer.uint32(66).string(message.prompt);
-    }
-    if (message.phase !== Phase.UNSPECIFIED) {
-      writer.uint32(72).int32(phaseToNumber(message.phase));
-    }
-    if (message.rx_to !== 0) {
-      writer.uint32(80).uint64(message.rx_to);
-    }
-    if (message.hub_id !== "") {
-      writer.uint32(90).string(message.hub_id);
-    }
-    if (message.session_id !== "") {
-      writer.uint32(98).string(message.session_id);
-    }
-    if (message.recovered !== false) {
-      writer.uint32(104).bool(message.recovered);
-    }
-    if (message.elapsed_ms !== 0) {
-      writer.uint32(112).uint64(message.elapsed_ms);
-    }
-    return writer;
-  },
-
-  decode(input: BinaryReader | Uint8Array, length?: number): RunConsoleResponse {
-    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
-    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
-    if (previousRecursionDepth >= 100) {
-      throw new globalThis.Error("protobuf decode recursion limit exceeded");
-    }
-    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
-    try {
-      const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBaseRunConsoleResponse();
-      while (reader.pos < end) {
-        const tag = reader.uint32();
-        switch (tag >>> 3) {
-          case 1: {
-            if (tag !== 8) {
-              break;
-            }
-
-            message.ok = reader.bool();
-            continue;
-          }
-          case 2: {
-            if (tag !== 18) {
-              break;
-            }
-
-            message.error = Error.decode(reader, reader.uint32());
-            continue;
-          }
-          case 3: {
-            if (tag !== 26) {
-              break;
-            }
-
-            message.node = reader.string();
-            continue;
-          }
-          case 4: {
-            if (tag !== 32) {
-              break;
-            }
-
-            message.failed_step = reader.int32();
-            continue;
-          }
-          case 5: {
-            if (tag !== 42) {
-              break;
-            }
-
-            message.steps.push(ConsoleRunStepResult.decode(reader, reader.uint32()));
-            continue;
-          }
-          case 6: {
-            if (tag !== 50) {
-              break;
-            }
-
-            message.transcript = reader.string();
-            continue;
-          }
-          case 7: {
-            if (tag !== 56) {
-              break;
-            }
-
-            message.truncated = reader.bool();
-            continue;
-          }
-          case 8: {
-            if (tag !== 66) {
-              break;
-            }
-
-            message.prompt = reader.string();
-            continue;
-          }
-          case 9: {
-            if (tag !== 72) {
-              break;
-            }
-
-            message.phase = phaseFromJSON(reader.int32());
-            continue;
-          }
-          case 10: {
-            if (tag !== 80) {
-              break;
-            }
-
-            message.rx_to = longToNumber(reader.uint64());
-            continue;
-          }
-          case 11: {
-            if (tag !== 90) {
-              break;
-            }
-
-            message.hub_id = reader.string();
-            continue;
-          }
-          case 12: {
-            if (tag !== 98) {
-              break;
-            }
-
-            message.session_id = reader.string();
-            continue;
-          }
-          case 13: {
-            if (tag !== 104) {
-              break;
-            }
-
-            message.recovered = reader.bool();
-            continue;
-          }
-          case 14: {
-            if (tag !== 112) {
-              break;
-            }
-
-            message.elapsed_ms = longToNumber(reader.uint64());
-            continue;
-          }
-        }
-        if ((tag & 7) === 4 || tag === 0) {
-          break;
-        }
-        reader.skip(tag & 7);
-      }
-      return message;
-    } finally {
-      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
-    }
-  },
-
-  create(base?: DeepPartial<RunConsoleResponse>): RunConsoleResponse {
-    return RunConsoleResponse.fromPartial(base ?? {});
-  },
-  fromPartial(object: DeepPartial<RunConsoleResponse>): RunConsoleResponse {
-    const message = createBaseRunConsoleResponse();
-    message.ok = object.ok ?? false;
-    message.error = (object.error !== undefined && object.error !== null) ? Error.fromPartial(object.error) : undefined;
-    message.node = object.node ?? "";
-    message.failed_step = object.failed_step ?? 0;
-    message.steps = object.steps?.map((e) => ConsoleRunStepResult.fromPartial(e)) || [];
-    message.transcript = object.transcript ?? "";
     message.truncated = object.truncated ?? false;
     message.prompt = object.prompt ?? "";
     message.phase = object.phase ?? Phase.UNSPECIFIED;
@@ -3987,6 +3157,66 @@ export const ConsoleServiceService = {
     responseSerialize: (value: ListNodesResponse): Buffer => Buffer.from(ListNodesResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): ListNodesResponse => ListNodesResponse.decode(value),
   },
+  /**
+   * Streams what a console prints, through redials, until the call is cancelled or its session is closed.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+   */
+  watchConsole: {
+    path: "/eveiac.v1.ConsoleService/WatchConsole" as const,
+    requestStream: false as const,
+    responseStream: true as const,
+    requestSerialize: (value: WatchConsoleRequest): Buffer => Buffer.from(WatchConsoleRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): WatchConsoleRequest => WatchConsoleRequest.decode(value),
+    responseSerialize: (value: ConsoleEvent): Buffer => Buffer.from(ConsoleEvent.encode(value).finish()),
+    responseDeserialize: (value: Buffer): ConsoleEvent => ConsoleEvent.decode(value),
+  },
+  /**
+   * A terminal on a console: keys in, and out the events of WatchConsole with nothing that a terminal would answer.
+   * It ends when the requests do.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+   */
+  attachConsole: {
+    path: "/eveiac.v1.ConsoleService/AttachConsole" as const,
+    requestStream: true as const,
+    responseStream: true as const,
+    requestSerialize: (value: AttachConsoleRequest): Buffer => Buffer.from(AttachConsoleRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): AttachConsoleRequest => AttachConsoleRequest.decode(value),
+    responseSerialize: (value: ConsoleEvent): Buffer => Buffer.from(ConsoleEvent.encode(value).finish()),
+    responseDeserialize: (value: Buffer): ConsoleEvent => ConsoleEvent.decode(value),
+  },
+  /**
+   * Waits until each node is at a usable prompt: it redials, wakes and logs in. One node's failure stays on its result.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   */
+  waitConsoleReady: {
+    path: "/eveiac.v1.ConsoleService/WaitConsoleReady" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: WaitConsoleReadyRequest): Buffer =>
+      Buffer.from(WaitConsoleReadyRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): WaitConsoleReadyRequest => WaitConsoleReadyRequest.decode(value),
+    responseSerialize: (value: WaitConsoleReadyResponse): Buffer =>
+      Buffer.from(WaitConsoleReadyResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): WaitConsoleReadyResponse => WaitConsoleReadyResponse.decode(value),
+  },
+  /**
+   * The same as WaitConsoleReady, with each node's progress as it happens.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+   */
+  waitConsoleReadyEach: {
+    path: "/eveiac.v1.ConsoleService/WaitConsoleReadyEach" as const,
+    requestStream: false as const,
+    responseStream: true as const,
+    requestSerialize: (value: WaitConsoleReadyRequest): Buffer =>
+      Buffer.from(WaitConsoleReadyRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): WaitConsoleReadyRequest => WaitConsoleReadyRequest.decode(value),
+    responseSerialize: (value: WaitConsoleReadyEachResponse): Buffer =>
+      Buffer.from(WaitConsoleReadyEachResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): WaitConsoleReadyEachResponse => WaitConsoleReadyEachResponse.decode(value),
+  },
 } as const;
 
 export interface ConsoleServiceServer extends UntypedServiceImplementation {
@@ -4020,6 +3250,30 @@ export interface ConsoleServiceServer extends UntypedServiceImplementation {
   listConsoleSessions: handleUnaryCall<ListConsoleSessionsRequest, ListConsoleSessionsResponse>;
   /** Lists the lab's nodes in file order. It never dials a console. */
   listNodes: handleUnaryCall<ListNodesRequest, ListNodesResponse>;
+  /**
+   * Streams what a console prints, through redials, until the call is cancelled or its session is closed.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+   */
+  watchConsole: handleServerStreamingCall<WatchConsoleRequest, ConsoleEvent>;
+  /**
+   * A terminal on a console: keys in, and out the events of WatchConsole with nothing that a terminal would answer.
+   * It ends when the requests do.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+   */
+  attachConsole: handleBidiStreamingCall<AttachConsoleRequest, ConsoleEvent>;
+  /**
+   * Waits until each node is at a usable prompt: it redials, wakes and logs in. One node's failure stays on its result.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   */
+  waitConsoleReady: handleUnaryCall<WaitConsoleReadyRequest, WaitConsoleReadyResponse>;
+  /**
+   * The same as WaitConsoleReady, with each node's progress as it happens.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+   */
+  waitConsoleReadyEach: handleServerStreamingCall<WaitConsoleReadyRequest, WaitConsoleReadyEachResponse>;
 }
 
 export interface ConsoleServiceClient extends Client {
@@ -4187,6 +3441,62 @@ export interface ConsoleServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: ListNodesResponse) => void,
   ): ClientUnaryCall;
+  /**
+   * Streams what a console prints, through redials, until the call is cancelled or its session is closed.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+   */
+  watchConsole(request: WatchConsoleRequest, options?: Partial<CallOptions>): ClientReadableStream<ConsoleEvent>;
+  watchConsole(
+    request: WatchConsoleRequest,
+    metadata?: Metadata,
+    options?: Partial<CallOptions>,
+  ): ClientReadableStream<ConsoleEvent>;
+  /**
+   * A terminal on a console: keys in, and out the events of WatchConsole with nothing that a terminal would answer.
+   * It ends when the requests do.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+   */
+  attachConsole(): ClientDuplexStream<AttachConsoleRequest, ConsoleEvent>;
+  attachConsole(options: Partial<CallOptions>): ClientDuplexStream<AttachConsoleRequest, ConsoleEvent>;
+  attachConsole(
+    metadata: Metadata,
+    options?: Partial<CallOptions>,
+  ): ClientDuplexStream<AttachConsoleRequest, ConsoleEvent>;
+  /**
+   * Waits until each node is at a usable prompt: it redials, wakes and logs in. One node's failure stays on its result.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   */
+  waitConsoleReady(
+    request: WaitConsoleReadyRequest,
+    callback: (error: ServiceError | null, response: WaitConsoleReadyResponse) => void,
+  ): ClientUnaryCall;
+  waitConsoleReady(
+    request: WaitConsoleReadyRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: WaitConsoleReadyResponse) => void,
+  ): ClientUnaryCall;
+  waitConsoleReady(
+    request: WaitConsoleReadyRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: WaitConsoleReadyResponse) => void,
+  ): ClientUnaryCall;
+  /**
+   * The same as WaitConsoleReady, with each node's progress as it happens.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+   */
+  waitConsoleReadyEach(
+    request: WaitConsoleReadyRequest,
+    options?: Partial<CallOptions>,
+  ): ClientReadableStream<WaitConsoleReadyEachResponse>;
+  waitConsoleReadyEach(
+    request: WaitConsoleReadyRequest,
+    metadata?: Metadata,
+    options?: Partial<CallOptions>,
+  ): ClientReadableStream<WaitConsoleReadyEachResponse>;
 }
 
 export const ConsoleServiceClient = makeGenericClientConstructor(

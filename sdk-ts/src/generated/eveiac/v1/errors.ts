@@ -59,6 +59,8 @@ export const ErrorCode = {
   NO_AGENT: "ERROR_CODE_NO_AGENT",
   /** INTERNAL - A fault in eve-iac itself. */
   INTERNAL: "ERROR_CODE_INTERNAL",
+  /** DEVICE_ERROR - The device rejected one of a run step's send_lines. */
+  DEVICE_ERROR: "ERROR_CODE_DEVICE_ERROR",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -89,6 +91,7 @@ export namespace ErrorCode {
   export type PERMISSION_DENIED = typeof ErrorCode.PERMISSION_DENIED;
   export type NO_AGENT = typeof ErrorCode.NO_AGENT;
   export type INTERNAL = typeof ErrorCode.INTERNAL;
+  export type DEVICE_ERROR = typeof ErrorCode.DEVICE_ERROR;
   export type UNRECOGNIZED = typeof ErrorCode.UNRECOGNIZED;
 }
 
@@ -166,6 +169,9 @@ export function errorCodeFromJSON(object: any): ErrorCode {
     case 23:
     case "ERROR_CODE_INTERNAL":
       return ErrorCode.INTERNAL;
+    case 24:
+    case "ERROR_CODE_DEVICE_ERROR":
+      return ErrorCode.DEVICE_ERROR;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -223,6 +229,8 @@ export function errorCodeToNumber(object: ErrorCode): number {
       return 22;
     case ErrorCode.INTERNAL:
       return 23;
+    case ErrorCode.DEVICE_ERROR:
+      return 24;
     case ErrorCode.UNRECOGNIZED:
     default:
       return -1;
