@@ -4,7 +4,6 @@ use std::fs;
 use std::io::{IsTerminal, stderr};
 use std::os::fd::RawFd;
 
-use eve_iac_api::{Error, ErrorCode};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;

@@ -67,10 +67,9 @@ impl Attach {
         let mut events = client.attach_console(first, ReceiverStream::new(to_agent)).await?;
         let opened = events.next().await?.unwrap_or_default();
         let (node, mode) = (one_line(&opened.node), json::short_name("SessionMode", opened.mode().as_str_name()));
-        output.note(format_args!("attached to {node} ({mode}) as session {}; Ctrl-] detaches", opened.session_id));
-
         let stopped = stop_signal(&[SignalKind::hangup(), SignalKind::quit()])?;
         let terminal = RawTerminal::enter()?;
+        let _ = write!(stderr(), "eve-iac: attached to {node} ({mode}) as session {}; Ctrl-] detaches\r\n", opened.session_id);
         let typing = async {
             type_until_detached(terminal.keys(), requests).await;
             tokio::time::sleep(GOODBYE).await;

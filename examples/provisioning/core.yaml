@@ -1,0 +1,3 @@
+steps:
+  - send_lines: [enable, configure terminal]
+  - send_file: core.cfg

@@ -1,0 +1,5 @@
+steps:
+  - send_lines: |
+      configure terminal
+      ip route 198.51.100.0/24 blackhole
+      end
