@@ -69,7 +69,11 @@ impl Attach {
         let (node, mode) = (one_line(&opened.node), json::short_name("SessionMode", opened.mode().as_str_name()));
         let stopped = stop_signal(&[SignalKind::hangup(), SignalKind::quit()])?;
         let terminal = RawTerminal::enter()?;
-        let _ = write!(stderr(), "eve-iac: attached to {node} ({mode}) as session {}; Ctrl-] detaches\r\n", opened.session_id);
+        let _ = write!(
+            stderr(),
+            "eve-iac: attached to {node} ({mode}) as session {}; Ctrl-] detaches\r\n",
+            opened.session_id
+        );
         let typing = async {
             type_until_detached(terminal.keys(), requests).await;
             tokio::time::sleep(GOODBYE).await;

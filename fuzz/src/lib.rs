@@ -1,0 +1,17 @@
+//! What the fuzz targets share.
+
+use std::time::Instant;
+
+use eve_iac_engine::*;
+
+pub fn console(wire: Wire, now: Instant) -> Console {
+    let mut ids = 0..;
+    let new_id = Box::new(move || format!("{:?}", ids.next()));
+    let mut console = Console::new(Dialects::built_in(), Budget::new(1 << 20), new_id, false, now);
+    console.connected(wire, now);
+    console
+}
+
+pub fn call(request: Request, settings: Settings) -> Call {
+    Call { request, session: None, owner: String::new(), settings: settings.into(), wake: false }
+}
