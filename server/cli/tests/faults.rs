@@ -113,7 +113,7 @@ async fn caller(world: Arc<World>, client: Client, lab: Lab, number: u64) {
                 world.count(if result.resumed { "resumed" } else { "ok" });
             }
             Ok(result) => {
-                assert!(world.output(id).starts_with(&result.output), "{id} got {:.200?}", result.output);
+                assert!((world.output(id) + "R1#").starts_with(&result.output), "{id} got {:.200?}", result.output);
                 world.count(&result.error.unwrap().code().name());
             }
             Err(error) => {

@@ -1,6 +1,7 @@
 # What holds on any platform, a device that fits no dialect included.
 name: common
 patterns:
+  privileged: ['[\w.-]+> \(enable\) ?']
   header:
     - '\xe2\x94\x8c.*|\xe2\x95\xad.*'
   pager:
@@ -12,30 +13,40 @@ patterns:
     - '(?i)^.{0,24}\b(press|hit|type) .{0,30}(space|any key).{0,50}\bq\b.{0,24}\b(quit|stop|exit).{0,16}'
     - '(?i)^ *-+ ?.{0,30}\b(space|next page)\b.{0,50}\bquit\b.{0,30}'
     - '(?i)^ *(ctrl\+c )?esc q quit space .{0,70}'
+    - '(?i)^.{0,24}\b(more|next (page|screen))\b.{0,50}(\bspace\b|<sp>|\(q\)uit).{0,70}'
+    - '(?i)^\W*\[?(space|<space>)\]?.{0,6}next page\b.{0,70}'
+    - '-{2,}\(less \d+%\)-{2,}'
+  refusal: ['% Unrecognized command$', 'Invalid input(:| ->) \S', 'Command authorization failed']
   error:
-    - '(?i)% ?(invalid|incomplete|ambiguous|unknown|unrecognized|bad|error|syntax|permission denied)\b'
+    - '(?i)(incorrect (usage|input)|command not found)\b'
+    - '(SHELL PARSER FAILURE|An invalid interface has been used)'
+    - '(?i)%%? ?(invalid|incomplete|ambiguous|unknown|unrecognized|bad|error|syntax|permission denied)\b'
     - '(?i)(cli )?(syntax error|unknown command|invalid command|invalid input|incomplete command|unrecognized command)\b'
     - '(Error|ERROR): \S'
   question:
     - '(?i)[\[(<] ?(y|yes) ?[/,|] ?(n|no)( ?[/,|] ?\w+)* ?[\])>] ?[?:]? ?([\[(][^\[\]()]{0,20}[\])])? ?[?:>]?'
     - '(?i)\b(y/n|yes/no|yes or no)\b.{0,30}[?:>\])]'
     - '(?i)\[confirm\]'
+    - '\w\? \([^()]{1,160}\)'
+    - '(?i)^\W*(your )?(choice|selection|option)\b.{0,30}[:>]'
     - '[A-Za-z)\]''"] ?\?( ?[\[(][^\[\]()]{0,60}[\])])? ?[:>]?'
     - '^[A-Za-z][^:]{2,100} ?\[[^\[\]]{0,80}\] ?[?:]'
     - '(?i)^(please )?(enter|type|select|choose|specify|confirm|input)\b[^:]{0,100}[:>]'
     - '(?i)^\W*(press|hit|strike) any key\b.{0,40}'
     - '(?i)\b(press|hit) .{1,24} to (continue|confirm|proceed|reboot|reload|accept|abort|cancel)\b.{0,40}'
   login:
-    - '(?i)^ *(login( as)?|user( ?name)?|user id) ?:'
+    - '(?i)^[ >]*(login( as)?|user( ?name)?|user id) ?:'
+    - '(?i)^ *(login|user ?name) ?>'
     - '^(?:[^ L]\S*|L[^a ]\S*|La[^s ]\S*|Las[^t ]\S*|Last\S+|\S+ \S+ console) [Ll]ogin ?:'
     - '(?i)^(please )?enter (your )?(login|user ?name) ?:'
   password:
     - '(?i)^.{0,80}\b(password|passphrase|passcode)( for [^:]{1,80})? *:'
+    - '(?i)^ *password ?>'
   new_password:
     - '(?i)\b(new|old|current|confirm|repeat|retype|re-?enter|verify)\b.{0,30}\b(password|secret)\b.{0,12}[:>]'
     - '(?i)^ *enter .{0,30}\bsecret( again)? ?:'
   press_return:
-    - '(?i)\b(press|hit) \W?(return|enter)\W?( key)? to (get started|activate|start|begin|log ?in|connect)'
+    - '(?i)\b(press|hit) \W?(return|enter|any)\W?( key)? to (get started|activate|start|begin|log ?in|connect)'
   countdown:
     - '(?i)\b(hit|press) .{1,30} to (stop|abort|interrupt|skip|break|enter|pause) .{0,20}(boot|menu|loader|setup)'
     - '(?i)\b(auto)?boot(ing|s|ed)? .{0,40}\bin +\d+ ?(s\b|sec)'
@@ -70,6 +81,13 @@ samples:
     - 'Press <SPACE> to continue or <Q> to quit:'
     - '--- [Space] Next page, [Enter] Next line, [q] Quit ---'
     - '-More-'
+    - 'All: a, More: <space>, One line: <return>, Quit: q or <ctrl>+z '
+    - '--More or (q)uit current module or <ctrl-z> to abort'
+    - '[more 42%] (q,g,space,enter)'
+    - '--- [Space] Next page, [Enter] Next line, [A] All, Others to exit ---'
+    - '---(less 42%)---'
+  privileged: ['Console> (enable) ']
+  refusal: ['Invalid input: run', 'Command authorization failed.']
   error: ['% Bad IP address', 'Syntax error: no such word']
   question:
     - 'Proceed with reload? [confirm]'
@@ -78,7 +96,9 @@ samples:
     - 'Target address [192.0.2.1]: '
     - 'rm: remove regular file ''a''? '
     - 'Press any key to continue'
-  login: ['login: ', 'box login: ', 'Username:', 'LAB-1 Login: ']
+    - 'Your choice> '
+    - 'Save before the reboot? (y - save and reboot, n - reboot without save, <cr> - cancel command) '
+  login: ['login: ', 'box login: ', 'Username:', 'LAB-1 Login: ', 'login> ', '>>User name:']
   password: ['Password: ', '[sudo] password for u: ', 'u@192.0.2.1''s password: ']
   new_password: ['New password: ', 'repeat new password> ', 'Confirm password   : ', 'Enter enable secret: ']
   press_return: ['Press RETURN to get started!', 'Please press Enter to activate this console. ']

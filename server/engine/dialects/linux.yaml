@@ -7,6 +7,9 @@ patterns:
     - '(\([^()]+\) ?|\[[\d:]+\] ?)*[\w.-]+@[\w.-]+(:\w+)?[: ]?[~/].{0,200}[#$%] ?'
     - '(\([^()]+\) ?)*\[[\w.-]+[@:][^\[\]]+\][#$] ?'
     - '(\([^()]+\) ?)*([\w.-]+:)?[~/][^#$]{0,200}[#$] '
+    - '\[[\w.-]+\]\[[\w.-]+@[\w.-]+\]/\S*: '
+    - '\xe2\x9e\x9c  \S.{0,120} '
+    - '[\w.-]+@[\w.-]+\[[~/][^\[\]]*\][#$] '
     - '(-?(ba|a|z|k)?sh(-[\d.]+)?)?[#$] '
   pager: ['--More--( ?\(\d+%( of \d+ bytes)?\))?', '\(END\)', '^lines \d+-\d+(/\d+)?( \d+%| \(END\))?']
   error:
@@ -14,6 +17,7 @@ patterns:
     - '-?\w*sh: .*(syntax error|Syntax error)'
     - '\S+ is not in the sudoers file'
     - 'Command ''\S+'' not found'
+    - '(zsh: command not found: |\S+: Command not found\.)'
   reboot: ['^\[ *0\.0+\] Linux version ', '^Requesting system (reboot|poweroff|halt)']
 samples:
   banner: ['BusyBox v1.35.0 built-in shell (ash)']

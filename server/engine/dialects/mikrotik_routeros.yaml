@@ -3,7 +3,7 @@ name: mikrotik_routeros
 patterns:
   banner: ['^ *MikroTik RouterOS \d', '^(MikroTik|RouterOS) \d+\.\d+']
   privileged: ['\[[^\[\]@]+@[^\[\]]+\] (/[\w /-]*)?(<SAFE)?> ?']
-  pager: ['-- \[Q quit\|D dump\|(up\|)?(right\|)?down(\|right)?\]']
+  pager: ['-- \[Q quit\|D dump\|((up|left|right)\|)*down(\|(left|right))*\]']
   error:
     - '(bad command name|syntax error|expected [\w ]+|ambiguous value|invalid value)\b.*(\(line \d+ column \d+\))'
     - '(failure: \S|no such item|not enough permissions|input does not match any value)'

@@ -134,16 +134,32 @@ impl Recognition {
         let examined = if lines.next().is_some() { OPENING_LINES } else { SHORT_OUTPUT_LINES };
         // A shell prints files and other programs' text, so only its own wording counts there.
         let among = if phase == Phase::Shell { self.named | self.prompt } else { Set::MAX };
-        opening.into_iter().take(examined).find_map(|line| {
+        // A listing may quote a refusal, and running that command again is not what anyone asked for.
+        let belongs = |line: &&str| {
+            let is_aside =
+                ["^", "%", "(", "Translating ", "Type ? "].iter().any(|start| line.trim().starts_with(start));
+            is_aside || [Kind::Refusal, Kind::Log].into_iter().any(|kind| self.dialects.is(kind, line))
+        };
+        let says_no_more = phase == Phase::User && examined == SHORT_OUTPUT_LINES && opening.iter().all(belongs);
+        opening.into_iter().take(examined).filter(|line| !is_counter(line)).find_map(|line| {
             let refusals = self.dialects.owners(Kind::Refusal, line) & among;
             let owners = refusals | self.dialects.owners(Kind::Error, line) & among;
             if owners == 0 {
                 return None;
             }
             self.error = owners;
-            Some(Complaint { line: line.trim().to_owned(), refusal: refusals & self.candidates() != 0 })
+            let refusal = says_no_more && refusals & (self.candidates() | self.dialects.common) != 0;
+            Some(Complaint { line: line.trim().to_owned(), refusal })
         })
     }
+}
+
+/// A line of statistics, such as `Invalid input packets: 12` or `Error: none`.
+fn is_counter(line: &str) -> bool {
+    let Some((label, value)) = line.trim().rsplit_once(' ') else { return false };
+    let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
+    let is_plural = label.ends_with("s:") || label.ends_with(' ');
+    label.ends_with(':') && (value == "0" || value.eq_ignore_ascii_case("none")) || is_number && is_plural
 }
 
 /// Evidence that fits no candidate is ignored.

@@ -29,6 +29,8 @@ const PRINTING: &[&str] = &[
     "wr",
     "diagnose",
 ];
+/// As in `file show` and `/ip firewall filter print`.
+const VERB_WITHIN_WORDS: usize = 4;
 const RENAMING: &[&str] = &["hostname", "sysname", "switchname", "host-name", "pcname", "identity", "prompt", "name"];
 const MOVING: &[&str] = &["cd", "pushd", "popd", "su", "sudo", "exit", "logout", "source", ".", "deactivate", "bash"];
 const LEAVING: &[&str] = &["exit", "logout", "quit", "logoff", "reload", "reboot", "reset", "restart", "/quit"];
@@ -51,7 +53,8 @@ impl Command {
     }
 
     fn starts_with(&self, words: &[&str]) -> bool {
-        self.words().find(|word| !matches!(*word, "do" | "run")).is_some_and(|word| words.contains(&word))
+        let first = self.words().find(|word| !matches!(*word, "do" | "run"));
+        first.is_some_and(|first| words.iter().any(|word| word.eq_ignore_ascii_case(first)))
     }
 
     fn has(&self, words: &[&str]) -> bool {
@@ -59,7 +62,29 @@ impl Command {
     }
 
     pub fn only_prints(&self) -> bool {
-        self.starts_with(PRINTING) && !self.0.contains([';', '&']) && self.0.trim() != "sh"
+        let mut opening = self.words().take(VERB_WITHIN_WORDS).filter_map(|word| word.rsplit('/').next());
+        let prints = self.starts_with(PRINTING) || opening.any(|word| ["show", "print", "display"].contains(&word));
+        prints && !self.0.contains([';', '&']) && self.0.trim() != "sh"
+    }
+
+    pub fn never_asks(&self) -> bool {
+        self.only_prints() && !self.starts_with(&["copy", "write", "wr", "ping", "traceroute"])
+    }
+
+    /// Whoever names a pager has asked for it, so it says nothing about the device's own.
+    pub fn names_pager(&self) -> bool {
+        self.has(&["more", "less", "man"])
+    }
+
+    pub fn may_enter_environment(&self) -> bool {
+        !self.only_prints() && !self.starts_with(&["printf", "echo"])
+    }
+
+    /// Whether a quote or a bracket is still open at its end.
+    pub fn is_unfinished(&self) -> bool {
+        let count = |mark| self.0.matches(mark).count();
+        let open = [('(', ')'), ('{', '}'), ('[', ']')].into_iter().any(|(left, right)| count(left) > count(right));
+        open || count('"') % 2 == 1 || count('\'') % 2 == 1 || self.0.ends_with('\\')
     }
 
     pub fn shows_version(&self) -> bool {

@@ -10,6 +10,8 @@ use crate::text::Page;
 
 /// Past this many lines that are neither echo nor log, the echo is not coming.
 const MAX_STRAY_LINES: usize = 64;
+/// On a device that may not echo, less of the command than this may as well be its answer.
+const MIN_PARTIAL_BYTES: usize = 12;
 /// The share of a scrolled or garbled line's letter pairs that must occur in what was typed.
 const MIN_LIKENESS: f32 = 0.7;
 
@@ -83,7 +85,8 @@ impl Echo {
 
     /// Whether any of the echo was seen.
     pub fn has_begun(&self) -> bool {
-        self.progress.confirmed || self.progress.matched > 0
+        let least = if self.expected == Some(true) { 1 } else { MIN_PARTIAL_BYTES };
+        self.progress.confirmed || self.progress.matched >= least
     }
 
     pub fn has_text(&self) -> bool {
@@ -127,6 +130,10 @@ impl Echo {
         let prompted = text.len() < line.len();
         let shown = squeeze(text);
         if self.progress.confirmed {
+            if self.progress.strays < MAX_STRAY_LINES && dialects.is(Kind::Log, line) {
+                self.progress.strays += 1;
+                return false;
+            }
             // Some devices paint the whole line once more.
             self.progress.settled = !(prompted && !shown.is_empty() && shown == self.typed);
             return !self.progress.settled;
@@ -149,7 +156,7 @@ impl Echo {
             let plausible = whole && (in_place || from == 0 || matched > 0) || first || prompted || matched > 0;
             if length > 0 && plausible && (rest.is_empty() || rest == "?" || is_log(rest)) {
                 (self.progress.matched, self.progress.confirmed) = (from + length, whole);
-                return true;
+                return self.has_begun();
             }
         }
         // A message of no known shape ran into the echo, and this is the rest.
@@ -187,10 +194,17 @@ impl Echo {
         let repeated = shown.strip_suffix(&self.typed).is_some_and(|start| {
             start.ends_with(['#', '>', '$', '%', ']']) || self.typed.starts_with(start) || self.resembles(start)
         });
-        let hidden = shown.bytes().all(|byte| byte == b'*');
+        let hidden = self.expected == Some(true) && shown.bytes().all(|byte| byte == b'*');
+        let window = shown.trim_start_matches(['$', '<']).trim_end_matches(['$', '>']);
+        let windowed = (MIN_PARTIAL_BYTES..shown.len()).contains(&window.len()) && self.typed.contains(window);
         let room = self.prompt.len() + self.typed.len() + 2;
         let scrolled = shown.len() <= room && (self.expected == Some(true) || shown.len() * 2 >= room.min(80));
-        completed || repeated || hidden || shown.eq_ignore_ascii_case(&self.typed) || scrolled && self.resembles(shown)
+        completed
+            || repeated
+            || hidden
+            || windowed
+            || shown.eq_ignore_ascii_case(&self.typed)
+            || scrolled && self.resembles(shown)
     }
 
     fn resembles(&self, shown: &str) -> bool {

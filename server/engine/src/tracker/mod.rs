@@ -3,11 +3,15 @@
 mod collector;
 mod command;
 mod echo;
+mod ending;
+mod landmarks;
 mod lines;
 mod pace;
 mod prompts;
 mod reading;
+mod requests;
 mod typing;
+mod waits;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,6 +20,7 @@ use collector::Collector;
 pub use collector::{Output, Wanted};
 pub use command::{Command, Escalation};
 use echo::Echo;
+pub use ending::Ended;
 use lines::Lines;
 use pace::Pace;
 use prompts::Prompts;
@@ -23,17 +28,13 @@ pub use prompts::has_prompt_shape;
 pub use reading::{Reading, Sight};
 pub use typing::leaves_text;
 
-use crate::budget::Share;
-use crate::dialect::{Dialects, Kind, Recognition};
-use crate::text::{Screen, head};
+use crate::dialect::{Dialects, Recognition};
+use crate::text::Screen;
 use crate::{Pattern, Phase};
 
 /// How much text stays on the page, where the cursor can still rewrite it.
 const PAGE_BYTES_RUNNING: u64 = 40 << 10;
 const PAGE_BYTES_IDLE: u64 = 2 << 10;
-/// Of a flood, only the last lines of each read are searched for banners and reboots.
-const LANDMARK_LINES: usize = 128;
-const BANNER_LINES: usize = 12;
 /// A device that printed a terminal query and then nothing for this long is waiting for the reply.
 const QUERY_WAIT: Duration = Duration::from_millis(40);
 /// After this silence, an escape sequence that is still open will never close.
@@ -51,18 +52,6 @@ struct Running {
     rebooting: bool,
     /// Nobody typed it through us: it only looks like a command.
     foreign: bool,
-}
-
-/// How one of exec's commands ended.
-pub struct Ended {
-    /// What showed then; `None` if the connection was lost.
-    pub reading: Option<Reading>,
-    pub output: Output,
-    pub rx_from: u64,
-    pub rx_to: u64,
-    pub paged: bool,
-    pub at: Instant,
-    _share: Share,
 }
 
 pub struct Tracker {
@@ -84,6 +73,11 @@ pub struct Tracker {
     buried: Option<(u64, Instant)>,
     /// The last reading believed, while nothing has been typed since.
     anchor: Option<Reading>,
+    /// A question that no key has answered. Whatever is printed after it, Enter still would.
+    unanswered: Option<Reading>,
+    /// The last command has an open quote or bracket; or it leaves a shell.
+    left_open: bool,
+    leaving: bool,
     running: Option<Running>,
     ended: Option<Ended>,
     echoes: Option<bool>,
@@ -115,6 +109,9 @@ impl Tracker {
             pending: None,
             buried: None,
             anchor: None,
+            unanswered: None,
+            left_open: false,
+            leaving: false,
             running: None,
             ended: None,
             echoes: None,
@@ -172,45 +169,6 @@ impl Tracker {
             self.pending = (reading.sight != Sight::Nothing).then_some(reading);
         }
         self.trim_page();
-    }
-
-    /// Looks through the new lines for a banner, a boot, or a command that someone typed on another connection.
-    fn note_landmarks(&mut self) {
-        if self.running.as_ref().is_some_and(|running| running.command.only_prints()) {
-            return;
-        }
-        let (page, dialects) = (self.screen.page(), self.recognition.dialects.clone());
-        let from = self.running.as_ref().and_then(|running| running.echo.as_ref()).map_or(0, Echo::output_from);
-        let lines: Vec<_> = page.lines_back(self.lines.examined_to().max(from)).take(LANDMARK_LINES).collect();
-        let (mut rebooted_at, mut foreign) = (None, None);
-        for (offset, line) in lines.into_iter().rev() {
-            let end = offset + line.len() as u64;
-            self.restarted = self.restarted || dialects.is(Kind::Restarted, line);
-            if dialects.is(Kind::Reboot, line) {
-                (rebooted_at, foreign) = (Some(end), None);
-                self.recognition.forget();
-            }
-            if self.running.as_ref().is_none_or(|running| running.rebooting) || rebooted_at.is_some() {
-                self.recognition.note_banner(line);
-                self.booting |= self.prompts.last().is_none() && dialects.is(Kind::Boot, line);
-            }
-            if self.running.is_none() && !self.half_typed && offset >= self.floor {
-                let typed = self.prompts.opening(line).map(|known| line[known.text.len()..].trim());
-                let is_command = |text: &&str| text.starts_with(char::is_alphabetic) && !dialects.is(Kind::Log, text);
-                foreign = typed.filter(is_command).map(|text| (end, head(text, 256).to_owned())).or(foreign);
-            }
-        }
-        if let Some(end) = rebooted_at {
-            self.floor = end;
-            match &mut self.running {
-                Some(running) => running.rebooting = true,
-                None => self.forget_boot(),
-            }
-        } else if let Some((end, text)) = foreign {
-            self.start(Command(text), None, None);
-            self.floor = end;
-            self.running.iter_mut().for_each(|running| running.foreign = true);
-        }
     }
 
     fn trim_page(&mut self) {
@@ -315,6 +273,10 @@ impl Tracker {
         if let Some(running) = running {
             self.end(running, Some(reading.clone()), now);
         }
+        let asks = matches!(reading.sight, Sight::Password | Sight::NewPassword) && self.asker.is_some();
+        if reading.sight != Sight::MaybeQuestion {
+            self.unanswered = (asks || reading.sight == Sight::Question).then(|| reading.clone());
+        }
         self.answer_expected &= matches!(reading.sight, Sight::Booting);
         (self.anchor, self.seen) = (Some(reading.clone()), reading);
         self.trim_page();
@@ -329,26 +291,6 @@ impl Tracker {
         }
     }
 
-    fn end(&mut self, running: Running, reading: Option<Reading>, now: Instant) {
-        let (Some(echo), Some(collector)) = (running.echo, running.collector) else { return };
-        let page = self.screen.page();
-        let to = match &reading {
-            Some(Reading { sight: Sight::Prompt(_) | Sight::HalfTyped, output_end, .. }) => *output_end,
-            Some(Reading { sight: Sight::Login | Sight::Password, offset, .. }) => *offset,
-            _ => page.end() + page.line().len() as u64,
-        };
-        let (output, _share) = collector.finish(page, echo.output_from(), to);
-        if reading.as_ref().is_some_and(|reading| matches!(reading.sight, Sight::Prompt(_))) && echo.has_text() {
-            // One missing echo makes a device doubtful, and a second makes it one that does not echo.
-            self.echoes = if echo.has_begun() { Some(true) } else { (self.echoes != Some(true)).then_some(false) };
-        }
-        if running.command.shows_version() {
-            output.text.lines().take(BANNER_LINES).for_each(|line| self.recognition.note_banner(line));
-        }
-        let (rx_from, rx_to, paged) = (running.rx_from, self.seq, running.paged);
-        self.ended = Some(Ended { reading, output, rx_from, rx_to, paged, at: now, _share });
-    }
-
     fn forget_login(&mut self) {
         self.logouts += 1;
         (self.prompts, self.header_start, self.asker) = (Prompts::default(), None, None);
@@ -358,7 +300,7 @@ impl Tracker {
     fn forget_boot(&mut self) {
         self.forget_login();
         self.reboots += 1;
-        (self.echoes, self.anchor, self.booting) = (None, None, true);
+        (self.echoes, self.anchor, self.unanswered, self.booting) = (None, None, None, true);
     }
 
     /// The connection has ended. What the device shows is unknown, but its prompts are likely the same.
@@ -372,6 +314,7 @@ impl Tracker {
         self.lines.start_at(self.floor);
         (self.seen, self.pending, self.anchor, self.asker) = (Reading::default(), None, None, None);
         (self.half_typed, self.answer_expected, self.restarted) = (false, false, true);
+        self.unanswered = None;
         self.logouts += 1;
     }
 
@@ -445,16 +388,5 @@ impl Tracker {
 
     pub fn take_ended(&mut self) -> Option<Ended> {
         self.ended.take()
-    }
-
-    /// What the running command has printed, and the number of its first byte.
-    pub fn output_so_far(&self) -> Option<(Output, u64)> {
-        let Some(Running { echo: Some(echo), collector: Some(collector), rx_from, .. }) = &self.running else {
-            return None;
-        };
-        let page = self.screen.page();
-        let in_echo = page.end() <= echo.origin() && echo.explains(page.line());
-        let to = if in_echo { 0 } else { page.end() + page.line().len() as u64 };
-        Some((collector.copy(page, echo.output_from(), to), *rx_from))
     }
 }

@@ -92,6 +92,31 @@ impl Prompts {
         self.known.iter().any(flagged) || (ending(line) == ending(&last.text) && command.names(stem(line)))
     }
 
+    /// The known prompt that ends `line`, unless what comes before it is a decoration that `command` may have brought.
+    pub fn after_output(&self, line: &str, command: &Command) -> Option<&Prompt> {
+        let known = self.closing(line)?;
+        let before = &line[..line.len() - known.text.len()];
+        let is_tag = before.starts_with('(') && before.ends_with(") ");
+        let decorated = match known.phase {
+            Phase::Shell => is_tag && command.may_enter_environment(),
+            _ => {
+                is_tag
+                    || is_bracketed(line)
+                    || before.len() <= 2 && before.trim_matches(['*', '!', '+', ' ']).is_empty()
+            }
+        };
+        (!decorated && !command.names(stem(line))).then_some(known)
+    }
+
+    /// Whether a relative keeps the last prompt's name and its closing blank, as output that only resembles it would not.
+    pub fn is_close(&self, line: &str) -> bool {
+        let Some(last) = self.last() else { return false };
+        let longer = stem(line).len() > stem(&last.text).len() + 1 && stem(&last.text).len() < CUT_NAME_BYTES;
+        let spaced = |text: &str| text.trim_end().trim_end_matches(ENDINGS).ends_with(' ');
+        let same_blanks = line.ends_with(' ') == last.text.ends_with(' ') && (spaced(&last.text) || !spaced(line));
+        same_blanks && (!longer || is_bracketed(line) || last.phase == Phase::Shell)
+    }
+
     pub fn kinship(&self, line: &str) -> Option<Kinship> {
         if !has_prompt_shape(line) {
             return None;
@@ -124,7 +149,7 @@ pub fn has_prompt_shape(line: &str) -> bool {
     let count = |character| text.matches(character).count();
     let balanced = count('(') == count(')') && count('[') == count(']');
     let progress = match last {
-        '#' => body.ends_with('#'),
+        '#' => body.ends_with('#') || body.ends_with(": "),
         '%' => body.trim_end().ends_with(|digit: char| digit.is_ascii_digit()) && !body.contains('@'),
         '>' => {
             body.ends_with("--") || body.ends_with("==") || body.contains("</") || body.ends_with('/') && count('<') > 0

@@ -4,39 +4,16 @@ use std::time::Duration;
 
 use super::lines::before_log;
 use super::prompts::{Kinship, MAX_PROMPT_BYTES, Prompt, has_prompt_shape, is_bracketed};
+use super::requests::pager_key;
+use super::waits::*;
 use super::{Command, Running, Tracker, echo};
 use crate::Phase;
 use crate::dialect::Kind;
 use crate::text::tail;
 
-const fn ms(millis: u64) -> Duration {
-    Duration::from_millis(millis)
-}
-
-/// A known prompt in another mode. Output rarely stalls for this long, let alone on such a line.
-const RELATIVE: Duration = ms(60);
-/// Whatever comes in answer to our own Enter or login.
-const ANSWER: Duration = ms(200);
-const BURIED: Duration = ms(300);
-/// Log messages that never pause must not hide what is under them for ever.
-const BURIED_AT_MOST: Duration = ms(2000);
-const AFTER_TEXT: Duration = ms(400);
-/// A prompt of a dialect's shape that we did not ask for. It may be old output that a terminal server replays.
-const UNASKED: Duration = ms(700);
-const STRANGER: Duration = ms(1000);
-/// A stranger after a command that only prints.
-const SURPRISE: Duration = ms(2500);
-const FIRST_PAGER: Duration = ms(50);
-/// A line that may be a question, or a label whose value is slow to come.
-const BARE_COLON: Duration = ms(3000);
-/// The prompt has returned on a device that usually echoes, but the echo has not.
-const MISSING_ECHO: Duration = ms(3000);
-/// A known prompt with text of no known kind after it, which may be a message or the rest of the output.
-const UNDER_TEXT: Duration = ms(4000);
 const UNDER_TEXT_LINES: usize = 12;
-const REBOOT: Duration = ms(5000);
-/// A pager shows about this much before it stops.
-const PAGE_LINES: usize = 15;
+/// The answer to an Enter has a few lines at most. After more, it is a banner.
+const ANSWER_LINES: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Sight {
@@ -84,9 +61,9 @@ impl Reading {
 }
 
 #[derive(Clone, Copy)]
-struct Line<'a> {
-    text: &'a str,
-    offset: u64,
+pub(super) struct Line<'a> {
+    pub text: &'a str,
+    pub offset: u64,
 }
 
 impl<'a> Line<'a> {
@@ -94,18 +71,14 @@ impl<'a> Line<'a> {
         self.offset + self.text.len() as u64
     }
 
-    fn from(self, index: usize) -> Self {
+    pub fn from(self, index: usize) -> Self {
         Line { text: &self.text[index..], offset: self.offset + index as u64 }
     }
 
-    fn is(self, sight: Sight, quiet: Duration, why: &'static str) -> Reading {
+    pub fn is(self, sight: Sight, quiet: Duration, why: &'static str) -> Reading {
         let (line, offset) = (self.text.to_owned(), self.offset);
         Reading { sight, line, offset, output_end: offset, quiet, why, ..Reading::default() }
     }
-}
-
-fn pager_key(marker: &str) -> u8 {
-    if marker.to_lowercase().contains("(end)") { b'q' } else { b' ' }
 }
 
 impl Tracker {
@@ -125,6 +98,7 @@ impl Tracker {
     fn read_nothing(&self, line: Line) -> Reading {
         match &self.running {
             Some(running) if running.rebooting => line.is(Sight::Booting, REBOOT, "silence after a reboot's text"),
+            None if self.unanswered.is_some() => self.unanswered.clone().unwrap_or_default(),
             None if self.half_typed => line.is(Sight::HalfTyped, Duration::ZERO, "keys with no Enter"),
             None if self.booting => line.is(Sight::Booting, Duration::ZERO, "boot text"),
             _ => Reading::default(),
@@ -141,6 +115,13 @@ impl Tracker {
             return (prompt.offset >= self.floor && self.echoes != Some(true)).then_some(reading);
         }
         let reading = self.read_end(line).or_else(|| self.read_under_text(line, running))?;
+        let is_bare = matches!(reading.sight, Sight::Prompt(_)) && reading.output_end <= echo.output_from();
+        // The device may be about to paint the line again: after help, or because it echoes twice.
+        let reading = match reading.sight {
+            Sight::Prompt(_) if running.asks_help && running.command.0.len() > 1 => reading.at_least(STRANGER),
+            _ if is_bare && running.command.never_asks() => reading.at_least(RELATIVE),
+            _ => reading,
+        };
         Some(match self.echoes {
             _ if echo.is_confirmed() || running.paged || matches!(reading.sight, Sight::Pager(..)) => reading,
             Some(false) => reading,
@@ -184,7 +165,11 @@ impl Tracker {
         }
         let dialects = &self.recognition.dialects;
         // A prompt may open with a clock, as a log message does.
-        let is_log = || dialects.is(Kind::Log, line.text) && self.recognition.shape(line.text).0.is_none();
+        let may_be_prompt = || {
+            self.recognition.shape(line.text).0.is_some()
+                || self.running.is_some() && self.prompts.closing(line.text).is_some()
+        };
+        let is_log = || dialects.is(Kind::Log, line.text) && !may_be_prompt();
         if line.text.trim().is_empty() || is_log() {
             let plain = self.lines.plain.as_ref()?;
             let logs_follow = plain.logs_follow || !line.text.trim().is_empty();
@@ -231,8 +216,13 @@ impl Tracker {
         }
         let mut reading = self.read_request(line).filter(|request| match request.sight {
             Sight::PressReturn | Sight::Countdown => true,
-            Sight::Question if line.text.ends_with("]: ") && line.text.to_lowercase().contains("y/n") => true,
-            _ => logs_follow && !self.only_prints(),
+            _ if self.running.as_ref().is_some_and(|running| running.command.never_asks()) => false,
+            Sight::Question
+                if ["y/n", "yes/no", "[confirm]"].iter().any(|mark| line.text.to_lowercase().contains(mark)) =>
+            {
+                true
+            }
+            _ => logs_follow,
         });
         if logs_follow && self.recognition.dialects.pager_start(line.text) == Some(0) {
             reading = Some(line.is(Sight::Pager(0, pager_key(line.text)), BURIED, "a pager's marker under log lines"));
@@ -247,104 +237,27 @@ impl Tracker {
             let has_shape = || self.running.is_none() && self.recognition.shape(line.text).0.is_some();
             let relative = self.read_relative(line).filter(|relative| relative.offset == line.offset);
             reading = relative.or_else(|| self.read_stranger(line).filter(|_| has_shape()));
+            reading = reading.or_else(|| self.read_half_typed(line).filter(|_| !line.text.contains(": ")));
         }
         let reading = reading?.at_least(if logs_follow { BURIED } else { self.idle(STRANGER) });
         Some(Reading { at_most: Some(BURIED_AT_MOST.max(reading.quiet)), ..reading })
     }
 
-    fn read_half_typed(&self, line: Line) -> Option<Reading> {
-        let known = self.prompts.opening(line.text).map(|known| known.text.len());
-        let typed = match &self.running {
-            Some(running) => {
-                let typed = running.command.0.strip_suffix('?').filter(|_| running.asks_help)?;
-                known.is_some_and(|start| echo::squeeze(&line.text[start..]) == echo::squeeze(typed))
-            }
-            None => known.or_else(|| self.prompt_before_text(line.text)).is_some(),
-        };
-        typed.then(|| self.with_header(line.is(Sight::HalfTyped, RELATIVE, "text after a prompt")))
-    }
-
-    /// The length of a prompt of some dialect's shape that has more text after it.
-    fn prompt_before_text(&self, text: &str) -> Option<usize> {
-        if self.recognition.shape(text).0.is_some() {
-            return None;
-        }
-        let end = text.find(['#', '>', '$'])? + 1;
-        let end = end + usize::from(text[end..].starts_with(' '));
-        let typed = text[end..].starts_with(char::is_alphabetic) && !has_prompt_shape(text);
-        (typed && end > 2 && self.recognition.shape(&text[..end]).0.is_some()).then_some(end)
-    }
-
-    fn read_pager(&self, line: Line) -> Option<Reading> {
-        let page = self.screen.page();
-        let after_a_page = || self.only_prints() && page.lines_back(self.floor).nth(PAGE_LINES).is_some();
-        let marker = self.recognition.dialects.pager_start(line.text);
-        let words = line.text.to_lowercase();
-        let (start, quiet) = match marker {
-            Some(0) => (0, Duration::ZERO),
-            Some(start) => (start, AFTER_TEXT),
-            None if self.screen.in_scrolling_program() && (line.text == ":" || self.screen.line_is_reversed()) => {
-                (0, if line.text == ":" { Duration::ZERO } else { AFTER_TEXT })
-            }
-            None if (line.text == ":" || words.contains("to continue")) && after_a_page() => (0, STRANGER),
-            None => return None,
-        };
-        let wants_enter = ["enter", "return"].iter().any(|key| words.contains(key))
-            && !["space", "any key", "other key", "more"].iter().any(|key| words.contains(key));
-        let key = if wants_enter && marker.is_none() && quiet == STRANGER { b'\r' } else { pager_key(line.text) };
-        let first = if self.running.as_ref().is_some_and(|running| running.paged) { ms(0) } else { FIRST_PAGER };
-        let index = (line.offset - page.end()) as usize + start;
-        let known = self.running.as_ref().is_some_and(|running| running.paged && start == 0 && quiet == STRANGER);
-        let quiet = if known { FIRST_PAGER } else { quiet.max(first) };
-        Some(line.from(start).is(Sight::Pager(index, key), quiet, "a pager's marker"))
-    }
-
-    /// Reads a line that asks for something other than a command.
-    fn read_request(&self, line: Line) -> Option<Reading> {
-        let is = |kind| self.recognition.dialects.is(kind, line.text);
-        let quiet = if self.only_prints() { SURPRISE } else { self.idle(BURIED) };
-        let (sight, quiet, why) = match () {
-            () if self.is_continuation(line.text) => (Sight::Question, BURIED, "a continuation prompt"),
-            () if is(Kind::NewPassword) => (Sight::NewPassword, quiet, "a request for a new password"),
-            () if is(Kind::Password) && self.is_escalating() => (Sight::Password, RELATIVE, "an expected password"),
-            () if is(Kind::Password) => (Sight::Password, quiet, "a request for a password"),
-            () if is(Kind::Countdown) && self.running.is_none() => (Sight::Countdown, ms(0), "a boot countdown"),
-            () if is(Kind::Countdown) => return None,
-            () if is(Kind::Login) => (Sight::Login, quiet, "a request for a user name"),
-            () if is(Kind::PressReturn) => (Sight::PressReturn, quiet, "an invitation to press Enter"),
-            () if is(Kind::Question) => (Sight::Question, quiet.min(UNASKED).max(ANSWER), "a question"),
-            () => return None,
-        };
-        Some(line.is(sight, quiet, why))
-    }
-
-    pub fn is_continuation(&self, text: &str) -> bool {
-        let Some(last) = self.prompts.last().filter(|last| last.text != text) else { return false };
-        match text {
-            "... " => last.text == ">>> ",
-            "> " | ">> " | "More? " => last.phase == Phase::Shell,
-            _ => {
-                let zsh = ["quote> ", "heredoc> ", "for> ", "if> ", "while> ", "pipe> ", "cmdsubst> "];
-                last.phase == Phase::Shell && zsh.iter().any(|ending| text.ends_with(ending))
-            }
-        }
-    }
-
     fn read_relative(&self, line: Line) -> Option<Reading> {
         let unknown = Command::default();
         let command = self.running.as_ref().map_or(&unknown, |running| &running.command);
-        if self.prompts.is_restyled(line.text, command) {
-            return Some(self.read_prompt(line, RELATIVE, "a known prompt with a new flag or name"));
-        }
-        let kinship = self.prompts.kinship(line.text);
         let in_shell = self.prompts.last().is_some_and(|last| last.phase == Phase::Shell);
         let moved = in_shell && command.moves_shell() && self.recognition.shape(line.text).0 == Some(Phase::Shell);
-        let closing = self.prompts.closing(line.text).filter(|_| self.running.is_some());
-        if let Some(known) = closing.filter(|known| kinship.is_none() && !(moved && known.text.len() <= 4)) {
+        let closing = self.prompts.after_output(line.text, command).filter(|_| self.running.is_some());
+        if let Some(known) = closing.filter(|known| !(moved && known.text.len() <= 4)) {
             let quiet = if known.text.trim().len() <= 2 { STRANGER } else { AFTER_TEXT };
             let prompt = line.from(line.text.len() - known.text.len());
             return Some(prompt.is(Sight::Prompt(known.clone()), quiet, "a known prompt after other text"));
         }
+        if self.prompts.is_restyled(line.text, command) {
+            return Some(self.read_prompt(line, RELATIVE, "a known prompt with a new flag or name"));
+        }
+        let kinship = self.prompts.kinship(line.text);
         if let Some(start) = self.prompts.relative_within(line.text).filter(|_| kinship.is_none()) {
             return Some(self.read_prompt(line.from(start), STRANGER, "a relative of a known prompt after other text"));
         }
@@ -352,6 +265,7 @@ impl Tracker {
             // The rest of a known prompt may be on its way.
             Some(_) if self.prompts.last().is_some_and(|last| last.text.starts_with(line.text)) => STRANGER,
             Some(Kinship::Mode) if self.only_prints() => STRANGER,
+            Some(_) if !self.prompts.is_close(line.text) => STRANGER,
             Some(_) => RELATIVE,
             None if moved => ANSWER,
             None => return None,
@@ -367,7 +281,8 @@ impl Tracker {
         let unlikely = self.only_prints() || is_bracketed(line.text) || line.text == "#";
         let quiet = match &self.running {
             Some(_) if unlikely => SURPRISE,
-            None if in_dialect => self.idle(UNASKED),
+            None if in_dialect && self.screen.page().lines_back(self.floor).nth(ANSWER_LINES).is_some() => UNASKED,
+            None if in_dialect && line.text.trim().len() > 1 => self.idle(UNASKED),
             _ => STRANGER,
         };
         let guessed = self.running.is_some() || !in_dialect;
@@ -390,7 +305,7 @@ impl Tracker {
     }
 
     /// Takes the upper lines of a prompt that has several out of the output.
-    fn with_header(&self, mut reading: Reading) -> Reading {
+    pub(super) fn with_header(&self, mut reading: Reading) -> Reading {
         let page = self.screen.page();
         let fits = match &reading.sight {
             Sight::Prompt(prompt) => prompt.fits,
@@ -408,7 +323,7 @@ impl Tracker {
                 break;
             }
             let Some(is_config) = self.recognition.header(text, fits).or(learnt.then_some(false)) else { break };
-            if stands_alone && !(is_config || config || learnt) {
+            if stands_alone && !(is_config || config || learnt) || is_config && reading.line.trim_end().ends_with('>') {
                 break;
             }
             (reading.output_end, config) = (offset, config || is_config);
@@ -426,7 +341,7 @@ impl Tracker {
     }
 
     /// How long to wait for something that no command of ours is printing.
-    fn idle(&self, unasked: Duration) -> Duration {
+    pub(super) fn idle(&self, unasked: Duration) -> Duration {
         match () {
             () if self.running.is_some() => STRANGER,
             () if self.answer_expected => ANSWER.min(unasked),
@@ -434,11 +349,7 @@ impl Tracker {
         }
     }
 
-    fn only_prints(&self) -> bool {
+    pub(super) fn only_prints(&self) -> bool {
         self.running.as_ref().is_some_and(|running| running.command.only_prints())
-    }
-
-    fn is_escalating(&self) -> bool {
-        self.running.as_ref().is_some_and(|running| running.command.escalation().is_some())
     }
 }

@@ -81,7 +81,7 @@ impl Tracker {
     /// Keys are sent with no Enter.
     pub fn press(&mut self, keys: &[u8], now: Instant) {
         self.accept_pending();
-        self.ended = None;
+        (self.ended, self.unanswered) = (None, None);
         match self.seen.sight {
             Sight::Pager(start, _) => self.leave_pager(start),
             Sight::Question if self.running.is_none() => self.start(Command::default(), None, None),
@@ -149,6 +149,8 @@ impl Tracker {
 
     pub(super) fn start(&mut self, command: Command, echo: Option<Echo>, collector: Option<Collector>) {
         self.prompts.keep_guess();
+        let goes_on = self.seen.sight == Sight::Question && self.left_open;
+        (self.left_open, self.leaving) = (goes_on || command.is_unfinished(), command.may_log_out());
         self.leave_line();
         let (rx_from, asks_help, paged, rebooting, foreign) = (self.seq, false, false, false, false);
         self.running = Some(Running { command, echo, collector, rx_from, asks_help, paged, rebooting, foreign });
@@ -158,6 +160,6 @@ impl Tracker {
         self.screen.page_mut().freeze();
         self.floor = self.screen.page().end() + self.line().len() as u64;
         (self.seen, self.pending, self.anchor, self.ended) = (Reading::default(), None, None, None);
-        (self.half_typed, self.answer_expected) = (false, false);
+        (self.half_typed, self.answer_expected, self.unanswered) = (false, false, None);
     }
 }

@@ -7,6 +7,7 @@ mod echoes;
 mod endings;
 mod exec;
 mod logs;
+mod look_alikes;
 mod provisioning;
 mod reading;
 mod rig;

@@ -18,7 +18,8 @@ impl Exec {
         let command = &self.request.command;
         let length = command.find('?')? + 1;
         let in_shell = device.tracker.phase_of(device.tracker.seen()) == Phase::Shell;
-        let may_act = device.tracker.recognition.help_key().unwrap_or(!in_shell || command.ends_with(" ?"));
+        // Some routers' command lines pass for an ordinary shell.
+        let may_act = device.tracker.recognition.help_key().unwrap_or(!in_shell) || command.ends_with(" ?");
         may_act.then_some(length)
     }
 
@@ -45,6 +46,10 @@ impl Exec {
             reply.fault = Some(Fault::new(Code::InvalidArgument, message));
         }
         if device.tracker.seen().sight != Sight::HalfTyped {
+            // The line may still be there, though the device has not shown it.
+            if typed > 1 && matches!(device.tracker.seen().sight, Sight::Prompt(_)) {
+                device.press(b"\x15", now);
+            }
             return Some(reply);
         }
         device.abort(now);

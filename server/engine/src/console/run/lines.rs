@@ -169,7 +169,7 @@ impl Lines {
 
 fn banner_due(exec: &Exec, device: &Device) -> Option<Instant> {
     let tracker = &device.tracker;
-    let undecided = matches!(&tracker.glance().sight, Sight::Prompt(prompt) if prompt.text.trim() != ">");
+    let undecided = matches!(tracker.glance().sight, Sight::Prompt(_));
     let echoed = exec.sent && device.is_ready() && tracker.is_past_echo() && !undecided;
     let says_so = || tracker.output_so_far().is_some_and(|(output, _)| output.text.contains("Enter TEXT message"));
     echoed.then(|| {
