@@ -133,7 +133,8 @@ impl Recognition {
         let opening: Vec<_> = lines.by_ref().take(SHORT_OUTPUT_LINES).collect();
         let examined = if lines.next().is_some() { OPENING_LINES } else { SHORT_OUTPUT_LINES };
         // A shell prints files and other programs' text, so only its own wording counts there.
-        let among = if phase == Phase::Shell { self.named | self.prompt } else { Set::MAX };
+        let among =
+            if phase == Phase::Shell { self.named | self.prompt | self.dialects.named("linux") } else { Set::MAX };
         // A listing may quote a refusal, and running that command again is not what anyone asked for.
         let belongs = |line: &&str| {
             let is_aside =

@@ -152,7 +152,8 @@ impl Echo {
         for from in [matched, 0, overlap].into_iter().filter(|_| in_place || matched > 0 || self.expected == Some(true))
         {
             let (length, rest) = consume(text, &self.typed[from..]);
-            let whole = from + length == self.typed.len();
+            // A device that answers `?` at once may not echo it.
+            let whole = matches!(&self.typed[from + length..], "" | "?");
             let plausible = whole && (in_place || from == 0 || matched > 0) || first || prompted || matched > 0;
             if length > 0 && plausible && (rest.is_empty() || rest == "?" || is_log(rest)) {
                 (self.progress.matched, self.progress.confirmed) = (from + length, whole);

@@ -12,8 +12,6 @@ use crate::dialect::Kind;
 use crate::text::tail;
 
 const UNDER_TEXT_LINES: usize = 12;
-/// The answer to an Enter has a few lines at most. After more, it is a banner.
-const ANSWER_LINES: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Sight {
@@ -278,10 +276,11 @@ impl Tracker {
         if !has_prompt_shape(line.text) && (!in_dialect || line.text.ends_with(']')) {
             return None;
         }
+        let in_banner = || self.screen.page().lines_back(self.floor).any(|(_, text)| !text.trim().is_empty());
         let unlikely = self.only_prints() || is_bracketed(line.text) || line.text == "#";
         let quiet = match &self.running {
             Some(_) if unlikely => SURPRISE,
-            None if in_dialect && self.screen.page().lines_back(self.floor).nth(ANSWER_LINES).is_some() => UNASKED,
+            None if in_dialect && in_banner() => UNASKED,
             None if in_dialect && line.text.trim().len() > 1 => self.idle(UNASKED),
             _ => STRANGER,
         };

@@ -33,7 +33,7 @@ fn the_line_is_erased_after_help_however_late_it_is_painted() {
         rig.plays(help).plays("<<=\x15>>").reply(id).prints("  arp\n");
     });
     at("u@router:~$ ", |rig| {
-        let script = "<<=reboot ?>>reboot ?\r\n  at\r\nu@router:~$ reboot <<=\x15>>\r\x1b[Ku@router:~$ ";
+        let script = "<<=reboot ?>>reboot \r\n  at\r\nu@router:~$ reboot <<=\x15>>\r\x1b[Ku@router:~$ ";
         rig.exec(exec("reboot ?"), script).prints("  at\n");
     });
 }

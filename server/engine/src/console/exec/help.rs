@@ -8,8 +8,10 @@ use crate::device::Device;
 use crate::tracker::Sight;
 use crate::{Code, Fault, Phase};
 
-/// How long a device may sit on a `?` before it counts as an ordinary character: one that ends the line, or any other.
+/// How long a device may sit on a `?` before it counts as an ordinary character: one that ends the line, the same
+/// where its dialect has help, and any other.
 const HELP_WAIT: Duration = Duration::from_secs(2);
+const SLOW_HELP_WAIT: Duration = Duration::from_secs(7);
 const CHARACTER_WAIT: Duration = Duration::from_millis(500);
 
 impl Exec {
@@ -26,7 +28,14 @@ impl Exec {
     pub(super) fn help_due(&self, device: &Device) -> Option<Instant> {
         let Stage::AskingHelp(typed) = self.stage else { return None };
         let asks = self.request.command[typed..].trim().is_empty() || self.request.command[..typed].ends_with(" ?");
-        let wait = if asks { HELP_WAIT } else { CHARACTER_WAIT };
+        let surely = self.request.command.ends_with(" ?") && device.tracker.recognition.help_key() == Some(true);
+        let wait = if surely {
+            SLOW_HELP_WAIT
+        } else if asks {
+            HELP_WAIT
+        } else {
+            CHARACTER_WAIT
+        };
         (device.is_ready() && device.tracker.help_is_ignored()).then(|| device.silent_since + wait)
     }
 
