@@ -100,7 +100,7 @@ impl Tracker {
         let (mark, is_known) = (text.trim(), self.prompts.exact(text).is_some());
         let is_sql = ["=# ", "=> ", "sql> "].iter().any(|ending| last.text.ends_with(ending) && last.text.len() > 3)
             && ["-# ", "-> ", "'# ", "'> ", "(# ", "(> "].iter().any(|ending| text.ends_with(ending));
-        let is_usual = CONTINUATIONS.contains(&mark.trim_start_matches(['{', '[', '(', '"']))
+        let is_usual = CONTINUATIONS.contains(&mark.trim_start_matches(['{', '[', '(', '"', '\\']))
             && (!mark.ends_with("...") || text.ends_with(' ') && (self.left_open || last.text == ">>> "))
             || ZSH_CONTINUATIONS.iter().any(|ending| mark.ends_with(ending));
         match () {
