@@ -65,14 +65,21 @@ func PackLabWith(path string, lookupEnv func(name string) (value string, isSet b
 	return PackedLab{Lab: lab}, nil
 }
 
+// RegisteredLab names a lab that is registered in the agent's configuration.
+func RegisteredLab(name string) PackedLab {
+	return PackedLab{Lab: &Lab{Name: name}}
+}
+
 // readLab never cleans a path, which would resolve ".." without following links.
 func readLab(path string) (lab *Lab, err error) {
+	// In a directory with a manifest, its lab server may know the nodes.
+	_, noManifest := os.Stat(path + "/" + manifestFile)
 	if file, err := os.Stat(path); err == nil && file.IsDir() {
 		path = strings.TrimSuffix(path, "/") + "/" + topologyFile
 	}
 	parent, name := filepath.Split(path)
 	lab = &Lab{TopologyFile: name}
-	if lab.Topology, err = readLimited(path); err != nil {
+	if lab.Topology, err = readLimited(path); err != nil && (noManifest != nil || !errors.Is(err, fs.ErrNotExist)) {
 		return nil, unreadable(path, err)
 	}
 	if lab.Manifest, err = readLimited(parent + manifestFile); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -142,7 +149,7 @@ func namedVariables(files ...[]byte) (names []string) {
 
 // labKey depends on where the lab is, and not on what it says.
 func labKey(lab *wire.Lab) string {
-	digest := sha256.Sum256([]byte(lab.GetDirectory() + "\n" + lab.GetTopologyFile()))
+	digest := sha256.Sum256([]byte(cmp.Or(lab.GetDirectory(), lab.GetName()) + "\n" + lab.GetTopologyFile()))
 	return hex.EncodeToString(digest[:16])
 }
 

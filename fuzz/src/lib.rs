@@ -13,5 +13,5 @@ pub fn console(wire: Wire, now: Instant) -> Console {
 }
 
 pub fn call(request: Request, settings: Settings) -> Call {
-    Call { request, session: None, owner: String::new(), settings: settings.into(), wake: false }
+    Call { request, session: None, owner: String::new(), token: None, settings: settings.into(), wake: false }
 }

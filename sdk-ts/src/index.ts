@@ -4,7 +4,7 @@ export type { CallOptions, CheckedCallOptions, Input } from "./call.js";
 export { Client } from "./client.js";
 export { ConsoleError, EveIacError, LabError, NoAgentError, RequestError } from "./errors.js";
 export * from "./generated/types.js";
-export { type PackedLab, type PackOptions, packLab } from "./pack.js";
+export { type PackedLab, type PackOptions, packLab, registeredLab } from "./pack.js";
 export type { Session } from "./session.js";
 export type { ClientOptions } from "./settings.js";
 export { VERSION } from "./version.js";

@@ -1,7 +1,7 @@
 /** A lab on disk as a Lab message. Every SDK must produce the same bytes, so nothing here parses YAML. */
 
 import { createHash } from "node:crypto";
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
@@ -31,7 +31,8 @@ export function packLab(path: string | URL, { env = process.env }: PackOptions =
   const given = path instanceof URL ? fileURLToPath(path) : path;
   // Not path.join, which would resolve ".." without following links.
   const topologyPath = isDirectory(given) ? `${given.replace(/\/$/, "")}/${TOPOLOGY_FILE}` : given;
-  const topology = read(topologyPath);
+  // A manifest's lab server knows the nodes.
+  const topology = read(topologyPath) ?? (existsSync(`${given}/${MANIFEST_FILE}`) ? Buffer.alloc(0) : undefined);
   if (!topology) {
     const advice = `give a directory that holds ${TOPOLOGY_FILE}, or a topology file's path`;
     throw invalid(`${topologyPath} does not exist; ${advice}`);
@@ -58,11 +59,19 @@ export function packLab(path: string | URL, { env = process.env }: PackOptions =
   return { lab };
 }
 
+/** Names a lab that is registered in the agent's configuration. */
+export function registeredLab(name: string): PackedLab {
+  const none = Buffer.alloc(0);
+  return {
+    lab: { name, directory: "", topology_file: "", topology: none, manifest: none, variables: [], search_path: "" },
+  };
+}
+
 let lastKey = { place: "", key: "" };
 
 /** Depends on where the lab is, and not on what it says. */
 export function labKey(lab: Lab): string {
-  const place = `${lab.directory}\n${lab.topology_file}`;
+  const place = `${lab.directory || lab.name}\n${lab.topology_file}`;
   if (place !== lastKey.place) lastKey = { place, key: createHash("sha256").update(place).digest("hex").slice(0, 32) };
   return lastKey.key;
 }

@@ -10,6 +10,7 @@ from eveiac._errors import NoAgentError as NoAgentError
 from eveiac._errors import RequestError as RequestError
 from eveiac._pack import PackedLab as PackedLab
 from eveiac._pack import pack_lab as pack_lab
+from eveiac._pack import registered_lab as registered_lab
 from eveiac._redaction import hide_secrets_in_reprs as _hide_secrets_in_reprs
 from eveiac._session import AsyncSession as AsyncSession
 from eveiac._session import Session as Session

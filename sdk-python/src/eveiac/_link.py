@@ -91,7 +91,7 @@ class Link:
         headers = self.settings.headers
         if method.lab:
             lab = method.lab(request)
-            headers += (("x-eve-iac-lab", lab_key(lab.directory, lab.topology_file)),)
+            headers += (("x-eve-iac-lab", lab_key(lab.directory or lab.name, lab.topology_file)),)
         budget_ms = method.budget_ms(request)
         return (budget_ms / 1000 + _DEADLINE_GRACE_S if budget_ms else None), headers
 

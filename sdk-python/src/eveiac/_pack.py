@@ -40,6 +40,9 @@ def pack_lab(path: str | os.PathLike[str], *, env: Mapping[str, str] | None = No
         raise _invalid(f"the lab's path is empty; give a directory that holds {_TOPOLOGY_FILE}")
     topology_path = Path(path, _TOPOLOGY_FILE) if os.path.isdir(path) else Path(path)
     topology = _read(topology_path)
+    # A manifest's lab server knows the nodes.
+    if topology is None and os.path.exists(Path(path, _MANIFEST_FILE)):
+        topology = b""
     if topology is None:
         advice = f"give a directory that holds {_TOPOLOGY_FILE}, or a topology file's path"
         raise _invalid(f"{topology_path} does not exist; {advice}")
@@ -64,6 +67,11 @@ def pack_lab(path: str | os.PathLike[str], *, env: Mapping[str, str] | None = No
         search_path=os.fsencode(env.get("PATH", "")).decode(errors="replace"),
     )
     return PackedLab(lab)
+
+
+def registered_lab(name: str) -> PackedLab:
+    """Names a lab that is registered in the agent's configuration."""
+    return PackedLab(Lab(name=name))
 
 
 @lru_cache

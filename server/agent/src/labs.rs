@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use eve_iac_api::{self as api, Error, ErrorCode, MAX_LAB_BYTES};
-use eve_iac_lab::{Lab, LabError, Source};
+use eve_iac_lab::{Lab, LabError, Origin, Source};
 use prost::Message;
 use prost::bytes::Bytes;
 
@@ -13,32 +13,40 @@ const MAX_CACHED_BYTES: usize = 16 << 20;
 /// Room for the lab's name, directory and `PATH`.
 const ENVELOPE_BYTES: usize = 256 << 10;
 
+/// All that a parsed lab depends on.
+#[derive(Clone, PartialEq)]
+pub struct Recipe {
+    pub origin: Origin,
+    pub packed: api::Lab,
+    pub listed_nodes: Vec<String>,
+}
+
 /// Most recently used first.
-type Cache = VecDeque<(api::Lab, Arc<Lab>)>;
+type Cache = VecDeque<(Recipe, Arc<Lab>)>;
 
 #[derive(Default)]
 pub struct Labs(Mutex<Cache>);
 
 impl Labs {
-    pub async fn get(&self, packed: Option<api::Lab>) -> Result<Arc<Lab>, Error> {
-        let mut packed = packed.ok_or_else(|| invalid("the request has no `lab`; pack one with the SDK's pack_lab"))?;
-        if let Some(lab) = self.cached(&packed) {
+    pub async fn get(&self, recipe: &Recipe) -> Result<Arc<Lab>, Error> {
+        if let Some(lab) = self.cached(recipe) {
             return Ok(lab);
         }
-        if packed.encoded_len() > MAX_LAB_BYTES + ENVELOPE_BYTES {
+        if recipe.packed.encoded_len() > MAX_LAB_BYTES + ENVELOPE_BYTES {
             return Err(invalid(format!("the lab is larger than {MAX_LAB_BYTES} bytes; split it")));
         }
+        let mut recipe = recipe.clone();
         // These are slices of the connection's buffer, which the cache must not keep alive.
-        packed.topology = Bytes::copy_from_slice(&packed.topology);
-        packed.manifest = Bytes::copy_from_slice(&packed.manifest);
-        let parsing = tokio::task::spawn_blocking(move || parse(&packed).map(|lab| (packed, Arc::new(lab))));
-        let (packed, lab) = parsing.await.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))??;
+        recipe.packed.topology = Bytes::copy_from_slice(&recipe.packed.topology);
+        recipe.packed.manifest = Bytes::copy_from_slice(&recipe.packed.manifest);
+        let parsing = tokio::task::spawn_blocking(move || parse(&recipe).map(|lab| (recipe, Arc::new(lab))));
+        let (recipe, lab) = parsing.await.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))??;
         let mut cache = self.cache();
-        cache.retain(|(other, _)| *other != packed);
-        cache.push_front((packed, lab.clone()));
+        cache.retain(|(other, _)| *other != recipe);
+        cache.push_front((recipe, lab.clone()));
         let mut bytes = 0;
-        let fitting = cache.iter().take(MAX_CACHED_LABS).take_while(|(packed, _)| {
-            bytes += packed.encoded_len();
+        let fitting = cache.iter().take(MAX_CACHED_LABS).take_while(|(recipe, _)| {
+            bytes += recipe.packed.encoded_len() + recipe.listed_nodes.iter().map(String::len).sum::<usize>();
             bytes <= MAX_CACHED_BYTES
         });
         let fitting = fitting.count();
@@ -46,9 +54,9 @@ impl Labs {
         Ok(lab)
     }
 
-    fn cached(&self, packed: &api::Lab) -> Option<Arc<Lab>> {
+    fn cached(&self, recipe: &Recipe) -> Option<Arc<Lab>> {
         let mut cache = self.cache();
-        let place = cache.iter().position(|(other, _)| other == packed)?;
+        let place = cache.iter().position(|(other, _)| other == recipe)?;
         let entry = cache.remove(place)?;
         cache.push_front(entry);
         cache.front().map(|(_, lab)| lab.clone())
@@ -59,7 +67,7 @@ impl Labs {
     }
 }
 
-fn parse(packed: &api::Lab) -> Result<Lab, Error> {
+fn parse(Recipe { origin, packed, listed_nodes }: &Recipe) -> Result<Lab, Error> {
     let source = Source {
         name: &packed.name,
         directory: &packed.directory,
@@ -68,12 +76,14 @@ fn parse(packed: &api::Lab) -> Result<Lab, Error> {
         manifest: &packed.manifest,
         variables: packed.variables.iter().map(|variable| (&*variable.name, &*variable.value)).collect(),
         search_path: &packed.search_path,
+        origin: *origin,
+        listed_nodes,
     };
     Lab::parse(&source).map_err(|error| lab_error(&error))
 }
 
 pub fn lab_error(error: &LabError) -> Error {
-    Error::new(if error.is_unsupported() { ErrorCode::Unsupported } else { ErrorCode::InvalidLab }, error.to_string())
+    Error::new(ErrorCode::InvalidLab, error.to_string())
 }
 
 fn invalid(message: impl Into<String>) -> Error {

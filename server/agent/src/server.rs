@@ -1,24 +1,27 @@
 //! Puts the services on their sockets, and takes them off again.
 
 use std::future::pending;
-use std::io;
 use std::pin::pin;
 use std::time::Duration;
 
 use eve_iac_api::agent_service_server::AgentServiceServer;
 use eve_iac_api::console_service_server::ConsoleServiceServer;
 use eve_iac_api::{DESCRIPTORS, VERSION, VERSION_HEADER};
-use futures_util::stream::{self, Stream};
-use tokio::net::{UnixListener, UnixStream};
-use tokio::time::{sleep, timeout};
+use futures_util::future::{OptionFuture, try_join};
+use tokio::time::timeout;
 use tonic::codegen::http::{HeaderValue, Response};
+use tonic::service::{InterceptorLayer, Routes};
 use tonic::transport::Server;
+use tonic::{Request, Status};
 use tower::util::MapResponseLayer;
 
 use crate::Config;
+use crate::access::Access;
 use crate::console::Consoles;
+use crate::listeners::{Listeners, tcp_connections, unix_connections};
 use crate::state::Agent;
 use crate::status_service::StatusService;
+use crate::tokens::authenticate;
 
 /// A lab at its limit and a long run.
 const MAX_REQUEST_BYTES: usize = 16 << 20;
@@ -26,8 +29,8 @@ const MAX_CALLS_PER_CONNECTION: u32 = 32_768;
 const MAX_FRAME_BYTES: u32 = 1 << 20;
 /// How long clients get to take their last replies.
 const GOODBYE: Duration = Duration::from_secs(2);
-/// Out of descriptors, accepting fails at once until one is freed.
-const ACCEPT_RETRY: Duration = Duration::from_millis(100);
+/// A client that has vanished from the network must not keep its streams and leases.
+const PING_INTERVAL: Duration = Duration::from_secs(30);
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
@@ -39,13 +42,13 @@ pub enum ServeError {
 
 /// Serves until `stop`, a `StopAgent` call, or `idle_exit` with nothing to do.
 pub async fn serve(
-    listeners: Vec<UnixListener>,
+    listeners: Listeners,
     config: Config,
     idle_exit: Option<Duration>,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> Result<(), ServeError> {
     let agent = Agent::new(config);
-    let dialects = agent.dialects.clone();
+    let dialects = agent.config.dialects.clone();
     tokio::task::spawn_blocking(move || dialects.prepare());
 
     let (health, health_service) = tonic_health::server::health_reporter();
@@ -62,17 +65,36 @@ pub async fn serve(
         response.headers_mut().insert(VERSION_HEADER, HeaderValue::from_static(VERSION));
         response
     };
-    let router = Server::builder()
-        .max_concurrent_streams(MAX_CALLS_PER_CONNECTION)
-        .max_frame_size(MAX_FRAME_BYTES)
-        .layer(MapResponseLayer::new(stamp))
-        .add_service(ConsoleServiceServer::new(Consoles(agent.clone())).max_decoding_message_size(MAX_REQUEST_BYTES))
-        .add_service(AgentServiceServer::new(StatusService(agent.clone())))
-        .add_service(health_service)
-        .add_service(reflection().build_v1()?)
-        .add_service(reflection().build_v1alpha()?);
-    let incoming = stream::select_all(listeners.into_iter().map(|listener| Box::pin(connections(listener))));
-    let mut serving = pin!(router.serve_with_incoming_shutdown(incoming, agent.stop.cancelled()));
+    let routes =
+        Routes::new(ConsoleServiceServer::new(Consoles(agent.clone())).max_decoding_message_size(MAX_REQUEST_BYTES))
+            .add_service(AgentServiceServer::new(StatusService(agent.clone())))
+            .add_service(health_service)
+            .add_service(reflection().build_v1()?)
+            .add_service(reflection().build_v1alpha()?);
+    let server = || Server::builder().max_concurrent_streams(MAX_CALLS_PER_CONNECTION).max_frame_size(MAX_FRAME_BYTES);
+    let stamp = MapResponseLayer::new(stamp);
+
+    let as_owner = InterceptorLayer::new(|request| marked(request, Access::Owner));
+    let for_owner = server().layer(as_owner).layer(stamp.clone());
+    let tokens = agent.config.tokens.clone();
+    let as_token = InterceptorLayer::new(move |request: Request<()>| {
+        let token = authenticate(&tokens, request.metadata())?;
+        marked(request, Access::Token(token))
+    });
+    let mut for_tokens = server().http2_keepalive_interval(Some(PING_INTERVAL)).layer(as_token).layer(stamp);
+    if let Some(tls) = &agent.config.tls {
+        for_tokens = for_tokens.tls_config(tls.clone())?;
+    }
+    let Listeners { unix, tcp } = listeners;
+    let stopping = || agent.stop.cancelled();
+    let unix = (!unix.is_empty())
+        .then(|| for_owner.serve_with_incoming_shutdown(routes.clone(), unix_connections(unix), stopping()));
+    let tcp =
+        (!tcp.is_empty()).then(|| for_tokens.serve_with_incoming_shutdown(routes, tcp_connections(tcp), stopping()));
+    let mut serving = pin!(async {
+        let unix = async { OptionFuture::from(unix).await.transpose() };
+        try_join(unix, async { OptionFuture::from(tcp).await.transpose() }).await.map(drop)
+    });
 
     let idle = async {
         match idle_exit {
@@ -95,16 +117,7 @@ pub async fn serve(
     Ok(timeout(GOODBYE, serving).await.unwrap_or(Ok(()))?)
 }
 
-fn connections(listener: UnixListener) -> impl Stream<Item = io::Result<UnixStream>> {
-    stream::unfold(listener, |listener| async {
-        loop {
-            match listener.accept().await {
-                Ok((connection, _)) => return Some((Ok(connection), listener)),
-                Err(error) => {
-                    tracing::warn!(%error, "could not accept a client");
-                    sleep(ACCEPT_RETRY).await;
-                }
-            }
-        }
-    })
+fn marked(mut request: Request<()>, access: Access) -> Result<Request<()>, Status> {
+    request.extensions_mut().insert(access);
+    Ok(request)
 }

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use eve_iac_engine::Dialects;
 use eve_iac_hub::Hubs;
+use eve_iac_lab_server::Servers;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
@@ -14,7 +14,8 @@ use crate::labs::Labs;
 pub struct Agent {
     pub hubs: Arc<Hubs>,
     pub labs: Labs,
-    pub dialects: Arc<Dialects>,
+    pub servers: Servers,
+    pub config: Config,
     pub started: Instant,
     pub stop: CancellationToken,
     last_request: Mutex<Instant>,
@@ -25,7 +26,8 @@ impl Agent {
         Arc::new(Self {
             hubs: Hubs::new(config.dialects.clone()),
             labs: Labs::default(),
-            dialects: config.dialects,
+            servers: Servers::default(),
+            config,
             started: Instant::now(),
             stop: CancellationToken::new(),
             last_request: Mutex::new(Instant::now()),

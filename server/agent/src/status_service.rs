@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use eve_iac_api::agent_service_server::AgentService;
-use eve_iac_api::{GetAgentStatusRequest, GetAgentStatusResponse, StopAgentRequest, StopAgentResponse, VERSION};
+use eve_iac_api::{Error, GetAgentStatusRequest, GetAgentStatusResponse, StopAgentRequest, StopAgentResponse, VERSION};
 use tonic::{Request, Response, Status};
 
+use crate::access::Access;
 use crate::state::Agent;
 
 pub struct StatusService(pub Arc<Agent>);
@@ -28,7 +29,8 @@ impl AgentService for StatusService {
         }))
     }
 
-    async fn stop_agent(&self, _: Request<StopAgentRequest>) -> Result<Response<StopAgentResponse>, Status> {
+    async fn stop_agent(&self, request: Request<StopAgentRequest>) -> Result<Response<StopAgentResponse>, Status> {
+        Access::of(&request).may_manage_agent().map_err(Error::from)?;
         self.0.stop.cancel();
         Ok(Response::new(StopAgentResponse { ok: true }))
     }

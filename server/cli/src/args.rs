@@ -12,7 +12,7 @@ use crate::exit::Exit;
 use crate::mcp::Mcp;
 use crate::output::Output;
 use crate::serve::Serve;
-use crate::verbs::{AgentVerb, ConsoleVerb, LabVerb};
+use crate::verbs::{AgentVerb, ConsoleVerb, LabVerb, TokenVerb};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -22,8 +22,9 @@ Examples:
   eve-iac console history ./lab n_1 --bytes 16384
 
 Environment:
-  EVE_IAC_AGENT  unix:PATH or http://HOST:PORT; by default your own agent, started on first use
-  EVE_IAC_TOKEN  A bearer token for that agent
+  EVE_IAC_AGENT    unix:PATH, https://HOST:PORT or http://HOST:PORT; by default your own agent
+  EVE_IAC_TOKEN    A bearer token for that agent
+  EVE_IAC_CA_FILE  Certificates to trust for https://, in place of the system's
 
 Exit status:
   0 ok, 1 failed, 2 bad usage or input, 3 no agent, 124 timed out";
@@ -44,7 +45,7 @@ pub enum Verb {
     /// Run commands and dialogues on consoles, and read what they print
     #[command(subcommand)]
     Console(ConsoleVerb),
-    /// Inspect a lab
+    /// Start or inspect a lab
     #[command(subcommand)]
     Lab(LabVerb),
     /// Offer labs' consoles to an AI agent, as MCP tools over stdio
@@ -52,6 +53,9 @@ pub enum Verb {
     /// Check, start or stop the agent
     #[command(subcommand)]
     Agent(AgentVerb),
+    /// Make tokens for a shared agent
+    #[command(subcommand)]
+    Token(TokenVerb),
     /// Run an agent in the foreground
     Serve(Serve),
     /// Print a shell's completion script

@@ -45,6 +45,7 @@ fn run(verb: Verb, output: &Output) -> Outcome {
         Verb::Console(verb) => client()?.block_on(verb.run(output)),
         Verb::Lab(verb) => client()?.block_on(verb.run(output)),
         Verb::Agent(verb) => client()?.block_on(verb.run(output)),
+        Verb::Token(verb) => verb.run(output),
         Verb::Mcp(mcp) => mcp.run(),
         Verb::Serve(serve) => serve.run(output),
         Verb::Completions { shell } => Ok(args::print_completions(shell, output)),

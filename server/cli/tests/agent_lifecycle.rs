@@ -243,7 +243,7 @@ fn bad_input_is_refused_before_an_agent_starts() {
     assert_refused(user.call("console exec . n_1 show"), 2, "invalid_lab", "topology.yml");
     assert_refused(user.call("console exec . n_1 show --timeout-ms 4294967296"), 2, "invalid_argument", "timeout-ms");
     assert_refused(user.call("console nonsense"), 2, "invalid_argument", "nonsense");
-    assert_refused(user.call("serve --listen 127.0.0.1:0"), 1, "unsupported", "unix:PATH");
+    assert_refused(user.call("serve --listen 127.0.0.1:0"), 2, "invalid_argument", "needs `tokens`");
     assert!(!user.directory().exists());
 }
 

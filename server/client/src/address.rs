@@ -12,7 +12,7 @@ use tonic::transport::Uri;
 pub enum Address {
     /// `unix:PATH`.
     Unix(PathBuf),
-    /// `http://HOST:PORT`: gRPC without TLS.
+    /// `https://HOST:PORT`, or `http://HOST:PORT` without TLS.
     Http(Uri),
 }
 
@@ -31,18 +31,14 @@ impl FromStr for Address {
             && uri.host().is_some_and(|host| !host.is_empty())
             && (uri.path(), uri.query()) == ("/", None);
         match uri.scheme_str() {
-            Some("http") if is_bare => Ok(Self::Http(uri)),
-            Some("https") => Err(Error::new(
-                ErrorCode::Unsupported,
-                "this version cannot reach an agent over https://; set EVE_IAC_AGENT to unix:PATH or http://HOST:PORT",
-            )),
+            Some("http" | "https") if is_bare => Ok(Self::Http(uri)),
             _ => Err(malformed()),
         }
     }
 }
 
 fn malformed() -> Error {
-    let message = "the agent's address is not valid; set EVE_IAC_AGENT to unix:PATH or http://HOST:PORT, or unset it";
+    let message = "the agent's address is not valid; set EVE_IAC_AGENT to unix:PATH, http://HOST:PORT or https://HOST:PORT, or unset it";
     Error::new(ErrorCode::InvalidArgument, message)
 }
 
@@ -61,7 +57,7 @@ mod tests {
 
     #[test]
     fn addresses_print_as_they_parse() {
-        for text in ["unix:/run/a.sock", "unix:a.sock", "http://127.0.0.1:7070", "http://[::1]:7070"] {
+        for text in ["unix:/run/a.sock", "unix:a.sock", "http://127.0.0.1:7070", "https://[::1]:7070"] {
             assert_eq!(text.parse::<Address>().unwrap().to_string(), text);
         }
         assert_eq!("unix:///run/a.sock".parse::<Address>().unwrap().to_string(), "unix:/run/a.sock");
@@ -74,6 +70,5 @@ mod tests {
             assert_eq!(error.code(), ErrorCode::InvalidArgument, "{text}");
             assert!(!error.message.contains("hunter2"));
         }
-        assert_eq!("https://lab".parse::<Address>().unwrap_err().code(), ErrorCode::Unsupported);
     }
 }

@@ -7,7 +7,7 @@ use eve_iac_api::{Error, ErrorCode};
 use hyper_util::rt::TokioIo;
 use tokio::net::UnixStream;
 use tonic::Status;
-use tonic::transport::{Channel, Endpoint};
+use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
 
 use crate::{Address, Options, socket, start};
 
@@ -22,7 +22,9 @@ const FRAME_BYTES: u32 = 1 << 20;
 pub(crate) async fn open(options: &Options) -> Result<Channel, Error> {
     let address = options.agent_address();
     let channel = match &address {
-        Address::Http(uri) => tuned(uri.clone().into()).connect_timeout(CONNECT_TIMEOUT).connect().await,
+        Address::Http(uri) => {
+            secured(tuned(uri.clone().into()), options)?.connect_timeout(CONNECT_TIMEOUT).connect().await
+        }
         Address::Unix(_) => {
             let options = options.clone();
             let connector = tower::service_fn(move |_| {
@@ -34,7 +36,12 @@ pub(crate) async fn open(options: &Options) -> Result<Channel, Error> {
     };
     channel.map_err(|error| {
         transport_error(&error, |cause| {
-            format!("cannot reach the agent at {address}: {cause}; start it, or check EVE_IAC_AGENT")
+            let advice = if cause.contains("certificate") {
+                "set EVE_IAC_CA_FILE to its certificate or its authority's"
+            } else {
+                "start it, or check EVE_IAC_AGENT"
+            };
+            format!("cannot reach the agent at {address}: {cause}; {advice}")
         })
     })
 }
@@ -49,6 +56,20 @@ pub(crate) fn call_error(status: Status) -> Error {
         }),
         None => status.into(),
     }
+}
+
+fn secured(endpoint: Endpoint, options: &Options) -> Result<Endpoint, Error> {
+    if endpoint.uri().scheme_str() != Some("https") {
+        return Ok(endpoint);
+    }
+    let invalid = |cause| Error::new(ErrorCode::InvalidArgument, format!("{cause}; check EVE_IAC_CA_FILE"));
+    let host = endpoint.uri().host().unwrap_or_default().trim_matches(['[', ']']);
+    let tls = ClientTlsConfig::new().domain_name(host).timeout(CONNECT_TIMEOUT);
+    let secured = match &options.ca_file {
+        Some(path) => endpoint.tls_config_with_verifier(tls, eve_iac_trust::ca_file(path).map_err(invalid)?),
+        None => endpoint.tls_config(tls.with_native_roots()),
+    };
+    secured.map_err(|error| transport_error(&error, |cause| format!("cannot use TLS: {cause}; set EVE_IAC_CA_FILE")))
 }
 
 fn tuned(endpoint: Endpoint) -> Endpoint {

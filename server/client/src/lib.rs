@@ -29,5 +29,5 @@ pub use address::Address;
 pub use client::{Client, Replies};
 pub use eve_iac_api as api;
 pub use options::Options;
-pub use pack::{lab_key, pack_lab, pack_lab_with};
+pub use pack::{lab_key, pack_lab, pack_lab_with, registered_lab};
 pub use stop::stop_agent;

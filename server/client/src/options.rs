@@ -15,6 +15,8 @@ pub struct Options {
     pub address: Option<Address>,
     /// A bearer token for every call.
     pub token: Option<SecretString>,
+    /// PEM certificates to trust for `https://`, in place of the system's.
+    pub ca_file: Option<PathBuf>,
     /// How others see this client.
     pub owner: String,
     /// The `eve-iac` binary that starts the user's own agent when none runs. `None` never starts one.
@@ -23,16 +25,17 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { address: None, token: None, owner: default_owner(), start_with: Some("eve-iac".into()) }
+        Self { address: None, token: None, ca_file: None, owner: default_owner(), start_with: Some("eve-iac".into()) }
     }
 }
 
 impl Options {
-    /// The defaults, with `EVE_IAC_AGENT` and `EVE_IAC_TOKEN`. An empty variable counts as unset.
+    /// The defaults, with `EVE_IAC_AGENT`, `EVE_IAC_TOKEN` and `EVE_IAC_CA_FILE`. An empty variable counts as unset.
     pub fn from_env() -> Result<Self, Error> {
         Ok(Self {
             address: variable("EVE_IAC_AGENT")?.map(|text| text.parse()).transpose()?,
             token: variable("EVE_IAC_TOKEN")?.map(SecretString::from),
+            ca_file: variable("EVE_IAC_CA_FILE")?.map(PathBuf::from),
             ..Self::default()
         })
     }

@@ -21,7 +21,11 @@ pub fn pack_lab(path: impl AsRef<Path>) -> Result<Lab, Error> {
 pub fn pack_lab_with(path: impl AsRef<Path>, env: impl Fn(&str) -> Option<OsString>) -> Result<Lab, Error> {
     let path = path.as_ref();
     let topology_path = if path.is_dir() { path.join(TOPOLOGY_FILE) } else { path.to_owned() };
-    let topology = read(&topology_path).map_err(|error| unreadable(&topology_path, &error))?;
+    let topology = match read(&topology_path) {
+        // The manifest's lab server knows the nodes.
+        Err(error) if error.kind() == ErrorKind::NotFound && path.join(MANIFEST_FILE).exists() => Vec::new(),
+        other => other.map_err(|error| unreadable(&topology_path, &error))?,
+    };
 
     // A topology that is a symbolic link belongs to the directory that holds the link.
     let parent = topology_path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -49,9 +53,15 @@ pub fn pack_lab_with(path: impl AsRef<Path>, env: impl Fn(&str) -> Option<OsStri
     })
 }
 
+/// Names a lab that is registered in the agent's configuration.
+pub fn registered_lab(name: &str) -> Lab {
+    Lab { name: name.to_owned(), ..Lab::default() }
+}
+
 /// The `x-eve-iac-lab` header: it depends on where the lab is, and not on what it says.
 pub fn lab_key(lab: &Lab) -> String {
-    let digest = Sha256::new().chain_update(&lab.directory).chain_update("\n").chain_update(&lab.topology_file);
+    let place = if lab.directory.is_empty() { &lab.name } else { &lab.directory };
+    let digest = Sha256::new().chain_update(place).chain_update("\n").chain_update(&lab.topology_file);
     digest.finalize().iter().take(16).map(|byte| format!("{byte:02x}")).collect()
 }
 

@@ -19,6 +19,9 @@ pub enum Code {
     Unsupported,
     NodeStopped,
     DeviceError,
+    InvalidLab,
+    NodeNotFound,
+    PermissionDenied,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,7 +37,16 @@ impl Fault {
         use Code::*;
         let recoverable = !matches!(
             code,
-            AuthRequired | InputRequired | ReadOnly | NoHub | InvalidArgument | Unsupported | DeviceError
+            AuthRequired
+                | InputRequired
+                | ReadOnly
+                | NoHub
+                | InvalidArgument
+                | Unsupported
+                | DeviceError
+                | InvalidLab
+                | NodeNotFound
+                | PermissionDenied
         );
         Self { code, message: message.into(), recoverable }
     }

@@ -6,6 +6,7 @@ use eve_iac_engine::{CallId, Event, Fault, Reply};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::feed::Feed;
+use crate::line::Peer;
 use crate::task::{Message, Typed};
 
 /// The agent stopped during the call.
@@ -16,6 +17,7 @@ pub struct Stopped;
 pub(crate) struct Handle {
     pub id: Arc<str>,
     pub mailbox: mpsc::UnboundedSender<Message>,
+    pub peer: Peer,
 }
 
 impl Handle {

@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use eve_iac_engine::{Code, Fault};
-use eve_iac_lab::Console;
+use eve_iac_engine::{Code, Fault, head};
+use eve_iac_lab::{Console, SshLogin};
 use tokio::time::{Instant, timeout};
+
+use crate::listed::{Listed, NodeKey};
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A lookup is reused for this long, so that a warm exec does not wait for the resolver.
@@ -19,6 +21,10 @@ const MAX_LOOKUPS: usize = 16_384;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Key {
     Tcp(SocketAddr),
+    Ssh(SocketAddr, Arc<SshLogin>),
+    /// A serial port or a Unix socket.
+    File(PathBuf),
+    Node(NodeKey),
     Command(PathBuf, Vec<String>),
     Sim(String, String),
 }
@@ -28,16 +34,36 @@ pub struct Endpoint {
     pub console: Console,
     /// Never empty for a console on the network. IPv4 comes first, so that `localhost` and 127.0.0.1 agree.
     pub addresses: Vec<SocketAddr>,
+    pub(crate) listed: Option<Listed>,
 }
 
 impl Endpoint {
     /// A Hub under any of these is this console's; a new one takes the first.
-    pub fn keys(&self) -> Vec<Key> {
+    pub(crate) fn keys(&self) -> Vec<Key> {
         match &self.console {
-            Console::Telnet { .. } | Console::Tcp { .. } => self.addresses.iter().copied().map(Key::Tcp).collect(),
+            _ if self.stopped().is_some() => Vec::new(),
+            Console::Telnet { .. } | Console::Tcp { .. } | Console::Listed { .. } => {
+                self.addresses.iter().copied().map(Key::Tcp).collect()
+            }
+            Console::Ssh { login, .. } => {
+                self.addresses.iter().map(|&address| Key::Ssh(address, login.clone())).collect()
+            }
+            Console::Serial { path, .. } | Console::Unix { path } => {
+                // A link's own path still finds its Hub while the link is gone.
+                path.canonicalize().into_iter().chain([path.clone()]).map(Key::File).collect()
+            }
             Console::Command { argv, directory, .. } => vec![Key::Command(directory.clone(), argv.clone())],
             Console::Sim { lab, node } => vec![Key::Sim(lab.clone(), node.clone())],
         }
+    }
+
+    pub(crate) fn node_key(&self) -> Option<NodeKey> {
+        Some(self.listed.as_ref()?.key(self.addresses.first()?.ip()))
+    }
+
+    /// Set if a lab server says that the node is not running.
+    pub fn stopped(&self) -> Option<Fault> {
+        self.listed.as_ref().filter(|listed| listed.port.is_none()).map(Listed::stopped)
     }
 }
 
@@ -45,17 +71,32 @@ impl Endpoint {
 pub struct Resolver(Mutex<HashMap<String, (Instant, Vec<IpAddr>)>>);
 
 impl Resolver {
+    /// A console that a lab server lists has no address until [`Hubs::look_up`](crate::Hubs::look_up) gives it one.
     pub async fn resolve(&self, console: &Console) -> Result<Endpoint, Fault> {
         let addresses = match console {
-            Console::Telnet { host, port } | Console::Tcp { host, port } => {
-                self.addresses(host).await?.into_iter().map(|ip| SocketAddr::new(ip.to_canonical(), *port)).collect()
+            Console::Telnet { host, port } | Console::Tcp { host, port } | Console::Ssh { host, port, .. } => {
+                self.addresses(host, *port).await?
             }
-            Console::Command { .. } | Console::Sim { .. } => Vec::new(),
+            _ => Vec::new(),
         };
-        Ok(Endpoint { console: console.clone(), addresses })
+        Ok(Endpoint { console: console.clone(), addresses, listed: None })
     }
 
-    async fn addresses(&self, host: &str) -> Result<Vec<IpAddr>, Fault> {
+    pub(crate) async fn resolve_listed(&self, console: &Console, listed: Listed) -> Result<Endpoint, Fault> {
+        let mut addresses = match &listed.host {
+            Some(host) => self.addresses(host, 0).await?,
+            None => listed.directory.server().addresses.clone(),
+        };
+        addresses.iter_mut().for_each(|address| address.set_port(listed.port.unwrap_or(0)));
+        Ok(Endpoint { console: console.clone(), addresses, listed: Some(listed) })
+    }
+
+    /// Never empty.
+    pub async fn addresses(&self, host: &str, port: u16) -> Result<Vec<SocketAddr>, Fault> {
+        Ok(self.ips(host).await?.into_iter().map(|ip| SocketAddr::new(ip.to_canonical(), port)).collect())
+    }
+
+    async fn ips(&self, host: &str) -> Result<Vec<IpAddr>, Fault> {
         if let Ok(address) = host.parse() {
             return Ok(vec![address]);
         }
@@ -80,7 +121,10 @@ async fn look_up(host: &str) -> Result<Vec<IpAddr>, Fault> {
     addresses.sort_unstable();
     addresses.dedup();
     if addresses.is_empty() {
-        let message = format!("the name {host} did not resolve; check the node's `console` in the lab");
+        let message = format!(
+            "the name {} did not resolve; check the node's `console` or the server's `url`",
+            head(host, 256).escape_debug()
+        );
         return Err(Fault::new(Code::ConnectFailed, message));
     }
     Ok(addresses)

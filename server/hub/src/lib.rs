@@ -4,10 +4,13 @@ mod call;
 mod endpoint;
 mod feed;
 mod line;
+mod listed;
 mod registry;
+mod table;
 mod task;
 mod transport;
 
 pub use call::{Ending, Keyboard, Stopped, Stream};
+pub use endpoint::{Endpoint, Resolver};
 pub use registry::{HubStatus, Hubs, Served};
 pub use task::Typed;

@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io;
+use std::net::SocketAddr;
 use std::pin::Pin;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
@@ -31,7 +33,23 @@ enum State {
     Up(Box<dyn Transport>),
 }
 
+/// The address that a line is connected to, for others to read without asking its task.
+#[derive(Clone, Default)]
+pub struct Peer(Arc<Mutex<Option<SocketAddr>>>);
+
+impl Peer {
+    pub fn get(&self) -> Option<SocketAddr> {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn set(&self, address: Option<SocketAddr>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = address;
+    }
+}
+
 pub struct Line {
+    pub peer: Peer,
+    has_dialled: bool,
     state: State,
     endpoint: Endpoint,
     unsent: VecDeque<u8>,
@@ -42,12 +60,23 @@ pub struct Line {
 
 impl Line {
     pub fn new(endpoint: Endpoint) -> Self {
-        Self { state: State::Down, endpoint, unsent: VecDeque::new(), break_after: None, backoff: Duration::ZERO }
+        Self {
+            peer: Peer::default(),
+            has_dialled: false,
+            state: State::Down,
+            endpoint,
+            unsent: VecDeque::new(),
+            break_after: None,
+            backoff: Duration::ZERO,
+        }
     }
 
     /// A new call has come, with its own word on how to connect. If the line is down it is dialled at once.
     pub fn retarget(&mut self, endpoint: Endpoint) {
-        self.endpoint = endpoint;
+        // A lab server knows better than a lab that wrote the node's port down.
+        if endpoint.listed.is_some() || self.endpoint.listed.is_none() {
+            self.endpoint = endpoint;
+        }
         if matches!(self.state, State::Down) {
             self.backoff = Duration::ZERO;
         }
@@ -58,12 +87,13 @@ impl Line {
         match (&self.state, console.wants_connection()) {
             (State::Down, true) => {
                 let (endpoint, delay) = (self.endpoint.clone(), self.backoff);
+                let is_first = !std::mem::replace(&mut self.has_dialled, true);
                 self.backoff = (delay * 2).clamp(FIRST_BACKOFF, LONGEST_BACKOFF);
                 self.state = State::Dialling(Box::pin(async move {
                     if !delay.is_zero() {
                         sleep_until(Instant::now() + delay).await;
                     }
-                    connect(endpoint).await
+                    connect(endpoint, is_first).await
                 }));
             }
             (State::Dialling(_), false) => self.state = State::Down,
@@ -77,12 +107,14 @@ impl Line {
             return self.write(context).and_then(|()| self.read(console, context)).unwrap_or_else(|error| {
                 tracing::info!(%error, "connection lost");
                 (self.state, self.unsent, self.break_after) = (State::Down, VecDeque::new(), None);
+                self.peer.set(None);
                 console.disconnected(now());
                 Poll::Ready(())
             });
         };
         self.state = match ready!(dial.as_mut().poll(context)) {
-            Ok(Connection { transport, wire }) => {
+            Ok(Connection { transport, wire, peer }) => {
+                self.peer.set(peer);
                 tracing::info!(console = ?self.endpoint.console, "connected");
                 console.connected(wire, now());
                 State::Up(transport)

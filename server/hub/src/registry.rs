@@ -1,11 +1,14 @@
 //! All the Hubs of one agent.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::net::SocketAddr;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use eve_iac_engine::{Budget, Call, Code, Console, Dialects, Fault, Reply, Request, Status};
+use eve_iac_lab_server::Directory;
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::Instant;
 use tracing::Instrument;
 use uuid::Uuid;
 
@@ -13,6 +16,8 @@ use crate::call::{Ending, Handle, Posted, Stopped, Stream};
 use crate::endpoint::{Endpoint, Key, Resolver};
 use crate::feed::Feed;
 use crate::line::{Line, now};
+use crate::listed::Listed;
+use crate::table::Table;
 use crate::task::{Message, Task};
 
 const MAX_HUBS: usize = 20_000;
@@ -30,19 +35,10 @@ pub struct HubStatus {
     pub status: Status,
 }
 
-#[derive(Default)]
-struct Table {
-    by_key: HashMap<Key, Handle>,
-    by_id: HashMap<Arc<str>, Handle>,
-    /// Consoles whose last Hub closed where an Enter would confirm something.
-    left_mid_line: HashSet<Key>,
-    stopped: bool,
-}
-
 pub struct Hubs {
     /// Calls are posted, and Hubs retire, under this one lock, so that no call is left in a closed mailbox.
     table: Mutex<Table>,
-    resolver: Resolver,
+    pub resolver: Resolver,
     dialects: Arc<Dialects>,
     budget: Budget,
     next_call: AtomicU64,
@@ -55,8 +51,8 @@ impl Hubs {
     }
 
     /// Joins or opens the console's Hub. Dropping the future cancels the call.
-    pub async fn call(self: &Arc<Self>, console: &eve_iac_lab::Console, call: Call) -> Result<Served, Stopped> {
-        let mut posted = match self.post(console, call, None).await? {
+    pub async fn call(self: &Arc<Self>, endpoint: Endpoint, call: Call) -> Result<Served, Stopped> {
+        let mut posted = match self.post(endpoint, call, None).await? {
             Ok(posted) => posted,
             Err(fault) => return Ok(Served { hub_id: String::new(), reply: fault.into() }),
         };
@@ -65,26 +61,35 @@ impl Hubs {
     }
 
     /// The same for a call that is a watch.
-    pub async fn stream(self: &Arc<Self>, console: &eve_iac_lab::Console, call: Call) -> Result<Stream, Ending> {
+    pub async fn stream(self: &Arc<Self>, endpoint: Endpoint, call: Call) -> Result<Stream, Ending> {
         let feed = Arc::new(Feed::default());
-        let posted = self.post(console, call, Some(feed.clone())).await.map_err(|Stopped| Ending::Stopped)?;
+        let posted = self.post(endpoint, call, Some(feed.clone())).await.map_err(|Stopped| Ending::Stopped)?;
         Ok(Stream { posted: posted.map_err(Ending::Failed)?, feed, ending: None })
     }
 
     async fn post(
         self: &Arc<Self>,
-        console: &eve_iac_lab::Console,
+        endpoint: Endpoint,
         call: Call,
         feed: Option<Arc<Feed>>,
     ) -> Result<Result<Posted, Fault>, Stopped> {
-        let endpoint = match self.check(console, &call).await {
-            Ok(endpoint) => endpoint,
-            Err(fault) => return Ok(Err(fault)),
-        };
+        if let Err(fault) = self.check(&endpoint, &call).await {
+            return Ok(Err(fault));
+        }
         let (id, (reply, replied)) = (self.next_call.fetch_add(1, Ordering::Relaxed), oneshot::channel());
         let mut table = self.table();
-        let hub = match table.find(&endpoint) {
-            Some(hub) => hub,
+        let found = table.find(&endpoint);
+        // A stopped node's Hub still has its history, and its waits go on through the restart.
+        if let (None, Some(stopped)) = (&found, endpoint.stopped()) {
+            return Ok(Err(stopped));
+        }
+        let hub = match found {
+            Some(hub) => {
+                if endpoint.listed.is_some() {
+                    table.assign(&hub, &endpoint);
+                }
+                hub
+            }
             None if table.stopped => return Err(Stopped),
             None if matches!(call.request, Request::History { .. }) => return Ok(Err(Fault::no_hub())),
             None if table.by_id.len() >= MAX_HUBS => {
@@ -97,18 +102,17 @@ impl Hubs {
         Ok(Ok(Posted { hub, id, replied }))
     }
 
-    async fn check(&self, console: &eve_iac_lab::Console, call: &Call) -> Result<Endpoint, Fault> {
+    async fn check(&self, endpoint: &Endpoint, call: &Call) -> Result<(), Fault> {
         call.check_mode()?;
-        let endpoint = self.resolver.resolve(console).await?;
         // A live session of another console is a slip, and must not be "recovered" as a second lease on this one.
         if let Some((id, holder)) = call.session.as_deref().and_then(|id| Some((id, self.holder_of(id)?)))
-            && self.table().find(&endpoint).is_none_or(|hub| hub.id != holder.id)
+            && self.table().find(endpoint).is_none_or(|hub| hub.id != holder.id)
             && holder.status().await.is_some_and(|hub| hub.status.sessions.iter().any(|session| session.id == id))
         {
             let message = "that session is on another node's console; name that node, or leave the session out";
             return Err(Fault::new(Code::InvalidArgument, message));
         }
-        Ok(endpoint)
+        Ok(())
     }
 
     fn open(self: &Arc<Self>, table: &mut Table, endpoint: &Endpoint) -> Handle {
@@ -126,19 +130,43 @@ impl Hubs {
             callers: HashMap::new(),
             feeds: HashMap::new(),
         };
-        let handle = Handle { id: id.clone(), mailbox: sender };
+        let handle = Handle { id: id.clone(), mailbox: sender, peer: task.line.peer.clone() };
         table.by_id.insert(id.clone(), handle.clone());
-        table.by_key.extend(keys.first().map(|key| (key.clone(), handle.clone())));
-        let entry = Entry { hubs: self.clone(), id, key: keys.into_iter().next() };
+        table.assign(&handle, endpoint);
+        let entry = Entry { hubs: self.clone(), id };
         let span = tracing::info_span!(parent: None, "hub", id = %entry.id);
         tokio::spawn(task.run(move |task| entry.retire(task)).instrument(span));
         handle
     }
 
+    /// Where a lab server's node is, by an answer that came after `since`. A connected console needs no asking.
+    pub async fn look_up(
+        &self,
+        console: &eve_iac_lab::Console,
+        directory: Arc<Directory>,
+        node: &str,
+        since: Instant,
+    ) -> Result<Endpoint, Fault> {
+        if let Some(known) = directory.last_known()
+            && let Ok(listed) = Listed::new(directory.clone(), &known, node)
+            && let Ok(endpoint) = self.resolver.resolve_listed(console, listed).await
+            && self.peer(&endpoint).is_some_and(|peer| endpoint.addresses.contains(&peer))
+            && self.table().has_node(&endpoint)
+        {
+            return Ok(endpoint);
+        }
+        let listing = directory.listing(since).await?;
+        self.resolver.resolve_listed(console, Listed::new(directory, &listing, node)?).await
+    }
+
+    /// The address that the console's Hub is connected to, if any.
+    pub fn peer(&self, endpoint: &Endpoint) -> Option<SocketAddr> {
+        self.table().find(endpoint)?.peer.get()
+    }
+
     /// `None` without a Hub. It never dials.
-    pub async fn status(&self, console: &eve_iac_lab::Console) -> Option<HubStatus> {
-        let endpoint = self.resolver.resolve(console).await.ok()?;
-        let hub = self.table().find(&endpoint)?;
+    pub async fn status(&self, endpoint: &Endpoint) -> Option<HubStatus> {
+        let hub = self.table().find(endpoint)?;
         hub.status().await
     }
 
@@ -152,9 +180,9 @@ impl Hubs {
     }
 
     /// Returns whether the session was open.
-    pub async fn close_session(&self, id: &str) -> bool {
-        let Some(hub) = self.holder_of(id) else { return false };
-        hub.ask(|reply| Message::CloseSession(id.to_owned(), reply)).await.unwrap_or_default()
+    pub async fn close_session(&self, id: String, token: Option<Arc<str>>) -> Result<bool, Fault> {
+        let Some(hub) = self.holder_of(&id) else { return Ok(false) };
+        hub.ask(|reply| Message::CloseSession { id, token, reply }).await.unwrap_or(Ok(false))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -163,7 +191,7 @@ impl Hubs {
 
     /// Closes every console, and fails the calls in flight with [`Stopped`].
     pub async fn stop(&self) {
-        let table = std::mem::replace(&mut *self.table(), Table { stopped: true, ..Table::default() });
+        let table = std::mem::replace(&mut *self.table(), Table::stopped());
         table.by_id.values().for_each(|hub| _ = hub.mailbox.send(Message::Stop));
         for hub in table.by_id.values() {
             hub.mailbox.closed().await;
@@ -180,12 +208,6 @@ impl Hubs {
     }
 }
 
-impl Table {
-    fn find(&self, endpoint: &Endpoint) -> Option<Handle> {
-        endpoint.keys().iter().find_map(|key| self.by_key.get(key)).cloned()
-    }
-}
-
 impl Handle {
     async fn status(&self) -> Option<HubStatus> {
         Some(HubStatus { hub_id: self.id.to_string(), status: self.ask(Message::Status).await? })
@@ -196,7 +218,6 @@ impl Handle {
 struct Entry {
     hubs: Arc<Hubs>,
     id: Arc<str>,
-    key: Option<Key>,
 }
 
 impl Entry {
@@ -207,22 +228,18 @@ impl Entry {
         }
         // A program or a simulator starts afresh, but a device stays where it was.
         if task.console.is_mid_line() && table.left_mid_line.len() < MAX_HUBS {
-            table.left_mid_line.extend(self.key.clone().filter(|key| matches!(key, Key::Tcp(_))));
+            let stays = |key: &&Key| matches!(key, Key::Tcp(_) | Key::Ssh(..) | Key::File(_));
+            let key = table.keys_of(&self.id).iter().find(stays).cloned();
+            table.left_mid_line.extend(key);
         }
-        self.leave(&mut table);
+        table.remove(&self.id);
         tracing::debug!("closed");
         true
-    }
-
-    fn leave(&self, table: &mut Table) {
-        if let (Some(_), Some(key)) = (table.by_id.remove(&self.id), &self.key) {
-            table.by_key.remove(key);
-        }
     }
 }
 
 impl Drop for Entry {
     fn drop(&mut self) {
-        self.leave(&mut self.hubs.table());
+        self.hubs.table().remove(&self.id);
     }
 }

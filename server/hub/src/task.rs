@@ -6,7 +6,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use eve_iac_engine::{Call, CallId, Console, Reply, Status};
+use eve_iac_engine::{Call, CallId, Console, Fault, Reply, Status};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{coop, yield_now};
 use tokio::time::{Instant, sleep};
@@ -23,7 +23,7 @@ pub enum Message {
     Call { id: CallId, call: Box<Call>, endpoint: Endpoint, reply: oneshot::Sender<Reply>, feed: Option<Arc<Feed>> },
     Keys(CallId, Typed, oneshot::Sender<()>),
     Cancel(CallId),
-    CloseSession(String, oneshot::Sender<bool>),
+    CloseSession { id: String, token: Option<Arc<str>>, reply: oneshot::Sender<Result<bool, Fault>> },
     Status(oneshot::Sender<Status>),
     Stop,
 }
@@ -108,7 +108,10 @@ impl Task {
                 let _ = taken.send(());
             }
             Message::Cancel(id) => self.console.cancel(id, now()),
-            Message::CloseSession(id, reply) => _ = reply.send(self.console.close_session(&id, now())),
+            Message::CloseSession { id, token, reply } => {
+                let allowed = self.console.check_session(&id, token.as_deref());
+                let _ = reply.send(allowed.map(|()| self.console.close_session(&id, now())));
+            }
             Message::Status(reply) => _ = reply.send(self.console.status(now())),
             Message::Stop => {}
         }

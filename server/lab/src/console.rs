@@ -2,17 +2,21 @@
 
 use std::fmt;
 use std::net::Ipv6Addr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::Source;
 use crate::error::LabError;
 use crate::settings::whole_number;
+use crate::ssh::SshSettings;
 use crate::variables::{Variables, is_lone_variable};
 use crate::yaml::Entry;
+use crate::{Origin, SerialLine, ServerLab, Source, SshLogin};
 
 const TELNET_PORT: u16 = 23;
+const SSH_PORT: u16 = 22;
 const MAX_HOST_BYTES: usize = 253;
-pub(crate) const FORMS: &str = "telnet://HOST:PORT, tcp://HOST:PORT, command:PROGRAM or sim:router";
+pub(crate) const FORMS: &str =
+    "telnet://HOST:PORT, tcp://HOST:PORT, ssh://USER@HOST, serial:PATH, unix:PATH, command:PROGRAM or sim:router";
 
 /// How to reach a console. An IPv6 `host` has no brackets.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -24,6 +28,23 @@ pub enum Console {
     Tcp {
         host: String,
         port: u16,
+    },
+    Ssh {
+        host: String,
+        port: u16,
+        login: Arc<SshLogin>,
+    },
+    Serial {
+        path: PathBuf,
+        line: SerialLine,
+    },
+    Unix {
+        path: PathBuf,
+    },
+    /// Wherever the lab server says that the node of this name is.
+    Listed {
+        server: Arc<ServerLab>,
+        node: String,
     },
     /// `argv` is never empty.
     Command {
@@ -38,11 +59,29 @@ pub enum Console {
     },
 }
 
+impl Console {
+    /// What it uses on the agent's own machine, if anything.
+    pub fn local_thing(&self) -> Option<&'static str> {
+        match self {
+            Self::Command { .. } => Some("a command: console"),
+            Self::Serial { .. } => Some("a serial: console"),
+            Self::Unix { .. } => Some("a unix: console"),
+            Self::Ssh { login, .. } => login.uses_local_files().then_some("an SSH key, agent or known_hosts file"),
+            Self::Listed { server, .. } => server.local_thing(),
+            Self::Telnet { .. } | Self::Tcp { .. } | Self::Sim { .. } => None,
+        }
+    }
+}
+
 impl fmt::Debug for Console {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Telnet { host, port } => write!(f, "Telnet({host:?}, {port})"),
             Self::Tcp { host, port } => write!(f, "Tcp({host:?}, {port})"),
+            Self::Ssh { host, port, login } => write!(f, "Ssh({:?}, {host:?}, {port})", login.user),
+            Self::Serial { path, line } => write!(f, "Serial({path:?}, {})", line.baud),
+            Self::Unix { path } => write!(f, "Unix({path:?})"),
+            Self::Listed { server, node } => write!(f, "Listed({:?}, {node:?})", server.lab),
             // Arguments may hold secrets from variables.
             Self::Command { argv, directory, .. } => write!(f, "Command({} words, in {directory:?})", argv.len()),
             Self::Sim { lab, node } => write!(f, "Sim({lab:?}, {node:?})"),
@@ -50,9 +89,15 @@ impl fmt::Debug for Console {
     }
 }
 
-pub(crate) fn read(entry: &Entry, node: &str, source: &Source, variables: &Variables) -> Result<Console, LabError> {
+pub(crate) fn read(
+    entry: &Entry,
+    node: &str,
+    ssh: SshSettings,
+    source: &Source,
+    variables: &Variables,
+) -> Result<Console, LabError> {
     let written = entry.text()?;
-    let mut reader = Reader { entry, source, variables, expanded: false };
+    let mut reader = Reader { entry, ssh, source, variables, expanded: false };
     if !is_lone_variable(written) {
         return reader.console(written, node);
     }
@@ -78,6 +123,7 @@ fn credentials(text: &str) -> Option<(&str, &str)> {
 /// Takes a console apart before it expands the parts, so that a variable cannot add a word or reshape a URL.
 struct Reader<'a> {
     entry: &'a Entry,
+    ssh: SshSettings<'a>,
     source: &'a Source<'a>,
     variables: &'a Variables<'a>,
     /// The whole text came from a variable.
@@ -97,10 +143,9 @@ impl Reader<'_> {
             ("tcp", Some(address)) => self.address(address, None).map(|(host, port)| Console::Tcp { host, port }),
             ("command", _) => self.command(rest),
             ("sim", _) => self.simulator(rest, node),
-            (scheme @ ("ssh" | "serial" | "unix"), _) => Err(self
-                .entry
-                .error(format!("uses {scheme}:, which this version does not support; use {FORMS}"))
-                .unsupported()),
+            ("ssh", Some(address)) => self.ssh(address),
+            ("serial", _) => self.serial(rest),
+            ("unix", _) => self.path(rest).map(|path| Console::Unix { path }),
             _ => Err(self.entry.error(format!("is not a console address; write {FORMS}"))),
         }
     }
@@ -130,6 +175,35 @@ impl Reader<'_> {
         Ok((host, port.ok_or_else(|| self.entry.error("has no valid port; end it with :PORT, from 1 to 65535"))?))
     }
 
+    fn ssh(&self, address: &str) -> Result<Console, LabError> {
+        let (user, address) = match address.rsplit_once('@') {
+            Some((user, address)) => (Some(self.expand(&user.replace("%3A", ":").replace("%3a", ":"))?), address),
+            None => (None, address),
+        };
+        let (host, port) = self.address(address, Some(SSH_PORT))?;
+        Ok(Console::Ssh { host, port, login: Arc::new(self.ssh.login(self.entry, user, self.source, self.variables)?) })
+    }
+
+    fn serial(&self, text: &str) -> Result<Console, LabError> {
+        let (path, settings) = text.split_once('?').unwrap_or((text, ""));
+        let mut line = SerialLine::default();
+        for setting in settings.split('&').filter(|setting| !setting.is_empty()) {
+            let (name, value) = setting.split_once('=').unwrap_or((setting, ""));
+            line.set(name, &self.expand(value)?).map_err(|fault| self.entry.error(fault))?;
+        }
+        Ok(Console::Serial { path: self.path(path)?, line })
+    }
+
+    fn path(&self, text: &str) -> Result<PathBuf, LabError> {
+        // As URLs spell an absolute path.
+        let path = self.expand(text.strip_prefix("//").filter(|rest| rest.starts_with('/')).unwrap_or(text).trim())?;
+        if path.is_empty() || path.contains(char::is_control) {
+            return Err(self.entry.error("has no valid path; write one after the colon"));
+        }
+        self.variables.charge(self.source.directory.len())?;
+        Ok(Path::new(self.source.directory).join(path))
+    }
+
     fn command(&self, line: &str) -> Result<Console, LabError> {
         let words = shlex::split(line)
             .ok_or_else(|| self.entry.error("has an unclosed quote or a last backslash; quote it as in a shell"))?;
@@ -150,7 +224,9 @@ impl Reader<'_> {
         if self.expand(model)? != "router" {
             return Err(self.entry.error("names no simulated device; write sim:router"));
         }
-        let lab = format!("{}/{}", self.source.directory.trim_end_matches('/'), self.source.topology_file);
+        // A sender chooses its `directory`, and must not reach a trusted lab's simulator by that.
+        let realm = if self.source.origin == Origin::Sent { "sent:" } else { "" };
+        let lab = format!("{realm}{}/{}", self.source.directory.trim_end_matches('/'), self.source.topology_file);
         self.variables.charge(lab.len())?;
         Ok(Console::Sim { lab, node: node.to_owned() })
     }

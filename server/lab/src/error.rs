@@ -10,7 +10,6 @@ pub struct LabError {
     file: String,
     line: Option<usize>,
     message: String,
-    unsupported: bool,
 }
 
 impl LabError {
@@ -19,21 +18,12 @@ impl LabError {
         self.line
     }
 
-    /// Whether the file is right, but asks for something that this version cannot do.
-    pub fn is_unsupported(&self) -> bool {
-        self.unsupported
-    }
-
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self { file: String::new(), line: None, message: message.into(), unsupported: false }
+        Self { file: String::new(), line: None, message: message.into() }
     }
 
     pub(crate) fn at(line: usize, message: impl Into<String>) -> Self {
         Self { line: Some(line), ..Self::new(message) }
-    }
-
-    pub(crate) fn unsupported(self) -> Self {
-        Self { unsupported: true, ..self }
     }
 
     pub(crate) fn in_file(self, file: &str) -> Self {

@@ -1,15 +1,27 @@
 //! A whole lab.
 
+use std::sync::Arc;
+
 use crate::error::LabError;
 use crate::lookup::{Index, NodeNotFound};
+use crate::manifest::{self, Named, ServerLab};
 use crate::node::{self, Node, NodeReader};
 use crate::spelling::{self, TOPOLOGY_KEYS};
 use crate::variables::Variables;
-use crate::yaml::{self, Entry, Value};
+use crate::yaml::{self, Entry, Kind, Value};
 
 /// The most nodes in one lab.
 pub const MAX_NODES: usize = 100_000;
-const MANIFEST_FILE: &str = ".eve-iac.yml";
+
+/// Who wrote a lab.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    /// The agent's owner: it came over the Unix socket, or is registered.
+    #[default]
+    Trusted,
+    /// It came with a token.
+    Sent,
+}
 
 /// A packed lab. It has no `Debug`, as it holds secrets.
 #[derive(Clone, Default)]
@@ -24,6 +36,9 @@ pub struct Source<'a> {
     pub variables: Vec<(&'a str, &'a str)>,
     /// The caller's `PATH`.
     pub search_path: &'a str,
+    pub origin: Origin,
+    /// The lab server's nodes, which stand in for an absent `nodes`.
+    pub listed_nodes: &'a [String],
 }
 
 #[derive(Clone, Debug)]
@@ -32,14 +47,24 @@ pub struct Lab {
     pub name: String,
     nodes: Vec<Node>,
     index: Index,
+    nodes_from: Option<Arc<ServerLab>>,
 }
 
 impl Lab {
     /// Fails for faults in a file's shape. Those in one node's values are left in its `target`.
     pub fn parse(source: &Source) -> Result<Self, LabError> {
-        yaml::parse(MANIFEST_FILE, source.manifest)?;
+        let variables = Variables::new(&source.variables);
+        let server = manifest::read(source, &variables)?;
         let topology = yaml::parse(source.topology_file, source.topology)?;
-        Self::read(&topology, source).map_err(|error| error.in_file(source.topology_file))
+        let has_nodes = topology.entries().is_none_or(|top| yaml::get(top, "nodes").is_some());
+        let nodes_from = server.clone().filter(|_| !has_nodes).transpose()?;
+        Self::read(&topology, source, &variables, &server, nodes_from)
+            .map_err(|error| error.in_file(source.topology_file))
+    }
+
+    /// The server whose nodes are this lab's, as the topology lists none. Parse again with its `listed_nodes`.
+    pub fn nodes_from(&self) -> Option<&ServerLab> {
+        self.nodes_from.as_deref()
     }
 
     /// In file order.
@@ -52,10 +77,17 @@ impl Lab {
         self.index.find(&self.nodes, key_or_name)
     }
 
-    fn read(topology: &Value, source: &Source) -> Result<Self, LabError> {
+    fn read(
+        topology: &Value,
+        source: &Source,
+        variables: &Variables,
+        server: &Named,
+        nodes_from: Option<Arc<ServerLab>>,
+    ) -> Result<Self, LabError> {
         let top = topology.entries().unwrap_or_default();
         spelling::refuse_misspellings(top, TOPOLOGY_KEYS)?;
-        let nodes = yaml::get(top, "nodes").ok_or_else(|| {
+        let listed = nodes_from.as_ref().map(|_| as_nodes(source.listed_nodes));
+        let nodes = yaml::get(top, "nodes").or(listed.as_ref()).ok_or_else(|| {
             LabError::at(topology.line, "the file has no `nodes`; add nodes: {n_1: {console: \"sim:router\"}}")
         })?;
         let entries = mapping(nodes, "n_1: {console: ...}")?;
@@ -63,13 +95,17 @@ impl Lab {
             return Err(nodes.error(format!("has more than {MAX_NODES} nodes; split the lab")));
         }
         let defaults = yaml::get(top, "defaults").map(|entry| mapping(entry, "username: admin")).transpose()?;
-        let variables = Variables::new(&source.variables);
         // The name is only a label, so an unset variable in it stops nothing.
-        let name = node::name(top, &variables).ok().flatten().unwrap_or_else(|| source.name.to_owned());
-        let mut reader = NodeReader::new(source, &variables, defaults.unwrap_or_default())?;
+        let name = node::name(top, variables).ok().flatten().unwrap_or_else(|| source.name.to_owned());
+        let mut reader = NodeReader::new(source, variables, server, defaults.unwrap_or_default())?;
         let nodes = entries.iter().map(|entry| reader.read(entry)).collect::<Result<Vec<_>, _>>()?;
-        Ok(Self { name, index: Index::new(&nodes), nodes })
+        Ok(Self { name, index: Index::new(&nodes), nodes, nodes_from })
     }
+}
+
+fn as_nodes(names: &[String]) -> Entry {
+    let entry = |key: &str, kind| Entry { key: key.into(), line: 1, value: Value { line: 1, kind } };
+    entry("nodes", Kind::Map(names.iter().map(|name| entry(name, Kind::Empty)).collect()))
 }
 
 fn mapping<'a>(entry: &'a Entry, example: &str) -> Result<&'a [Entry], LabError> {

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use eve_iac_engine::Settings;
 
-use crate::Source;
 use crate::console::{self, Console};
 use crate::error::LabError;
+use crate::manifest::Named;
 use crate::settings::SettingsReader;
 use crate::spelling::{self, NODE_KEYS, SETTING_KEYS};
+use crate::ssh::SshSettings;
 use crate::variables::Variables;
 use crate::yaml::{self, Entry};
+use crate::{Origin, Source};
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -19,6 +21,8 @@ pub struct Node {
     pub name: String,
     /// Its `console` with variables unexpanded and a URL's credentials masked, or nothing.
     pub console_text: String,
+    /// That of its lab.
+    pub origin: Origin,
     /// A bad value or an unset variable spoils only the nodes that use it.
     pub target: Result<Target, LabError>,
 }
@@ -34,14 +38,20 @@ pub(crate) struct NodeReader<'a> {
     source: &'a Source<'a>,
     variables: &'a Variables<'a>,
     settings: SettingsReader<'a>,
+    server: &'a Named,
     keys: Vec<&'static str>,
 }
 
 impl<'a> NodeReader<'a> {
-    pub fn new(source: &'a Source<'a>, variables: &'a Variables<'a>, defaults: &[Entry]) -> Result<Self, LabError> {
+    pub fn new(
+        source: &'a Source<'a>,
+        variables: &'a Variables<'a>,
+        server: &'a Named,
+        defaults: &[Entry],
+    ) -> Result<Self, LabError> {
         let keys = [NODE_KEYS, SETTING_KEYS].concat();
         spelling::refuse_misspellings(defaults, &keys)?;
-        Ok(Self { source, variables, settings: SettingsReader::new(defaults, variables), keys })
+        Ok(Self { source, variables, settings: SettingsReader::new(defaults, variables), server, keys })
     }
 
     pub fn read(&mut self, node: &Entry) -> Result<Node, LabError> {
@@ -55,23 +65,45 @@ impl<'a> NodeReader<'a> {
         let written = console.as_ref().and_then(|entry| entry.text().ok()).unwrap_or_default();
         self.variables.charge(written.len())?;
         let name = name(entries, self.variables);
-        let target = name.clone().and_then(|_| self.target(node, entries, console.as_ref()));
+        let target = match (&console, self.server) {
+            (None, Some(Err(in_manifest))) => Err(in_manifest.clone()),
+            _ => name
+                .clone()
+                .and_then(|name| self.target(node, name, entries, console.as_ref()))
+                .map_err(|error| error.on_node(key).in_file(self.source.topology_file)),
+        };
         self.variables.check_total()?;
         Ok(Node {
             key: key.to_owned(),
             name: name.ok().flatten().unwrap_or_else(|| key.to_owned()),
             console_text: console::shown(written),
-            target: target.map_err(|error| error.on_node(key).in_file(self.source.topology_file)),
+            origin: self.source.origin,
+            target,
         })
     }
 
-    fn target(&mut self, node: &Entry, entries: &[Entry], console: Option<&Entry>) -> Result<Target, LabError> {
-        let console = console
-            .ok_or_else(|| LabError::at(node.line, format!("it has no `console`; add one: {}", console::FORMS)))?;
-        Ok(Target {
-            console: console::read(console, &node.key, self.source, self.variables)?,
-            settings: self.settings.read(entries)?,
-        })
+    fn target(
+        &mut self,
+        node: &Entry,
+        name: Option<String>,
+        entries: &[Entry],
+        console: Option<&Entry>,
+    ) -> Result<Target, LabError> {
+        let settings = self.settings.read(entries)?;
+        let console = match (console, self.server) {
+            (Some(console), _) => {
+                let ssh = SshSettings { mappings: self.settings.layers(entries, "ssh"), settings: &settings };
+                console::read(console, &node.key, ssh, self.source, self.variables)?
+            }
+            (None, Some(Ok(server))) => {
+                Console::Listed { server: server.clone(), node: name.unwrap_or_else(|| node.key.to_string()) }
+            }
+            (None, _) => {
+                let advice = format!("name a lab server in .eve-iac.yml, or add one: {}", console::FORMS);
+                return Err(LabError::at(node.line, format!("it has no `console`; {advice}")));
+            }
+        };
+        Ok(Target { console, settings })
     }
 }
 

@@ -26,7 +26,7 @@ pub(crate) struct SettingsReader<'a> {
 
 impl<'a> SettingsReader<'a> {
     pub fn new(defaults: &[Entry], variables: &'a Variables<'a>) -> Self {
-        let is_inherited = |entry: &&Entry| is_setting(entry) || &*entry.key == "console";
+        let is_inherited = |entry: &&Entry| is_setting(entry) || ["console", "ssh"].contains(&&*entry.key);
         let defaults = defaults.iter().filter(is_inherited).cloned().collect();
         Self { variables, defaults, of_defaults: None, patterns: Patterns::default() }
     }
@@ -35,6 +35,11 @@ impl<'a> SettingsReader<'a> {
     pub fn effective(&self, node: &[Entry], key: &str) -> Option<Entry> {
         let entry = yaml::get(node, key).or_else(|| yaml::get(&self.defaults, key))?;
         (!matches!(entry.value.kind, Kind::Null)).then(|| entry.clone())
+    }
+
+    /// The node's own entry and the default, for a mapping that is inherited key by key.
+    pub fn layers<'e>(&'e self, node: &'e [Entry], key: &str) -> [Option<&'e Entry>; 2] {
+        [yaml::get(node, key), yaml::get(&self.defaults, key)]
     }
 
     pub fn read(&mut self, node: &[Entry]) -> Result<Arc<Settings>, LabError> {

@@ -7,6 +7,9 @@ pub(crate) const TOPOLOGY_KEYS: &[&str] = &["name", "defaults", "nodes"];
 pub(crate) const SETTING_KEYS: &[&str] =
     &["username", "password", "enable_password", "dialect", "prompt", "enter", "pacing", "wake_after_ms", "login"];
 pub(crate) const NODE_KEYS: &[&str] = &["name", "console"];
+pub(crate) const SSH_KEYS: &[&str] = &["password", "key", "passphrase", "agent", "known_hosts", "host_key", "command"];
+pub(crate) const MANIFEST_KEYS: &[&str] = &["eve", "gns3"];
+pub(crate) const SERVER_KEYS: &[&str] = &["url", "username", "password", "ca_file", "verify_tls"];
 pub(crate) const RUN_FILE_KEYS: &[&str] = &["steps"];
 pub(crate) const STEP_KEYS: &[&str] = &[
     "expect",
@@ -29,9 +32,20 @@ const OTHER_WORDS: &[&str] = &["center", "spacing", "notes", "logic"];
 const LONG_KEY: usize = 8;
 
 pub(crate) fn is_ours(key: &str) -> bool {
-    [TOPOLOGY_KEYS, SETTING_KEYS, NODE_KEYS, RUN_FILE_KEYS, STEP_KEYS, ANSWER_KEYS]
-        .iter()
-        .any(|keys| keys.contains(&key))
+    [
+        TOPOLOGY_KEYS,
+        SETTING_KEYS,
+        NODE_KEYS,
+        SSH_KEYS,
+        MANIFEST_KEYS,
+        SERVER_KEYS,
+        &["lab", "project"],
+        RUN_FILE_KEYS,
+        STEP_KEYS,
+        ANSWER_KEYS,
+    ]
+    .iter()
+    .any(|keys| keys.contains(&key))
 }
 
 /// Lets other tools' keys pass, unless one looks like a key of ours that is absent.

@@ -1,6 +1,6 @@
 mod common;
 
-use eve_iac_lab::{Console, LabError, Node};
+use eve_iac_lab::{Console, LabError, Node, Parity, SerialLine, SshLogin};
 
 const VARIABLES: &[(&str, &str)] = &[
     ("HOST", "eve.example"),
@@ -38,6 +38,15 @@ fn each_form_is_read() {
         ("telnet://${HOST}:${PORT}", telnet("eve.example", 2001)),
         ("telnet://${V6}:1", telnet("::1", 1)),
         ("tcp://[::1]:65535", Console::Tcp { host: "::1".into(), port: 65535 }),
+        ("unix:n.sock", Console::Unix { path: "/labs/demo/n.sock".into() }),
+        ("serial:///dev/ttyS0", Console::Serial { path: "/dev/ttyS0".into(), line: SerialLine::default() }),
+        (
+            "serial:tty?baud=${PORT}&parity=even",
+            Console::Serial {
+                path: "/labs/demo/tty".into(),
+                line: SerialLine { baud: 2001, parity: Parity::Even, ..SerialLine::default() },
+            },
+        ),
         ("sim:router", Console::Sim { lab: "/labs/demo/topology.yml".into(), node: "n".into() }),
         ("command:sh -c 'a b' ssh://u:p@h", command(&["sh", "-c", "a b", "ssh://u:p@h"])),
         ("command:echo x${WORDS} $${HOST} $HOST", command(&["echo", "xhunter2 'b' ${HOST}", "${HOST}", "$HOST"])),
@@ -71,23 +80,38 @@ fn a_bad_console_is_explained_without_quoting_it() {
         ("command: ", "names no program"),
         ("command:a 'hunter2", "unclosed quote"),
         ("command:a \0", "NUL"),
+        ("ssh://h", "names no user"),
+        ("unix:", "no valid path"),
+        ("serial:tty?baud=hunter2", "no valid baud"),
+        ("serial:tty?hunter2=1", "unknown line setting"),
         ("sim:hunter2", "write sim:router"),
     ] {
         let error = console(text).unwrap_err();
         let message = error.to_string();
         assert!(message.starts_with("topology.yml line 3: node `n`: `console` "), "{message}");
-        assert!(
-            message.contains(cause) && !message.contains("hunter2") && !error.is_unsupported(),
-            "{text}: {message}"
-        );
+        assert!(message.contains(cause) && !message.contains("hunter2"), "{text}: {message}");
     }
 }
 
 #[test]
-fn three_schemes_are_unsupported() {
-    for text in ["ssh://admin@h", "serial:/dev/ttyUSB0", "unix:n.sock"] {
-        assert!(console(text).unwrap_err().is_unsupported(), "{text}");
-    }
+fn ssh_settings_are_inherited_key_by_key() {
+    let topology = "defaults: {username: admin, password: device, ssh: {key: id, command: a, known_hosts: ~/hosts}}
+nodes:
+  a: {console: 'ssh://${HOST}', ssh: {command: open /lab/R1/0, password: jump}}
+  b: {console: 'ssh://me%3A2@h:2222', ssh: null}";
+    let lab = common::parse(topology, VARIABLES).unwrap();
+    let [a, b] = ["a", "b"].map(|key| lab.find(key).unwrap().target.clone().unwrap().console);
+    let login = SshLogin {
+        user: "admin".into(),
+        password: Some("jump".into()),
+        key: Some("/labs/demo/id".into()),
+        known_hosts: Some("~/hosts".into()),
+        command: Some("open /lab/R1/0".into()),
+        ..SshLogin::default()
+    };
+    assert_eq!(a, Console::Ssh { host: "eve.example".into(), port: 22, login: login.into() });
+    let login = SshLogin { user: "me:2".into(), password: Some("device".into()), ..SshLogin::default() };
+    assert_eq!(b, Console::Ssh { host: "h".into(), port: 2222, login: login.into() });
 }
 
 #[test]

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"reflect"
+	"strings"
 
 	"eve-iac.example/eveiac"
 )
@@ -128,6 +129,9 @@ func call(ctx context.Context, o order) (fields, error) {
 func typedRequests(o order, kind reflect.Type) (requests []reflect.Value, err error) {
 	if len(o.LabPath) > 0 {
 		packed, err := eveiac.PackLab(o.Lab)
+		if name, isName := strings.CutPrefix(o.Lab, "@"); isName {
+			packed, err = eveiac.RegisteredLab(name), nil
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -47,7 +47,8 @@ class Orders:
             lab = requests[0]
             for name in order["lab_path"]:
                 lab = getattr(lab, name)
-            lab.CopyFrom(eveiac.pack_lab(order["lab"]).lab)
+            path = order["lab"]
+            lab.CopyFrom((eveiac.registered_lab(path[1:]) if path.startswith("@") else eveiac.pack_lab(path)).lab)
         return method, requests, {} if order["check"] else {"check": False}
 
     def reconnect(self, kind: Any, order: Fields) -> Fields:

@@ -3,7 +3,15 @@
 import { createInterface } from "node:readline";
 import { inspect } from "node:util";
 
-import { type CheckedCallOptions, Client, ConsoleError, EveIacError, packLab, type Session } from "eveiac";
+import {
+  type CheckedCallOptions,
+  Client,
+  ConsoleError,
+  EveIacError,
+  packLab,
+  registeredLab,
+  type Session,
+} from "eveiac";
 
 type Fields = Record<string, unknown>;
 type Rpc = (request: unknown, options: CheckedCallOptions) => Promise<unknown> | AsyncIterable<unknown>;
@@ -42,7 +50,7 @@ const orders = {
 
   async call({ rpc, requests, streams_requests, lab, lab_path, check, take }: Order): Promise<Fields> {
     if (lab_path.length > 0)
-      Object.assign(lab_path.length > 1 ? (requests[0][lab_path[0]] as Fields) : requests[0], packLab(lab));
+      Object.assign(lab_path.length > 1 ? (requests[0][lab_path[0]] as Fields) : requests[0], named(lab));
     const method = Reflect.get(client, rpc[0].toLowerCase() + rpc.slice(1)) as Rpc;
     const outcome = method.call(client, streams_requests ? requests : requests[0], {
       check,
@@ -68,6 +76,10 @@ const orders = {
 
   print_lab: ({ lab }: Order): Fields => ({ printed: inspect({ ...packLab(lab), node: "n_1" }, { depth: null }) }),
 };
+
+function named(lab: string) {
+  return lab.startsWith("@") ? registeredLab(lab.slice(1)) : packLab(lab);
+}
 
 function failure(error: unknown): Fields {
   if (error === cancelling.signal.reason) return { cancelled: true };

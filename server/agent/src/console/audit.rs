@@ -42,7 +42,10 @@ impl Audit {
             Request::Watch(WatchRequest { attach: Some(Mode::Interact | Mode::Exclusive), .. }) => "attach".to_owned(),
             _ => return None,
         };
-        let (who, node, what) = (call.owner.clone(), node.key.clone(), head(&what, MAX_TEXT_BYTES).to_owned());
+        // The token's name comes first, as the label is whatever the caller says.
+        let who =
+            call.token.as_ref().map_or_else(|| call.owner.clone(), |token| format!("token {token}: {}", call.owner));
+        let (node, what) = (node.key.clone(), head(&what, MAX_TEXT_BYTES).to_owned());
         Some(Self { who, node, session: call.session.clone().unwrap_or_default(), what, outcome: None })
     }
 

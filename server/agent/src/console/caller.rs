@@ -1,21 +1,28 @@
 //! Whoever made a request, and its one way to a Hub.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::Duration;
 
-use eve_iac_api::{Error, ErrorCode, OWNER_HEADER};
-use eve_iac_engine::{Body, Call, Code, Request, head};
-use eve_iac_lab::{Console, Lab, Node, Target};
+use eve_iac_api::{self as api, Error, ErrorCode, OWNER_HEADER};
+use eve_iac_engine::{Body, Call, Code, Fault, Request, head};
+use eve_iac_hub::{Endpoint, Served};
+use eve_iac_lab::{Lab, Node, Target};
+use tokio::time::Instant;
 use tonic::metadata::MetadataMap;
 
 use super::audit::Audit;
 use super::checks::{self, MAX_OWNER_BYTES};
 use super::wire;
+use crate::access::Access;
 use crate::labs::lab_error;
 use crate::state::Agent;
 
+/// In a call that lasts, how old a lab server's answer may be.
+const FRESH: Duration = Duration::from_secs(1);
+
 #[derive(Clone)]
 pub struct Caller {
+    pub access: Access,
     pub agent: Arc<Agent>,
     pub owner: String,
     began: Instant,
@@ -38,15 +45,25 @@ pub struct Answer {
 }
 
 impl Caller {
-    pub fn new(agent: Arc<Agent>, headers: &MetadataMap) -> Self {
+    pub fn new(agent: Arc<Agent>, access: Access, headers: &MetadataMap) -> Self {
         let owner = headers.get(OWNER_HEADER).and_then(|owner| owner.to_str().ok()).filter(|owner| !owner.is_empty());
         let owner = head(owner.unwrap_or("an unnamed client"), MAX_OWNER_BYTES).to_owned();
-        Self { agent, owner, began: Instant::now() }
+        Self { agent, access, owner, began: Instant::now() }
+    }
+
+    /// `node` is the one that the request is about, if there is only one.
+    pub async fn lab(&self, packed: Option<api::Lab>, node: Option<&str>) -> Result<Arc<Lab>, Error> {
+        self.agent.lab(&self.access, packed, node, self.began).await
+    }
+
+    pub async fn endpoint(&self, node: &Node, target: &Target) -> Result<Endpoint, Fault> {
+        let since = self.began + self.began.elapsed().saturating_sub(FRESH);
+        self.agent.endpoint(&self.access, node.origin, &target.console, since).await
     }
 
     pub fn target<'a>(&self, node: &'a Node) -> Result<&'a Target, Error> {
         let target = node.target.as_ref().map_err(lab_error)?;
-        let dialects = &self.agent.dialects;
+        let dialects = &self.agent.config.dialects;
         if target.settings.dialect.as_ref().is_some_and(|name| !dialects.names().any(|known| known == name)) {
             let names = dialects.names().collect::<Vec<_>>().join(", ");
             let message = format!("node {:?} has an unknown `dialect`; remove it, or use one of {names}", node.key);
@@ -55,17 +72,22 @@ impl Caller {
         Ok(target)
     }
 
-    /// Every call and stream passes here on its way to a Hub.
-    pub fn prepare<'a>(
+    /// Every call and stream passes here on its way to a Hub. It gets an endpoint only if the caller may make it.
+    pub async fn prepare(
         &self,
-        node: &'a Node,
+        node: &Node,
         session: Option<String>,
         wake: bool,
         request: Request,
-    ) -> Result<(&'a Console, Call), Error> {
+    ) -> Result<(Result<Endpoint, Fault>, Call), Error> {
         let target = self.target(node)?;
-        let (session, owner) = (checks::session(session)?, self.owner.clone());
-        Ok((&target.console, Call { request, session, owner, settings: target.settings.clone(), wake }))
+        let (session, owner, token) = (checks::session(session)?, self.owner.clone(), self.access.token_name());
+        let call = Call { request, session, owner, token, settings: target.settings.clone(), wake };
+        let endpoint = match if call.only_observes() { Ok(()) } else { self.access.may_write() } {
+            Ok(()) => self.endpoint(node, target).await,
+            Err(denied) => Err(denied.into()),
+        };
+        Ok((endpoint, call))
     }
 
     pub fn elapsed_ms(&self) -> u64 {
@@ -79,14 +101,14 @@ impl Caller {
         wake: bool,
         request: Request,
     ) -> Result<Answer, Error> {
-        let (console, call) = self.prepare(node, session, wake, request)?;
+        let (endpoint, call) = self.prepare(node, session, wake, request).await?;
         let mut audit = Audit::of(&call, node);
-        let served = self.agent.hubs.call(console, call).await.map_err(|_| wire::stopped())?;
+        let served = match endpoint {
+            Ok(endpoint) => self.agent.hubs.call(endpoint, call).await.map_err(|_| wire::stopped())?,
+            Err(fault) => Served { hub_id: String::new(), reply: fault.into() },
+        };
         let mut reply = served.reply;
         audit.iter_mut().for_each(|audit| audit.conclude(&reply));
-        // These say that the request was wrong, and not what happened on a console.
-        let is_refusal =
-            |code| matches!(code, Code::ReadOnly | Code::LimitExceeded | Code::InvalidArgument | Code::Unsupported);
         if let Some(fault) = reply.fault.take_if(|fault| is_refusal(fault.code) && matches!(reply.body, Body::Empty)) {
             return Err(wire::error(fault));
         }
@@ -112,4 +134,13 @@ pub fn find<'a>(lab: &'a Lab, node: Option<&str>) -> Result<&'a Node, Error> {
     let node = node.filter(|node| !node.is_empty());
     let node = node.ok_or_else(|| checks::invalid("the request has no `node`; give a node's key or name"))?;
     lab.find(node).map_err(|error| Error::new(ErrorCode::NodeNotFound, error.to_string()))
+}
+
+/// These say that the request was wrong, and not what happened on a console.
+fn is_refusal(code: Code) -> bool {
+    use Code::*;
+    matches!(
+        code,
+        ReadOnly | LimitExceeded | InvalidArgument | Unsupported | InvalidLab | NodeNotFound | PermissionDenied
+    )
 }

@@ -15,7 +15,7 @@ impl Caller {
             raw: request.raw,
             max_output_bytes: checks::output_bytes(request.max_output_bytes)?,
         };
-        let lab = self.agent.labs.get(request.lab).await?;
+        let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
         Ok(self.call(node, request.session_id, request.wake, Request::Exec(exec)).await?.into())
     }

@@ -1,9 +1,9 @@
 //! `ListNodes` and `ListConsoleSessions`. Neither dials.
 
 use eve_iac_api::*;
-use eve_iac_engine::{Mode, SessionStatus};
+use eve_iac_engine::{Code, Mode, SessionStatus};
 use eve_iac_hub::HubStatus;
-use eve_iac_lab::Node;
+use eve_iac_lab::{Console, Node};
 use futures_util::stream::{self, StreamExt};
 
 use super::caller::{Caller, find};
@@ -12,16 +12,25 @@ use super::wire;
 /// Each may need a name lookup.
 const NODES_AT_ONCE: usize = 64;
 
+/// What can be known of a node without dialling it.
+#[derive(Default)]
+struct Glance {
+    /// From its lab server.
+    console: Option<String>,
+    hub: Option<HubStatus>,
+    error: Option<Error>,
+}
+
 impl Caller {
     pub async fn list_nodes(self, request: ListNodesRequest) -> Result<ListNodesResponse, Error> {
-        let lab = self.agent.labs.get(request.lab).await?;
-        let describe = |(node, hub): (&Node, Option<HubStatus>)| {
+        let lab = self.lab(request.lab, None).await?;
+        let describe = |(node, Glance { console, hub, error }): (&Node, Glance)| {
             let listed = LabNode {
                 node: node.key.clone(),
                 name: node.name.clone(),
-                console: node.console_text.clone(),
+                console: console.unwrap_or_else(|| node.console_text.clone()),
                 phase: Phase::Unknown.into(),
-                error: self.target(node).err(),
+                error,
                 ..LabNode::default()
             };
             let Some(HubStatus { hub_id, status }) = hub else { return listed };
@@ -29,7 +38,7 @@ impl Caller {
             let (connected, prompt, dialect) = (status.connected, status.prompt, status.dialect);
             LabNode { connected, phase, prompt, dialect, sessions, hub_id, ..listed }
         };
-        let nodes = lab.nodes().iter().zip(self.hubs_of(lab.nodes()).await).map(describe).collect();
+        let nodes = lab.nodes().iter().zip(self.glances(lab.nodes()).await).map(describe).collect();
         Ok(ListNodesResponse { ok: true, error: None, lab_name: lab.name.clone(), nodes })
     }
 
@@ -37,29 +46,54 @@ impl Caller {
         self,
         request: ListConsoleSessionsRequest,
     ) -> Result<ListConsoleSessionsResponse, Error> {
-        let lab = self.agent.labs.get(request.lab).await?;
+        let lab = self.lab(request.lab, None).await?;
         let nodes = match request.node.as_deref() {
             None | Some("") => lab.nodes(),
             node => std::slice::from_ref(find(&lab, node)?),
         };
         let mut sessions = Vec::new();
-        for (node, hub) in nodes.iter().zip(self.hubs_of(nodes).await) {
-            sessions
-                .extend(hub.iter().flat_map(|hub| hub.status.sessions.iter().map(|lease| session(node, hub, lease))));
+        let (token, is_one) = (self.access.token_name(), request.node.is_some_and(|node| !node.is_empty()));
+        for (node, Glance { hub, error, .. }) in nodes.iter().zip(self.glances(nodes).await) {
+            if let Some(denied) = error.filter(|error| is_one && error.code() == ErrorCode::PermissionDenied) {
+                return Err(denied);
+            }
+            let Some(hub) = hub else { continue };
+            sessions.extend(hub.status.sessions.iter().map(|lease| session(node, &hub, lease, token.as_deref())));
         }
         Ok(ListConsoleSessionsResponse { ok: true, error: None, sessions })
     }
 
-    async fn hubs_of(&self, nodes: &[Node]) -> Vec<Option<HubStatus>> {
-        let status = async |index: usize| self.agent.hubs.status(&self.target(&nodes[index]).ok()?.console).await;
-        stream::iter(0..nodes.len()).map(|index| status(index)).buffered(NODES_AT_ONCE).collect().await
+    async fn glances(&self, nodes: &[Node]) -> Vec<Glance> {
+        stream::iter(0..nodes.len()).map(|index| self.glance(&nodes[index])).buffered(NODES_AT_ONCE).collect().await
+    }
+
+    async fn glance(&self, node: &Node) -> Glance {
+        let target = match self.target(node) {
+            Ok(target) => target,
+            Err(error) => return Glance { error: Some(error), ..Glance::default() },
+        };
+        let is_listed = matches!(target.console, Console::Listed { .. });
+        match self.endpoint(node, target).await {
+            Ok(endpoint) => {
+                let address = endpoint.addresses.first().filter(|_| is_listed && endpoint.stopped().is_none());
+                Glance {
+                    console: address.map(|address| format!("telnet://{address}")),
+                    hub: self.agent.hubs.status(&endpoint).await,
+                    error: endpoint.stopped().map(wire::error),
+                }
+            }
+            // A name that does not resolve is no fault in the lab.
+            Err(fault) if fault.code == Code::ConnectFailed && !is_listed => Glance::default(),
+            Err(fault) => Glance { error: Some(wire::error(fault)), ..Glance::default() },
+        }
     }
 }
 
-fn session(node: &Node, hub: &HubStatus, lease: &SessionStatus) -> ConsoleSession {
+fn session(node: &Node, hub: &HubStatus, lease: &SessionStatus, token: Option<&str>) -> ConsoleSession {
+    let is_anothers = token.is_some() && lease.token.as_deref() != token;
     ConsoleSession {
         // Whoever has the id has the lease.
-        session_id: if lease.mode == Mode::Exclusive { String::new() } else { lease.id.clone() },
+        session_id: if lease.mode == Mode::Exclusive || is_anothers { String::new() } else { lease.id.clone() },
         node: node.key.clone(),
         mode: wire::mode(lease.mode),
         owner: lease.owner.clone(),

@@ -45,11 +45,12 @@ impl Caller {
         self,
         mut request: ExecConsoleManyRequest,
     ) -> Result<impl Stream<Item = Result<ExecConsoleEachResponse, Error>>, Error> {
+        self.access.may_write()?;
         let batch = Arc::new(Batch {
             timeout: checks::timeout(request.timeout_ms, MAX_EXEC_MS)?,
             max_output_bytes: checks::output_bytes(request.max_output_bytes)?,
             command: request.command.take().filter(|command| !command.is_empty()),
-            lab: self.agent.labs.get(request.lab.take()).await?,
+            lab: self.lab(request.lab.take(), None).await?,
             wake: request.wake,
             caller: self,
         });

@@ -13,7 +13,7 @@ mod run;
 mod sessions;
 mod steps;
 mod streams;
-mod wire;
+pub(crate) mod wire;
 
 use std::sync::Arc;
 
@@ -23,6 +23,7 @@ use eve_iac_api::*;
 use futures_util::stream::{BoxStream, StreamExt, TryStreamExt};
 use tonic::{Request, Response, Status, Streaming};
 
+use crate::access::Access;
 use crate::state::Agent;
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -31,7 +32,7 @@ pub struct Consoles(pub Arc<Agent>);
 
 impl Consoles {
     fn caller<T>(&self, request: &Request<T>) -> Caller {
-        Caller::new(self.0.clone(), request.metadata())
+        Caller::new(self.0.clone(), Access::of(request), request.metadata())
     }
 }
 

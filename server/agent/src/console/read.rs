@@ -23,9 +23,10 @@ impl Caller {
             pattern: checks::pattern("pattern", &source)?,
             from: (!request.from_now).then(|| request.after_seq.unwrap_or(0)),
             raw: request.raw,
-            observe: request.observe,
+            // A wait may wake a silent console, which an observer must not do.
+            observe: request.observe || self.access.may_write().is_err(),
         };
-        let lab = self.agent.labs.get(request.lab).await?;
+        let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
         let answer = self.call(node, request.session_id, request.wake, Request::Wait(wait)).await?;
         let found = if let Body::Wait(found) = answer.body { found } else { Default::default() };
@@ -52,7 +53,7 @@ impl Caller {
         if !(1..=RING_BYTES).contains(&max_bytes) {
             return Err(invalid(format!("`max_bytes` is {max_bytes}; give from 1 to {RING_BYTES}")));
         }
-        let lab = self.agent.labs.get(request.lab).await?;
+        let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
         let wanted = Request::History { max_bytes, after_seq: request.after_seq };
         let answer = self.call(node, request.session_id, false, wanted).await?;

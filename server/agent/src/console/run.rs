@@ -13,7 +13,7 @@ impl Caller {
         // Thousands of patterns take a while to compile.
         let steps = tokio::task::spawn_blocking(|| steps(request.steps)).await;
         let steps = steps.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))??;
-        let lab = self.agent.labs.get(request.lab).await?;
+        let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
         let run = Request::Run(RunRequest { steps, timeout, only_if_cued: false });
         let answer = self.call(node, request.session_id, request.wake, run).await?;

@@ -21,7 +21,7 @@ impl Caller {
             }
             self.owner = owner;
         }
-        let lab = self.agent.labs.get(request.lab).await?;
+        let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
         let answer = self.call(node, request.session_id, false, Request::Open { mode, ttl }).await?;
         Ok(OpenConsoleSessionResponse {
@@ -43,6 +43,7 @@ impl Caller {
     ) -> Result<CloseConsoleSessionResponse, Error> {
         let id = checks::session(request.session_id)?;
         let id = id.ok_or_else(|| invalid("the request has no `session_id`; give the id of the session to close"))?;
-        Ok(CloseConsoleSessionResponse { ok: true, error: None, closed: self.agent.hubs.close_session(&id).await })
+        let closed = self.agent.hubs.close_session(id, self.access.token_name()).await.map_err(wire::error)?;
+        Ok(CloseConsoleSessionResponse { ok: true, error: None, closed })
     }
 }

@@ -34,7 +34,7 @@ impl Caller {
         request: WatchConsoleRequest,
     ) -> Result<impl Stream<Item = Result<ConsoleEvent, Error>>, Error> {
         let (max_bytes, patient) = (history_bytes(request.history_bytes)?, request.wait_for_console);
-        let lab = self.agent.labs.get(request.lab).await?;
+        let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
         let watch = || WatchRequest { after_seq: request.after_seq, max_bytes, attach: None, patient };
         let mut events = loop {
@@ -63,7 +63,7 @@ impl Caller {
         if first.wake && attach == Some(Mode::Observe) {
             return Err(invalid("an observer never sends Enter; leave `wake` out"));
         }
-        let lab = self.agent.labs.get(first.lab.take()).await?;
+        let lab = self.lab(first.lab.take(), first.node.as_deref()).await?;
         let node = find(&lab, first.node.as_deref())?;
         let watch = WatchRequest { after_seq: first.after_seq, max_bytes, attach, patient: false };
         let mut events = self.open_stream(node, first.session_id.take(), first.wake, watch).await?.map_err(refusal)?;
@@ -88,9 +88,15 @@ impl Caller {
         request: WatchRequest,
     ) -> Result<Result<Events, Ending>, Error> {
         let (mode, filter) = (request.attach.unwrap_or(Mode::Observe), request.attach.map(|_| Filter::default()));
-        let (console, call) = self.prepare(node, session, wake, Request::Watch(request))?;
-        let audit = Audit::of(&call, node);
-        let stream = self.agent.hubs.stream(console, call).await;
+        let (endpoint, call) = self.prepare(node, session, wake, Request::Watch(request)).await?;
+        let mut audit = Audit::of(&call, node);
+        let stream = match endpoint {
+            Ok(endpoint) => self.agent.hubs.stream(endpoint, call).await,
+            Err(fault) => Err(Ending::Failed(fault)),
+        };
+        if let (Some(audit), Err(Ending::Failed(fault))) = (&mut audit, &stream) {
+            audit.conclude(&fault.clone().into());
+        }
         Ok(stream.map(|stream| Events { stream, node: node.key.clone(), mode, filter, audit }))
     }
 }

@@ -21,6 +21,9 @@ pub fn error(fault: Fault) -> api::Error {
         Code::InvalidArgument => ErrorCode::InvalidArgument,
         Code::Unsupported => ErrorCode::Unsupported,
         Code::NodeStopped => ErrorCode::NodeStopped,
+        Code::InvalidLab => ErrorCode::InvalidLab,
+        Code::NodeNotFound => ErrorCode::NodeNotFound,
+        Code::PermissionDenied => ErrorCode::PermissionDenied,
         Code::DeviceError => ErrorCode::DeviceError,
     };
     api::Error { code: code.into(), message: fault.message, recoverable: fault.recoverable }

@@ -10,7 +10,6 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use eve_iac_api::{Error, ErrorCode};
-use eve_iac_client::pack_lab;
 use rmcp::ServiceExt;
 use tokio::runtime::Builder;
 
@@ -26,7 +25,7 @@ The labs are read once, at the start.";
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Mcp {
-    /// Directories with topology.yml, or topology files
+    /// Directories with topology.yml, topology files, or @NAME for registered labs
     #[arg(value_name = "LAB", required = true, value_hint = ValueHint::AnyPath)]
     labs: Vec<PathBuf>,
     /// Offer only history, wait and sessions, and never wake a console
@@ -36,7 +35,7 @@ pub struct Mcp {
 
 impl Mcp {
     pub fn run(self) -> Outcome {
-        let packed = self.labs.iter().map(pack_lab).collect::<Result<Vec<_>, _>>()?;
+        let packed = self.labs.iter().map(|lab| verbs::lab_named(lab)).collect::<Result<Vec<_>, _>>()?;
         let named = packed.iter().zip(&self.labs).map(|(lab, path)| {
             let unique = packed.iter().filter(|other| other.name == lab.name).count() == 1;
             (if unique { lab.name.clone() } else { path.display().to_string() }, lab.clone())

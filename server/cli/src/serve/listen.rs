@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use eve_iac_api::{Error, ErrorCode};
-use eve_iac_client::{Address, socket};
+use eve_iac_client::socket;
 use rustix::fs::{Mode, OFlags};
 use tokio::net::{UnixListener, UnixSocket, UnixStream};
 use tokio::time::{Instant, sleep};
@@ -32,19 +32,6 @@ impl Drop for Claim {
             let _ = fs::remove_file(&self.path);
         }
     }
-}
-
-/// The path in a `--listen` value.
-pub fn socket_path(address: &str) -> Result<PathBuf, Error> {
-    if let Ok(Address::Unix(path)) = address.parse() {
-        return Ok(path);
-    }
-    let is_tcp = address.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-    Err(if is_tcp {
-        Error::new(ErrorCode::Unsupported, "this version cannot listen on TCP; use --listen unix:PATH")
-    } else {
-        Error::new(ErrorCode::InvalidArgument, format!("cannot listen on `{address}`; write --listen unix:PATH"))
-    })
 }
 
 pub async fn bind(path: &Path) -> Result<(UnixListener, Claim), Error> {

@@ -1,16 +1,19 @@
 //! `serve`: the process around the agent.
 
 mod listen;
+mod place;
 mod process;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, ValueHint};
-use eve_iac_agent::Config;
+use eve_iac_agent::{Config, Listeners};
 use eve_iac_api::{Error, ErrorCode, VERSION};
 use eve_iac_client::{Address, socket};
+use place::Place;
 use serde_json::json;
+use tokio::net::TcpListener;
 use tokio::runtime::Builder;
 
 use crate::exit::Exit;
@@ -24,16 +27,17 @@ const EXAMPLES: &str = "\
 Examples:
   RUST_LOG=debug eve-iac serve
   eve-iac serve --listen unix:/srv/lab/agent.sock
+  eve-iac serve --config /etc/eve-iac/agent.yml
 
 Other verbs start an agent by themselves. This one logs to stderr, and stops on SIGINT or SIGTERM.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Serve {
-    /// A socket to listen on; may be repeated [default: your own agent's socket]
-    #[arg(long, value_name = "unix:PATH")]
+    /// Where to listen; may be repeated [default: the configuration's `listen`, else your own agent's socket]
+    #[arg(long, value_name = "unix:PATH|HOST:PORT")]
     listen: Vec<String>,
-    /// The agent's configuration
+    /// The agent's configuration [default: ~/.config/eve-iac/agent.yml, if it exists]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     config: Option<PathBuf>,
     /// Exit after this long with nothing to do
@@ -49,35 +53,49 @@ impl Serve {
         if self.detach {
             process::detach();
         }
-        let config = self.config.as_deref().map(Config::load).transpose();
-        let config = config.map_err(|error| Error::new(ErrorCode::InvalidArgument, error.to_string()))?;
-        let paths = self.socket_paths()?;
+        let config = self.config.clone().or_else(Config::default_path).as_deref().map(Config::load).transpose();
+        let config =
+            config.map_err(|error| Error::new(ErrorCode::InvalidArgument, error.to_string()))?.unwrap_or_default();
+        let places = self.places(&config)?;
         process::start_logging();
         process::raise_open_file_limit();
         let runtime = runtime(Builder::new_multi_thread())?;
         // The claims outlive the runtime, so that a successor starts only after every console is closed.
         let mut claims = Vec::new();
-        let outcome = runtime.block_on(self.serve(paths, config.unwrap_or_default(), &mut claims, output));
+        let outcome = runtime.block_on(self.serve(places, config, &mut claims, output));
         runtime.shutdown_timeout(BLOCKING_WORK_GRACE);
         outcome
     }
 
     async fn serve(
         &self,
-        paths: Vec<PathBuf>,
+        places: Vec<Place>,
         config: Config,
         claims: &mut Vec<listen::Claim>,
         output: &Output,
     ) -> Outcome {
         // Before binding, so that whoever can connect can also stop us cleanly.
         let stop = crate::signals::stop_signal(&[])?;
-        let mut listeners = Vec::new();
-        for path in &paths {
-            let (listener, claim) = listen::bind(path).await?;
-            listeners.push(listener);
-            claims.push(claim);
+        let (mut listeners, mut addresses) = (Listeners::default(), Vec::new());
+        for place in places {
+            match place {
+                Place::Unix(path) => {
+                    let (listener, claim) = listen::bind(&path).await?;
+                    listeners.unix.push(listener);
+                    claims.push(claim);
+                    addresses.push(Address::Unix(path).to_string());
+                }
+                Place::Tcp(address, scheme) => {
+                    let listener = TcpListener::bind(address).await.map_err(|error| {
+                        let message = format!("cannot listen on {address}: {error}; choose another address or port");
+                        Error::new(ErrorCode::InvalidArgument, message)
+                    })?;
+                    addresses.push(format!("{scheme}://{}", listener.local_addr().unwrap_or(address)));
+                    listeners.tcp.push(listener);
+                }
+            }
         }
-        self.announce(paths, output);
+        self.announce(&addresses, output);
         let idle_exit = self.idle_exit_ms.map(|milliseconds| Duration::from_millis(milliseconds.into()));
         if let Err(error) = eve_iac_agent::serve(listeners, config, idle_exit, stop).await {
             // Logged and not returned: with --json, the one object has been printed.
@@ -87,8 +105,7 @@ impl Serve {
         Ok(Exit::Ok)
     }
 
-    fn announce(&self, paths: Vec<PathBuf>, output: &Output) {
-        let addresses: Vec<_> = paths.into_iter().map(|path| Address::Unix(path).to_string()).collect();
+    fn announce(&self, addresses: &[String], output: &Output) {
         tracing::info!(version = VERSION, pid = std::process::id(), "listening on {}", addresses.join(", "));
         if output.is_json() {
             output.json(&json!({"ok": true, "error": null, "addresses": addresses}));
@@ -98,11 +115,13 @@ impl Serve {
         }
     }
 
-    fn socket_paths(&self) -> Result<Vec<PathBuf>, Error> {
-        if self.listen.is_empty() {
+    fn places(&self, config: &Config) -> Result<Vec<Place>, Error> {
+        // An agent that a client starts must be where that client looks for it, and nowhere else.
+        let named = if self.listen.is_empty() && !self.detach { &config.listen } else { &self.listen };
+        if named.is_empty() {
             socket::create_default_directory()?;
-            return Ok(vec![socket::default_path()]);
+            return Ok(vec![Place::Unix(socket::default_path())]);
         }
-        self.listen.iter().map(|address| listen::socket_path(address)).collect()
+        named.iter().map(|text| Place::parse(text, config)).collect()
     }
 }

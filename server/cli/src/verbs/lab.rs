@@ -1,9 +1,12 @@
-//! `lab nodes`.
+//! `lab nodes` and `lab init`.
+
+use std::collections::HashSet;
 
 use clap::Subcommand;
-use eve_iac_api::{LabNode, ListNodesRequest};
+use eve_iac_api::{ErrorCode, LabNode, ListNodesRequest};
 
 use super::LabPath;
+use super::lab_init::Init;
 use crate::Outcome;
 use crate::output::{Output, Table, progress::phase_name};
 
@@ -12,16 +15,26 @@ pub enum LabVerb {
     /// List a lab's nodes and their faults, without connecting to any
     #[command(after_help = "Example:\n  eve-iac lab nodes ./lab")]
     Nodes(LabPath),
+    /// Write a lab directory to start from
+    Init(Init),
 }
 
 impl LabVerb {
     pub async fn run(self, output: &Output) -> Outcome {
-        let Self::Nodes(path) = self;
+        let path = match self {
+            Self::Nodes(path) => path,
+            Self::Init(init) => return init.run(output),
+        };
         let (lab, client) = path.pack_and_connect().await?;
         let listing = client.list_nodes(ListNodesRequest { lab: Some(lab) }).await?;
         output.response(&listing, listing.error.as_ref(), || {
             output.lines(&table(&listing.nodes));
-            listing.nodes.iter().filter_map(|node| node.error.as_ref()).for_each(|error| output.note(error));
+            // A lab server's fault is every node's, and the table says all there is about a stopped one.
+            let mut said = HashSet::new();
+            let errors = listing.nodes.iter().filter_map(|node| node.error.as_ref());
+            errors
+                .filter(|error| error.code() != ErrorCode::NodeStopped && said.insert(&error.message))
+                .for_each(|error| output.note(error));
         })
     }
 }

@@ -6,22 +6,25 @@ mod exec;
 mod exec_many;
 mod history;
 mod lab;
+mod lab_init;
 mod ready;
 mod run;
 mod sessions;
+mod token;
 mod wait;
 mod watch;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand, ValueHint};
 use eve_iac_api::{Error, Lab};
-use eve_iac_client::{Client, Options, pack_lab};
+use eve_iac_client::{Client, Options, pack_lab, registered_lab};
 
 use crate::Outcome;
 use crate::output::Output;
 pub use agent::AgentVerb;
 pub use lab::LabVerb;
+pub use token::TokenVerb;
 
 #[derive(Subcommand)]
 pub enum ConsoleVerb {
@@ -69,7 +72,7 @@ impl ConsoleVerb {
 
 #[derive(Args)]
 pub struct LabPath {
-    /// A directory with topology.yml, or a topology file
+    /// A directory with topology.yml, a topology file, or @NAME for a lab that the agent has registered
     #[arg(value_hint = ValueHint::AnyPath)]
     lab: PathBuf,
 }
@@ -77,7 +80,7 @@ pub struct LabPath {
 impl LabPath {
     /// Packs first, so that a wrong path starts no agent.
     async fn pack_and_connect(&self) -> Result<(Lab, Client), Error> {
-        Ok((pack_lab(&self.lab)?, Client::connect_with(options()?).await?))
+        Ok((lab_named(&self.lab)?, Client::connect_with(options()?).await?))
     }
 }
 
@@ -90,6 +93,14 @@ struct Target {
     /// Use this session, from `console open`
     #[arg(long, value_name = "ID", display_order = 90)]
     session: Option<String>,
+}
+
+/// What a LAB argument stands for.
+pub fn lab_named(argument: &Path) -> Result<Lab, Error> {
+    match argument.to_str().and_then(|text| text.strip_prefix('@')).filter(|name| !name.is_empty()) {
+        Some(name) => Ok(registered_lab(name)),
+        None => pack_lab(argument),
+    }
 }
 
 /// This very binary starts the agent, so that the two are of one version.

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::leases::held_by;
-use super::{Call, CallId, Console, Mode, Request, Ticket, Waking, WatchRequest};
+use super::{Call, CallId, Console, Mode, Request, Ticket, WaitRequest, Waking, WatchRequest};
 use crate::{Code, Fault};
 
 const MAX_CALLS: usize = 1024;
@@ -21,6 +21,19 @@ impl Call {
         )
     }
 
+    /// Whether it neither types nor takes a lease that could.
+    pub fn only_observes(&self) -> bool {
+        let observes = match self.request {
+            Request::Exec(_) | Request::Run(_) | Request::Ready(_) => false,
+            Request::Wait(WaitRequest { observe, .. }) => observe,
+            Request::History { .. } | Request::Watch(WatchRequest { attach: None, .. }) => true,
+            // A session that is named keeps its own mode.
+            Request::Open { mode, .. } => mode == Mode::Observe || self.session.is_some(),
+            Request::Watch(WatchRequest { attach: Some(mode), .. }) => mode == Mode::Observe,
+        };
+        observes && !self.wake && self.session.as_deref().is_none_or(|id| Mode::of_id(id) == Mode::Observe)
+    }
+
     /// The refusal that needs no console: an observer that would type.
     pub fn check_mode(&self) -> Result<(), Fault> {
         if self.session.as_deref().map(Mode::of_id) == Some(Mode::Observe) && (self.writes() || self.wake) {
@@ -31,6 +44,11 @@ impl Call {
 }
 
 impl Console {
+    /// Refuses a session that another token opened.
+    pub fn check_session(&self, id: &str, token: Option<&str>) -> Result<(), Fault> {
+        self.leases.check_token(id, token)
+    }
+
     pub(super) fn admit(&mut self, id: CallId, call: &Call, now: Instant) -> Result<Ticket, Fault> {
         call.check_mode()?;
         if self.tickets().count() >= MAX_CALLS {
@@ -38,6 +56,7 @@ impl Console {
             return Err(Fault::new(Code::LimitExceeded, message));
         }
         self.leases.expire(now);
+        call.session.iter().try_for_each(|id| self.check_session(id, call.token.as_deref()))?;
         self.arrivals += 1;
         let position = match self.lease_for(call, now) {
             // No lease keeps anyone from reading.

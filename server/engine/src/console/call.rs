@@ -24,6 +24,8 @@ pub struct Call {
     pub session: Option<String>,
     /// How others see the caller.
     pub owner: String,
+    /// The name of the caller's token. Without one, the caller may use anyone's session.
+    pub token: Option<Arc<str>>,
     pub settings: Arc<Settings>,
     /// Send Enter at once if no prompt is known.
     pub wake: bool,
@@ -206,6 +208,7 @@ pub struct SessionStatus {
     pub id: String,
     pub mode: Mode,
     pub owner: String,
+    pub token: Option<Arc<str>>,
     pub age: Duration,
     pub idle: Duration,
     pub ttl: Duration,

@@ -16,6 +16,7 @@ pub struct Lease {
     pub id: String,
     pub mode: Mode,
     pub owner: String,
+    token: Option<Arc<str>>,
     pub settings: Arc<Settings>,
     /// Its place among all clients, by arrival.
     pub order: u64,
@@ -77,6 +78,15 @@ impl Leases {
         self.held.iter().position(|lease| lease.is(id))
     }
 
+    /// An id works only for the token that opened it.
+    pub fn check_token(&self, id: &str, token: Option<&str>) -> Result<(), Fault> {
+        if token.is_some() && self.held.iter().any(|lease| lease.is(id) && lease.token.as_deref() != token) {
+            let message = "that session was not opened with this token; open one of your own";
+            return Err(Fault::new(Code::PermissionDenied, message));
+        }
+        Ok(())
+    }
+
     pub fn exclusive(&self) -> Option<&Lease> {
         self.held.iter().find(|lease| lease.mode == Mode::Exclusive)
     }
@@ -106,6 +116,7 @@ impl Leases {
             id: [mode.prefix(), &(self.new_id)()].concat(),
             mode,
             owner: call.owner.clone(),
+            token: call.token.clone(),
             settings: call.settings.clone(),
             order,
             may_wake: false,
@@ -144,6 +155,7 @@ impl Leases {
             id: lease.id.clone(),
             mode: lease.mode,
             owner: lease.owner.clone(),
+            token: lease.token.clone(),
             age: now - lease.opened,
             idle: if lease.calls == 0 { now - lease.used } else { Duration::ZERO },
             ttl: lease.ttl,

@@ -160,11 +160,12 @@ impl Console {
         for ticket in std::mem::take(&mut self.openers) {
             self.refuse_session(ticket, fault.clone().into(), now);
         }
-        if !self.ever_connected {
+        // Dialling on with a rejected password could lock its account.
+        if !self.ever_connected || !fault.recoverable {
             for (ticket, wait) in std::mem::take(&mut self.waits) {
                 self.answer(ticket, wait.fail(fault.clone(), &self.device), now);
             }
-            self.end_streams(|_, stream| !stream.patient, Some(fault), now);
+            self.end_streams(|_, stream| !stream.patient || !fault.recoverable, Some(fault), now);
         }
         self.announce_connection(Some(fault));
     }

@@ -143,7 +143,8 @@ impl Rig {
     pub fn call(&mut self, request: Request) -> CallId {
         self.calls += 1;
         let (session, settings) = (self.session.clone(), Arc::new(self.settings.clone()));
-        let call = Call { request, session, owner: format!("client {}", self.calls), settings, wake: self.wake };
+        let call =
+            Call { request, session, owner: format!("client {}", self.calls), token: None, settings, wake: self.wake };
         self.console.submit(self.calls, call, self.now);
         self.advance();
         self.calls

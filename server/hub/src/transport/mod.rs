@@ -1,14 +1,39 @@
 //! Ways to reach a console. A transport only reads and writes.
 
+/// Implements `AsyncWrite` for a type by one of its fields.
+macro_rules! write_to_field {
+    ($type:ty, $field:ident) => {
+        impl AsyncWrite for $type {
+            fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<io::Result<usize>> {
+                Pin::new(&mut self.$field).poll_write(context, bytes)
+            }
+
+            fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+                Pin::new(&mut self.$field).poll_flush(context)
+            }
+
+            fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<io::Result<()>> {
+                Pin::new(&mut self.$field).poll_shutdown(context)
+            }
+        }
+    };
+}
+
 mod program;
-mod tcp;
+mod serial;
+mod ssh;
+pub mod tcp;
+pub mod title;
 
 use std::io;
+use std::net::SocketAddr;
+use std::path::Path;
 use std::task::{Context, Poll};
 
 use eve_iac_engine::{Code, Fault, Wire};
 use eve_iac_lab::Console;
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
+use tokio::net::UnixStream;
 
 use crate::endpoint::Endpoint;
 
@@ -28,24 +53,54 @@ pub trait Transport: AsyncRead + AsyncWrite + Unpin + Send {
 
 impl Transport for DuplexStream {}
 
+impl Transport for UnixStream {
+    fn has_input(&self) -> bool {
+        is_readable(self)
+    }
+}
+
 pub struct Connection {
     pub transport: Box<dyn Transport>,
     pub wire: Wire,
+    /// Set for a console on the network.
+    pub peer: Option<SocketAddr>,
 }
 
-pub async fn connect(endpoint: Endpoint) -> Result<Connection, Fault> {
-    let transport: Result<Box<dyn Transport>, String> = match &endpoint.console {
-        Console::Telnet { .. } | Console::Tcp { .. } => tcp::connect(&endpoint.addresses).await,
-        Console::Command { argv, directory, search_path } => program::start(argv, directory, search_path),
+impl Connection {
+    pub fn telnet(transport: impl Transport + 'static, peer: Option<SocketAddr>) -> Self {
+        Self { transport: Box::new(transport), wire: Wire::Telnet, peer }
+    }
+}
+
+pub async fn connect(endpoint: Endpoint, is_first: bool) -> Result<Connection, Fault> {
+    if let Some(listed) = &endpoint.listed {
+        return listed.connect(&endpoint.addresses, is_first).await;
+    }
+    let failed = |message| Fault::new(Code::ConnectFailed, message);
+    let (transport, wire): (Box<dyn Transport>, _) = match &endpoint.console {
+        Console::Telnet { .. } | Console::Listed { .. } | Console::Tcp { .. } => {
+            let stream = tcp::connect(&endpoint.addresses).await?;
+            let wire = if matches!(endpoint.console, Console::Tcp { .. }) { Wire::Bytes } else { Wire::Telnet };
+            return Ok(Connection { peer: stream.peer_addr().ok(), transport: Box::new(stream), wire });
+        }
+        Console::Ssh { host, port, login } => return ssh::connect(&endpoint.addresses, host, *port, login).await,
+        Console::Serial { path, line } => (Box::new(serial::open(path, *line).map_err(failed)?), Wire::BytesAndBreak),
+        Console::Unix { path } => (Box::new(unix(path).await.map_err(failed)?), Wire::Bytes),
+        Console::Command { argv, directory, search_path } => {
+            (program::start(argv, directory, search_path).map_err(failed)?, Wire::Bytes)
+        }
         Console::Sim { .. } => {
             let (ours, theirs) = tokio::io::duplex(SIM_BUFFER_BYTES);
             tokio::spawn(eve_iac_sim::serve(theirs, eve_iac_sim::Options::default()));
-            Ok(Box::new(ours))
+            (Box::new(ours), Wire::Bytes)
         }
     };
-    let transport = transport.map_err(|message| Fault::new(Code::ConnectFailed, message))?;
-    let wire = if matches!(endpoint.console, Console::Telnet { .. }) { Wire::Telnet } else { Wire::Bytes };
-    Ok(Connection { transport, wire })
+    Ok(Connection { transport, wire, peer: None })
+}
+
+async fn unix(path: &Path) -> Result<UnixStream, String> {
+    let connected = UnixStream::connect(path).await;
+    connected.map_err(|error| format!("could not connect to {path:?}: {error}; check that the node is running"))
 }
 
 fn is_readable(descriptor: impl std::os::fd::AsFd) -> bool {

@@ -4,6 +4,7 @@ use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use eve_iac_engine::{Code, Fault};
 use socket2::{SockRef, TcpKeepalive};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
@@ -21,16 +22,18 @@ impl Transport for TcpStream {
     }
 }
 
-pub async fn connect(addresses: &[SocketAddr]) -> Result<Box<dyn Transport>, String> {
+pub async fn connect(addresses: &[SocketAddr]) -> Result<TcpStream, Fault> {
     let mut failures = Vec::new();
     for address in addresses {
         match timeout(CONNECT_TIMEOUT / addresses.len() as u32, open(*address)).await {
-            Ok(Ok(stream)) => return Ok(Box::new(stream)),
+            Ok(Ok(stream)) => return Ok(stream),
             Ok(Err(error)) => failures.push(format!("{address}: {error}")),
             Err(_) => failures.push(format!("{address}: no answer")),
         }
     }
-    Err(format!("could not connect to {}; check that the node is running, and its address", failures.join(" or ")))
+    let message =
+        format!("could not connect to {}; check that the node is running, and its address", failures.join(" or "));
+    Err(Fault::new(Code::ConnectFailed, message))
 }
 
 async fn open(address: SocketAddr) -> io::Result<TcpStream> {

@@ -9,5 +9,6 @@ pub fn parse(topology: &str, variables: &[(&str, &str)]) -> Result<Lab, LabError
         manifest: b"",
         variables: variables.to_vec(),
         search_path: "/bin",
+        ..Source::default()
     })
 }

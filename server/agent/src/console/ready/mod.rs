@@ -34,8 +34,9 @@ impl Caller {
         self,
         request: WaitConsoleReadyRequest,
     ) -> Result<impl Stream<Item = Result<WaitConsoleReadyEachResponse, Error>>, Error> {
+        self.access.may_write()?;
         let timeout = checks::duration("timeout_ms", request.timeout_ms, MAX_READY_MS)?.unwrap_or(DEFAULT_TIMEOUT);
-        let lab = self.agent.labs.get(request.lab).await?;
+        let lab = self.lab(request.lab, None).await?;
         if ![0, request.nodes.len()].contains(&request.session_ids.len()) {
             return Err(invalid("give one of `session_ids` for each of `nodes`, or none"));
         }

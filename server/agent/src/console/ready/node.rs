@@ -69,8 +69,8 @@ impl Readying {
     async fn follow(&self, node: &Node) -> Infallible {
         loop {
             let watch = WatchRequest { after_seq: None, max_bytes: None, attach: None, patient: true };
-            if let Ok((console, call)) = self.caller.prepare(node, None, false, Request::Watch(watch))
-                && let Ok(mut stream) = self.caller.agent.hubs.stream(console, call).await
+            if let Ok((Ok(endpoint), call)) = self.caller.prepare(node, None, false, Request::Watch(watch)).await
+                && let Ok(mut stream) = self.caller.agent.hubs.stream(endpoint, call).await
             {
                 while let Ok(event) = stream.next().await {
                     self.progress.send_if_modified(|result| self.note(event, result));

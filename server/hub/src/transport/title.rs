@@ -1,0 +1,100 @@
+//! EVE-NG's consoles greet with the node's name as a window title. Ports are reused between labs, so it is checked.
+
+use std::io::{self, Cursor};
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use eve_iac_engine::{Code, Fault};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+
+use super::Transport;
+
+/// Some kinds of node send no title.
+const PATIENCE: Duration = Duration::from_secs(1);
+const MAX_GREETING_BYTES: usize = 1024;
+const TITLE_START: &[u8] = b"\x1b]0;";
+/// Every VPCS node has this one.
+const NO_NAME: &[u8] = b"VPC";
+
+/// A connection that gives out again what was read to check it.
+pub struct Greeted {
+    greeting: Cursor<Vec<u8>>,
+    stream: TcpStream,
+}
+
+#[derive(Debug, PartialEq)]
+enum Title<'a> {
+    Is(&'a [u8]),
+    Absent,
+    MayCome,
+}
+
+pub async fn check(mut stream: TcpStream, node: &str) -> Result<Greeted, Fault> {
+    let mut greeting = Vec::with_capacity(MAX_GREETING_BYTES);
+    let reading = async {
+        while title(&greeting) == Title::MayCome
+            && greeting.len() < MAX_GREETING_BYTES
+            && stream.read_buf(&mut greeting).await.is_ok_and(|bytes| bytes > 0)
+        {}
+    };
+    let _ = timeout(PATIENCE, reading).await;
+    match title(&greeting) {
+        Title::Is(name) if ![node.as_bytes(), NO_NAME, b""].contains(&name) => {
+            let name = String::from_utf8_lossy(name);
+            let advice = "stop that node, which may be in another lab or have been renamed, and start this one";
+            Err(Fault::new(Code::ConnectFailed, format!("the port of {node:?} is the console of {name:?}; {advice}")))
+        }
+        _ => Ok(Greeted { greeting: Cursor::new(greeting), stream }),
+    }
+}
+
+/// Only a title that comes straight after the Telnet options is the server's, and not the device's.
+fn title(mut bytes: &[u8]) -> Title<'_> {
+    while let [0xff, rest @ ..] = bytes {
+        bytes = rest.get(2..).unwrap_or_default();
+    }
+    match bytes.strip_prefix(TITLE_START) {
+        Some(rest) => rest.iter().position(|&byte| byte == 0x07).map_or(Title::MayCome, |end| Title::Is(&rest[..end])),
+        None if TITLE_START.starts_with(bytes) => Title::MayCome,
+        None => Title::Absent,
+    }
+}
+
+impl Greeted {
+    fn has_greeting(&self) -> bool {
+        self.greeting.position() < self.greeting.get_ref().len() as u64
+    }
+}
+
+impl Transport for Greeted {
+    fn has_input(&self) -> bool {
+        self.has_greeting() || self.stream.has_input()
+    }
+}
+
+impl AsyncRead for Greeted {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
+        if self.has_greeting() {
+            return Pin::new(&mut self.greeting).poll_read(context, buffer);
+        }
+        Pin::new(&mut self.stream).poll_read(context, buffer)
+    }
+}
+
+write_to_field!(Greeted, stream);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_title_is_awaited_however_it_is_split() {
+        let greeting = b"\xff\xfb\x01\xff\xfd\x00\x1b]0;R1\x07";
+        (0..greeting.len()).for_each(|length| assert_eq!(title(&greeting[..length]), Title::MayCome));
+        assert_eq!(title(greeting), Title::Is(b"R1"));
+        assert_eq!(title(b"\xff\xfb\x01\r\n\x1b]0;root@box\x07"), Title::Absent);
+    }
+}

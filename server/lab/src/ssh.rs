@@ -1,0 +1,102 @@
+//! A node's `ssh` settings: how to log in to an `ssh://` console.
+
+use std::path::{Path, PathBuf};
+
+use eve_iac_engine::Settings;
+use secrecy::ExposeSecret;
+
+use crate::error::LabError;
+use crate::settings::refuse_controls;
+use crate::spelling::{self, SSH_KEYS};
+use crate::variables::Variables;
+use crate::yaml::{self, Entry, Kind};
+use crate::{Origin, Source};
+
+/// "SHA256:" and 32 bytes in base64.
+const FINGERPRINT_BYTES: usize = 7 + 43;
+
+/// Two nodes share a connection only if all of this is equal. It has no `Debug`, as it holds secrets.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct SshLogin {
+    pub user: String,
+    pub password: Option<String>,
+    pub key: Option<PathBuf>,
+    pub passphrase: Option<String>,
+    /// An ssh-agent's socket.
+    pub agent: Option<PathBuf>,
+    /// Nothing else was given, so the keys of the agent's own user are tried, as `ssh` would.
+    pub default_keys: bool,
+    pub known_hosts: Option<PathBuf>,
+    /// A fingerprint, in place of a known_hosts file.
+    pub host_key: Option<String>,
+    /// Run in place of the shell.
+    pub command: Option<String>,
+}
+
+impl SshLogin {
+    pub(crate) fn uses_local_files(&self) -> bool {
+        self.default_keys || self.key.is_some() || self.agent.is_some() || self.known_hosts.is_some()
+    }
+}
+
+/// What a node says about SSH outside its URL.
+pub(crate) struct SshSettings<'a> {
+    /// The node's `ssh`, then that of the defaults.
+    pub mappings: [Option<&'a Entry>; 2],
+    pub settings: &'a Settings,
+}
+
+impl SshSettings<'_> {
+    pub fn login(
+        &self,
+        console: &Entry,
+        user: Option<String>,
+        source: &Source,
+        variables: &Variables,
+    ) -> Result<SshLogin, LabError> {
+        let mut layers = Vec::new();
+        for mapping in self.mappings.iter().flatten().take_while(|entry| !matches!(entry.value.kind, Kind::Null)) {
+            let entries = mapping.value.entries().ok_or_else(|| mapping.error("must be a mapping, as {key: FILE}"))?;
+            spelling::refuse_unknown(entries, SSH_KEYS)?;
+            layers.push(entries);
+        }
+        let entry = |key| {
+            let nearest = layers.iter().find_map(|entries| yaml::get(entries, key));
+            nearest.filter(|entry| !matches!(entry.value.kind, Kind::Null))
+        };
+        let text = |key| {
+            let Some(entry) = entry(key) else { return Ok(None) };
+            let text = variables.expand_value(entry)?;
+            refuse_controls(entry, &text, &[], "remove it").map(|()| Some(text))
+        };
+        let path = |key| {
+            variables.charge(source.directory.len())?;
+            // Only the agent knows its home, so `~/` is left for it.
+            let base = |path: &str| Path::new(if path.starts_with("~/") { "" } else { source.directory });
+            Ok::<_, LabError>(text(key)?.map(|path| base(&path).join(path)))
+        };
+
+        let user = user.or_else(|| self.settings.username.clone()).filter(|user| !user.is_empty());
+        let user = user.ok_or_else(|| console.error("names no user; write ssh://USER@HOST, or set `username`"))?;
+        let password = text("password")?.or_else(|| Some(self.settings.password.as_ref()?.expose_secret().to_owned()));
+        variables.charge(user.len() + password.as_ref().map_or(0, String::len))?;
+        let host_key = text("host_key")?;
+        if let Some((entry, fingerprint)) = entry("host_key").zip(host_key.as_ref())
+            && !(fingerprint.starts_with("SHA256:") && fingerprint.len() == FINGERPRINT_BYTES)
+        {
+            return Err(entry.error("is not a fingerprint; write SHA256:..., as `ssh-keygen -l` prints it"));
+        }
+        let (key, agent) = (path("key")?, path("agent")?);
+        Ok(SshLogin {
+            default_keys: source.origin == Origin::Trusted && password.is_none() && key.is_none() && agent.is_none(),
+            passphrase: text("passphrase")?,
+            known_hosts: path("known_hosts")?,
+            command: text("command")?,
+            user,
+            password,
+            key,
+            agent,
+            host_key,
+        })
+    }
+}
