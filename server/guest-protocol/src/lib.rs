@@ -1,0 +1,34 @@
+//! What the agent and `eve-iac-guest` say to each other: gRPC, over a byte stream that has no connections of its own.
+//!
+//! A virtio-serial port outlives both of its ends, and keeps their last bytes. [`Signal`]s, which no data can
+//! imitate, mark where a connection begins and ends. None of this is public API.
+
+mod escape;
+mod messages;
+mod pipe;
+mod signal;
+
+pub use escape::{Decoder, Received};
+pub use messages::*;
+pub use pipe::Pipe;
+pub use signal::{Greeting, Signal};
+
+/// Rises only with a change that the other end cannot ignore.
+pub const PROTOCOL: u32 = 1;
+/// The name of the virtio-serial port.
+pub const PORT_NAME: &str = "eveiac.agent.0";
+/// The one gRPC method. Its first [`Request`] says what to do, and the end of its requests cancels that.
+pub const CALL_PATH: &str = "/eveiac.guest.Guest/Call";
+
+/// Calls at once in one guest, terminals included.
+pub const MAX_CALLS: u32 = 128;
+/// The most data in one message.
+pub const MAX_DATA_BYTES: usize = 1 << 20;
+pub const MAX_MESSAGE_BYTES: usize = 2 * MAX_DATA_BYTES;
+/// Keys that may be on their way to a terminal. With more, one that takes none would block the end of its own call.
+pub const MAX_UNTYPED_BYTES: usize = MAX_DATA_BYTES;
+/// What a copy may have in flight, and so the most that a key waits behind.
+pub const CALL_WINDOW_BYTES: u32 = 1 << 20;
+/// More than all calls can fill, so that stalled ones never starve the rest.
+pub const CONNECTION_WINDOW_BYTES: u32 = 2 * MAX_CALLS * CALL_WINDOW_BYTES;
+pub const FRAME_BYTES: u32 = 128 << 10;

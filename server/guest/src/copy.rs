@@ -1,0 +1,74 @@
+//! Files in and out. Both run on a thread that has the caller's identity, and block.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+
+use eve_iac_guest_protocol::{Event, FRAME_BYTES, File, Order};
+use sha2::{Digest, Sha256};
+use tokio::runtime::Handle;
+
+use crate::call::{Events, Orders, Outcome};
+use crate::system;
+
+/// The file takes its name only when it is whole, checked and on the disk.
+pub fn write(file: &File, mut orders: Orders, events: &Events) -> Outcome {
+    let (runtime, path) = (Handle::current(), Path::new(&file.path));
+    let failed = |error| explain("write", &file.path, &error);
+    // Renaming would replace a device, and would find out about a directory only after the whole copy.
+    if file.path.ends_with('/') || path.metadata().is_ok_and(|existing| !existing.is_file()) {
+        return Err(format!("{} is a directory or a device; give the path of the file itself", file.path));
+    }
+    let folder = path.parent().unwrap_or(path);
+    let mut partial = tempfile::Builder::new().prefix(".eve-iac-").tempfile_in(folder).map_err(failed)?;
+    runtime.block_on(events.send(Event::Started(())))?;
+    let mut digest = Sha256::new();
+    let expected = loop {
+        match runtime.block_on(orders.next()) {
+            Some(Order::Data(data)) => {
+                digest.update(&data);
+                partial.as_file_mut().write_all(&data).map_err(failed)?;
+            }
+            Some(Order::Sha256(expected)) => break expected,
+            _ => return Err("the copy ended before its checksum, and nothing was written; copy again".to_owned()),
+        }
+    };
+    if format!("{:x}", digest.finalize()) != expected {
+        return Err("the data does not match its checksum, and nothing was written; copy again".to_owned());
+    }
+    system::set_mode(partial.as_file(), file.mode).and_then(|()| partial.as_file().sync_all()).map_err(failed)?;
+    partial.persist(path).map_err(|refusal| failed(refusal.error))?;
+    runtime.block_on(events.send(Event::Sha256(expected)))
+}
+
+pub fn read(path: String, events: &Events) -> Outcome {
+    let runtime = Handle::current();
+    let failed = |error| explain("read", &path, &error);
+    let metadata = Path::new(&path).metadata().map_err(failed)?;
+    if !metadata.is_file() {
+        return Err(format!("{path} is not a regular file; pack a directory with tar first"));
+    }
+    let source = system::open_without_waiting(&path).map_err(failed)?;
+    let header = File { path: String::new(), mode: system::mode(&metadata), size: metadata.len() };
+    runtime.block_on(events.send(Event::File(header)))?;
+    let mut digest = Sha256::new();
+    loop {
+        let mut data = Vec::with_capacity(FRAME_BYTES as usize);
+        if (&source).take(FRAME_BYTES.into()).read_to_end(&mut data).map_err(failed)? == 0 {
+            return runtime.block_on(events.send(Event::Sha256(format!("{:x}", digest.finalize()))));
+        }
+        digest.update(&data);
+        runtime.block_on(events.send(Event::Data(data.into())))?;
+    }
+}
+
+fn explain(verb: &str, path: &str, error: &io::Error) -> String {
+    let advice = match error.kind() {
+        ErrorKind::NotFound if verb == "write" => "make its folder first",
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some space; any old file is as it was",
+        ErrorKind::PermissionDenied => "use a login that may",
+        _ => "check the path",
+    };
+    // The temporary file's name, which its library adds, would only confuse.
+    let cause = error.to_string();
+    format!("cannot {verb} {path}: {}; {advice}", cause.split(" at path ").next().unwrap_or_default())
+}

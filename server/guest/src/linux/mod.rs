@@ -1,0 +1,61 @@
+//! All that depends on the operating system. Another system needs another module with these exports.
+
+mod accounts;
+mod login;
+mod port;
+mod program;
+mod shell;
+mod stats;
+
+use std::fs::{File, Metadata, Permissions};
+use std::io;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+use rustix::fs::OFlags;
+use tokio::signal::unix::{SignalKind, signal};
+
+pub use login::Login;
+pub use port::{open_port, stdio};
+pub use program::{OutputPipe, Program};
+pub use shell::{Keyboard, Shell};
+pub use stats::stats;
+
+/// Set-id bits stay behind: they would mean another user on the other side.
+const PERMISSION_BITS: u32 = 0o777;
+
+pub fn mode(metadata: &Metadata) -> u32 {
+    metadata.permissions().mode() & PERMISSION_BITS
+}
+
+pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
+    match file.set_permissions(Permissions::from_mode(mode & PERMISSION_BITS)) {
+        // The file is our own, so this is a file system without modes, such as FAT.
+        Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+/// Some regular files, such as /proc/kmsg, would block for ever.
+pub fn open_without_waiting(path: &str) -> io::Result<File> {
+    File::options().read(true).custom_flags(OFlags::NONBLOCK.bits().cast_signed()).open(path)
+}
+
+pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut hangup = signal(SignalKind::hangup())?;
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    })
+}
+
+/// As a shell reports it.
+fn exit_code(status: io::Result<ExitStatus>) -> i32 {
+    status.ok().and_then(|status| status.code().or(status.signal().map(|signal| 128 + signal))).unwrap_or(-1)
+}
