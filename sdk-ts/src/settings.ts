@@ -16,7 +16,7 @@ const MAX_OWNER_BYTES = 128;
 export interface ClientOptions {
   /** `unix:PATH`, `http://HOST:PORT` or `https://HOST:PORT`. By default EVE_IAC_AGENT, else the user's own agent. */
   agent?: string;
-  /** A bearer token. By default EVE_IAC_TOKEN. */
+  /** A bearer token, or "" for none. By default EVE_IAC_TOKEN. */
   token?: string;
   /** The PEM certificates to trust for `https://`. By default EVE_IAC_CA_FILE, else the public ones. */
   caFile?: string;
@@ -39,7 +39,7 @@ export interface Settings {
 export function readSettings(options: ClientOptions): Settings {
   const { env } = process;
   const agent = options.agent || env.EVE_IAC_AGENT || "";
-  const headers = headersFor(options.owner || defaultOwner(), options.token || env.EVE_IAC_TOKEN);
+  const headers = headersFor(options.owner || defaultOwner(), options.token ?? env.EVE_IAC_TOKEN);
   const socket = SOCKET_FORM.exec(agent)?.[1];
   if (socket || !agent) {
     const binary = options.startAgent === false ? undefined : options.binary || "eve-iac";

@@ -1,0 +1,56 @@
+/** Connects the parts to VS Code. The manifest keeps all of it out of untrusted workspaces. */
+
+import { SessionMode } from "eveiac";
+import * as vscode from "vscode";
+
+import { configureConnection } from "./configure-connection.js";
+import { Connections } from "./connections.js";
+import { Consoles } from "./consoles.js";
+import { LabMonitor } from "./lab-monitor.js";
+import type { Row } from "./lab-rows.js";
+import { LabsView } from "./labs-view.js";
+import { McpProvider } from "./mcp-provider.js";
+import { pickNode } from "./pick-node.js";
+import { showProblem } from "./problems.js";
+import { WorkspaceLabs } from "./workspace-labs.js";
+
+export function activate(context: vscode.ExtensionContext): void {
+  const connections = new Connections(context.secrets);
+  const labs = new WorkspaceLabs();
+  const monitor = new LabMonitor(labs, connections);
+  const view = new LabsView(monitor);
+  const consoles = new Consoles(connections);
+  const mcp = new McpProvider(labs, connections);
+  context.subscriptions.push(connections, labs, monitor, view, consoles, mcp);
+
+  const open = (mode: SessionMode) => async (row?: Row) => {
+    const target = row?.target ?? (await pickNode(monitor));
+    if (target) consoles.open(target, mode);
+  };
+  // Terminal and editor menus pass arguments of their own, which have none of a row's fields.
+  const commands: Record<string, (row?: Row) => unknown> = {
+    "eveIac.openConsole": open(SessionMode.INTERACT),
+    "eveIac.openConsoleObserve": open(SessionMode.OBSERVE),
+    "eveIac.openConsoleExclusive": open(SessionMode.EXCLUSIVE),
+    "eveIac.copySessionId": async (row) => {
+      await vscode.env.clipboard.writeText(row?.listedSessionId ?? consoles.sessionId(row?.target));
+      vscode.window.setStatusBarMessage("Session ID copied", 3000);
+    },
+    "eveIac.sendBreak": () => consoles.sendBreak(),
+    "eveIac.refreshLabs": () => {
+      labs.rescan();
+      connections.reload();
+    },
+    "eveIac.configureConnection": () => configureConnection(connections),
+  };
+  for (const [name, run] of Object.entries(commands)) {
+    const guarded = async (row?: Row): Promise<void> => {
+      try {
+        await run(row);
+      } catch (error) {
+        showProblem(error);
+      }
+    };
+    context.subscriptions.push(vscode.commands.registerCommand(name, guarded));
+  }
+}

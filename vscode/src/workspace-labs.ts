@@ -1,0 +1,53 @@
+/** The workspace's lab directories. */
+
+import { dirname, sep } from "node:path";
+
+import * as vscode from "vscode";
+
+export const TOPOLOGY_FILE = "topology.yml";
+
+export class WorkspaceLabs implements vscode.Disposable {
+  readonly #changed = new vscode.EventEmitter<void>();
+  /** A lab has come, gone or been edited. */
+  readonly onDidChange = this.#changed.event;
+  readonly #resources: vscode.Disposable;
+  #directories: Promise<string[]> | undefined;
+
+  constructor() {
+    const files = vscode.workspace.createFileSystemWatcher(`**/{${TOPOLOGY_FILE},.eve-iac.yml}`);
+    // A folder that is moved or deleted is reported without the files in it.
+    const folders = vscode.workspace.createFileSystemWatcher("**", true, true, false);
+    this.#resources = vscode.Disposable.from(
+      this.#changed,
+      files,
+      folders,
+      files.onDidCreate(() => this.rescan()),
+      files.onDidDelete(() => this.rescan()),
+      files.onDidChange(() => this.#changed.fire()),
+      folders.onDidDelete(async ({ fsPath }) => {
+        if ((await this.directories()).some((lab) => (lab + sep).startsWith(fsPath + sep))) this.rescan();
+      }),
+      vscode.workspace.onDidChangeWorkspaceFolders(() => this.rescan()),
+    );
+  }
+
+  /** Full paths, sorted. */
+  directories(): Promise<string[]> {
+    return (this.#directories ??= scan());
+  }
+
+  rescan(): void {
+    this.#directories = undefined;
+    this.#changed.fire();
+  }
+
+  dispose(): void {
+    this.#resources.dispose();
+  }
+}
+
+async function scan(): Promise<string[]> {
+  const files = await vscode.workspace.findFiles(`**/${TOPOLOGY_FILE}`, "**/node_modules/**");
+  const directories = files.filter(({ scheme }) => scheme === "file").map(({ fsPath }) => dirname(fsPath));
+  return [...new Set(directories)].sort();
+}

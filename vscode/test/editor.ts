@@ -1,0 +1,122 @@
+/** VS Code in a browser, used as a person would. */
+
+import { randomUUID } from "node:crypto";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+
+import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+
+import { startCodeServer } from "./code-server.js";
+import { required, type Sandbox } from "./sandbox.js";
+import { PATIENCE_MS, until } from "./until.js";
+
+export class Editor {
+  private constructor(
+    readonly page: Page,
+    private readonly browser: Browser,
+    private readonly sandbox: Sandbox,
+  ) {}
+
+  static async open(sandbox: Sandbox, env: NodeJS.ProcessEnv): Promise<Editor> {
+    // An editor is a shell, and other users of the machine can reach loopback.
+    const password = randomUUID();
+    const url = await startCodeServer(sandbox, { ...env, PASSWORD: password, MCP_CALL_FILE: join(sandbox.home, "call") });
+    const browser = await chromium.launch({
+      executablePath: required("CHROMIUM"),
+      args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+    });
+    try {
+      const permissions = ["clipboard-read", "clipboard-write"];
+      const page = await browser.newPage({ viewport: { width: 1100, height: 540 }, permissions, colorScheme: "dark" });
+      page.setDefaultTimeout(PATIENCE_MS);
+      await page.request.post(new URL("/login", url).href, { form: { password } });
+      await page.goto(url);
+      return new Editor(page, browser, sandbox);
+    } catch (error) {
+      await browser.close();
+      throw error;
+    }
+  }
+
+  close(): Promise<void> {
+    return this.browser.close();
+  }
+
+  get labsTab(): Locator {
+    return this.page.locator(".activitybar").getByRole("tab", { name: "eve-iac" });
+  }
+
+  get sidebar(): Locator {
+    return this.page.locator(".sidebar");
+  }
+
+  row(text: string | RegExp): Locator {
+    return this.sidebar.getByRole("treeitem").filter({ hasText: text });
+  }
+
+  tab(name: string): Locator {
+    return this.page.locator(".editor .tab").filter({ has: this.page.getByText(name, { exact: true }) });
+  }
+
+  notification(text: string | RegExp): Locator {
+    return this.page.locator(".notifications-toasts .notification-list-item").filter({ hasText: text });
+  }
+
+  /** Waits for a line of the terminal in front. */
+  async sees(text: string | RegExp): Promise<void> {
+    await this.page.locator(".editor .xterm-rows:visible > div").filter({ hasText: text }).last().waitFor();
+  }
+
+  async typeLine(text: string): Promise<void> {
+    await this.page.locator(".editor .xterm-screen:visible").click();
+    await this.page.keyboard.type(`${text}\n`);
+  }
+
+  async command(title: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-widget input:focus").fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  async pick(label: string): Promise<void> {
+    await this.page.locator(".quick-input-list").getByText(label, { exact: true }).first().click();
+  }
+
+  async answer(question: string, text: string): Promise<void> {
+    const box = this.page.locator(".quick-input-widget").filter({ hasText: question }).locator("input:focus");
+    await box.fill(text);
+    await box.press("Enter");
+  }
+
+  async chooseFromMenu(row: Locator, title: string): Promise<void> {
+    await row.click({ button: "right" });
+    // A menu ignores the mouse for its first moments.
+    await this.page.getByRole("menuitem", { name: title, exact: true }).hover();
+    await this.page.keyboard.press("Enter");
+  }
+
+  async copiedSessionId(): Promise<string> {
+    await this.page.evaluate("navigator.clipboard.writeText('')");
+    await this.page.locator(".editor-actions").getByRole("button", { name: "Copy Session ID" }).click();
+    return until("an id is copied", async () => (await this.page.evaluate<string>("navigator.clipboard.readText()")) || undefined);
+  }
+
+  async startMcpServer(): Promise<void> {
+    await this.command("MCP: List Servers");
+    await this.pick("eve-iac");
+    await this.pick("Start Server");
+  }
+
+  /** Through VS Code's own MCP client, and the person's consent. */
+  async callTool<Reply>(tool: string, input: object): Promise<Reply> {
+    const reply = `${this.sandbox.write("call", JSON.stringify({ tool, input }))}.reply`;
+    rmSync(reply, { force: true });
+    await this.command("Call an MCP Tool");
+    const consent = this.page.getByRole("dialog").getByRole("button", { name: "Yes" });
+    await until(`${tool} replies`, async () => {
+      if (await consent.isVisible()) await consent.click();
+      return existsSync(reply);
+    });
+    return JSON.parse(readFileSync(reply, "utf8")) as Reply;
+  }
+}
