@@ -29,13 +29,16 @@ const MEANINGS: Partial<Record<Code, Meaning>> = {
 export function statusError(status: StatusObject, address: string): EveIacError {
   const [details] = status.metadata.get("grpc-status-details-bin");
   const info = Buffer.isBuffer(details) ? errorInfo(details) : undefined;
-  if (info) return errorFor(codeNamed(info.reason), status.details, info.recoverable);
+  if (info) return errorFor(codeNamed(info.reason), info.message || status.details, info.recoverable);
   const [code, advice] = MEANINGS[status.code] ?? [ErrorCode.INTERNAL, "see the agent's log"];
   return errorFor(code, `the call to the agent at ${address} failed (${status.details}); ${advice}`);
 }
 
-/** Reads by field number: google.rpc.Status.details, Any.type_url and value, ErrorInfo.reason, domain and metadata. */
-function errorInfo(status: Uint8Array): { reason: string; recoverable: boolean } | undefined {
+/**
+ * Reads by field number: google.rpc.Status.message and details, Any.type_url and value, ErrorInfo.reason, domain and
+ * metadata. grpc-js leaves `?` and `#` percent-encoded in its own copy of the message.
+ */
+function errorInfo(status: Uint8Array): { message: string; reason: string; recoverable: boolean } | undefined {
   try {
     const info = fields(status, 3)
       .filter((detail) => text(detail, 1).endsWith("/google.rpc.ErrorInfo"))
@@ -43,7 +46,7 @@ function errorInfo(status: Uint8Array): { reason: string; recoverable: boolean }
       .find((candidate) => text(candidate, 2) === "eveiac");
     if (!info) return undefined;
     const recoverable = fields(info, 3).some((entry) => text(entry, 1) === "recoverable" && text(entry, 2) === "true");
-    return { reason: text(info, 1), recoverable };
+    return { message: text(status, 2), reason: text(info, 1), recoverable };
   } catch {
     return undefined;
   }

@@ -11,7 +11,7 @@ export function findBinary(): string {
   const chosen = pathSetting("binary");
   if (chosen) {
     if (isProgram(chosen)) return chosen;
-    throw new SettingError(`there is no program at ${chosen}; correct the setting eveIac.binary, or clear it`);
+    throw new SettingError(`there is no program at ${chosen}; correct the setting eve-iac.binary, or clear it`);
   }
   // An editor started from the desktop may lack the PATH of the user's shell.
   const directories = [...(process.env.PATH ?? "").split(delimiter), join(homedir(), ".cargo", "bin")];
@@ -20,7 +20,7 @@ export function findBinary(): string {
   if (found) return found;
   throw new SettingError(
     "the eve-iac program was not found; run `cargo install --locked --path server/cli` in a clone of eve-iac, " +
-      "or give its path in the setting eveIac.binary",
+      "or give its path in the setting eve-iac.binary",
   );
 }
 

@@ -38,7 +38,7 @@ export class Connections implements vscode.Disposable {
     const inherited = process.env.EVE_IAC_AGENT ?? "";
     const agent = setting("agent") || inherited;
     const fault = addressFault(agent);
-    if (fault) throw new SettingError(`the agent's address, in eveIac.agent or EVE_IAC_AGENT, is not valid. ${fault}`);
+    if (fault) throw new SettingError(`the agent's address, in eve-iac.agent or EVE_IAC_AGENT, is not valid. ${fault}`);
     // A token goes only to the address that it was given for.
     const inheritedToken = agent === inherited ? process.env.EVE_IAC_TOKEN : undefined;
     const token = (await this.storedToken(agent)) ?? inheritedToken ?? "";

@@ -101,8 +101,8 @@ export class ConsoleTerminal implements vscode.Pseudoterminal {
   /** A terminal that has shown a console stays, for its text. */
   #ended(error: unknown): void {
     if (this.#hasAttached) {
-      this.#lastNotice = "";
-      this.#notice(`${problemOf(error).message}. Press Enter to attach again`);
+      this.#notice(problemOf(error).message);
+      this.#notice("Press Enter to attach again");
     } else {
       showProblem(error);
       this.#failed.fire();

@@ -63,7 +63,7 @@ export class Consoles implements vscode.Disposable {
   }
 
   #updateMenus(): void {
-    void vscode.commands.executeCommand("setContext", "eveIac.consoleActive", this.#active() !== undefined);
+    void vscode.commands.executeCommand("setContext", "eve-iac.consoleActive", this.#active() !== undefined);
   }
 }
 

@@ -29,19 +29,19 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   // Terminal and editor menus pass arguments of their own, which have none of a row's fields.
   const commands: Record<string, (row?: Row) => unknown> = {
-    "eveIac.openConsole": open(SessionMode.INTERACT),
-    "eveIac.openConsoleObserve": open(SessionMode.OBSERVE),
-    "eveIac.openConsoleExclusive": open(SessionMode.EXCLUSIVE),
-    "eveIac.copySessionId": async (row) => {
+    "eve-iac.openConsole": open(SessionMode.INTERACT),
+    "eve-iac.openConsoleObserve": open(SessionMode.OBSERVE),
+    "eve-iac.openConsoleExclusive": open(SessionMode.EXCLUSIVE),
+    "eve-iac.copySessionId": async (row) => {
       await vscode.env.clipboard.writeText(row?.listedSessionId ?? consoles.sessionId(row?.target));
       vscode.window.setStatusBarMessage("Session ID copied", 3000);
     },
-    "eveIac.sendBreak": () => consoles.sendBreak(),
-    "eveIac.refreshLabs": () => {
+    "eve-iac.sendBreak": () => consoles.sendBreak(),
+    "eve-iac.refreshLabs": () => {
       labs.rescan();
       connections.reload();
     },
-    "eveIac.configureConnection": () => configureConnection(connections),
+    "eve-iac.configureConnection": () => configureConnection(connections),
   };
   for (const [name, run] of Object.entries(commands)) {
     const guarded = async (row?: Row): Promise<void> => {

@@ -19,15 +19,16 @@ export interface Row extends vscode.TreeItem {
   listedSessionId?: string;
 }
 
-const { Expanded, None } = vscode.TreeItemCollapsibleState;
+const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
 const ERROR_ICON = new vscode.ThemeIcon("error", new vscode.ThemeColor("list.errorForeground"));
 const CONNECTED_ICON = new vscode.ThemeIcon("circle-filled", new vscode.ThemeColor("charts.green"));
 
 export function labRow(lab: LabState): Row {
+  const place = vscode.workspace.asRelativePath(lab.directory);
   return {
     id: JSON.stringify([lab.directory]),
     label: plain(lab.name),
-    description: plain(vscode.workspace.asRelativePath(lab.directory)),
+    description: place !== lab.name && place !== lab.directory && plain(place),
     tooltip: lab.directory,
     iconPath: new vscode.ThemeIcon("type-hierarchy-sub"),
     collapsibleState: Expanded,
@@ -64,7 +65,7 @@ function nodeRow(lab: LabState, node: LabNode): Row {
     tooltip: [`${node.node}: ${node.console}`, nodeSummary(node), node.dialect].filter(Boolean).map(plain).join("\n"),
     iconPath: node.error ? ERROR_ICON : stateIcon,
     contextValue: "node",
-    collapsibleState: sessions.length > 0 ? Expanded : None,
+    collapsibleState: sessions.length > 0 ? Collapsed : None,
     children: sessions.map(sessionRow),
     target: targetOf(lab, node),
   };

@@ -8,7 +8,7 @@ import { type Problem, problemOf } from "./problems.js";
 
 /** Soon enough for a person who watches a node boot. */
 const POLL_MS = 1500;
-const RETRY: vscode.Command = { title: "Try Again", command: "eveIac.refreshLabs" };
+const RETRY: vscode.Command = { title: "Try Again", command: "eve-iac.refreshLabs" };
 
 export class LabsView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   readonly #changed = new vscode.EventEmitter<void>();
@@ -23,7 +23,7 @@ export class LabsView implements vscode.TreeDataProvider<Row>, vscode.Disposable
 
   constructor(monitor: LabMonitor) {
     this.#monitor = monitor;
-    this.#view = vscode.window.createTreeView("eveIac.labs", { treeDataProvider: this });
+    this.#view = vscode.window.createTreeView("eve-iac.labs", { treeDataProvider: this });
     this.#resources = vscode.Disposable.from(
       this.#changed,
       this.#view,
@@ -67,7 +67,7 @@ export class LabsView implements vscode.TreeDataProvider<Row>, vscode.Disposable
 
   #show(rows: Row[], message?: string): void {
     if (this.#view.message !== message) this.#view.message = message;
-    void vscode.commands.executeCommand("setContext", "eveIac.noLabs", rows.length === 0);
+    void vscode.commands.executeCommand("setContext", "eve-iac.noLabs", rows.length === 0);
     // Redrawing closes tooltips, and parts an open menu from its row.
     if (JSON.stringify(rows) === JSON.stringify(this.#rows)) return;
     this.#rows = rows;

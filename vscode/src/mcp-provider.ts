@@ -30,7 +30,7 @@ export class McpProvider implements vscode.McpServerDefinitionProvider<Definitio
         this.#connectionChanges++;
         this.#changed.fire();
       }),
-      vscode.lm.registerMcpServerDefinitionProvider("eveIac.mcp", this),
+      vscode.lm.registerMcpServerDefinitionProvider("eve-iac.mcp", this),
     );
   }
 

@@ -12,7 +12,7 @@ export interface Problem {
 }
 
 const CONNECTION_CODES: ErrorCode[] = [ErrorCode.NO_AGENT, ErrorCode.UNAUTHENTICATED, ErrorCode.PERMISSION_DENIED];
-const CONFIGURE: vscode.Command = { title: "Configure Connection", command: "eveIac.configureConnection" };
+const CONFIGURE: vscode.Command = { title: "Configure Connection", command: "eve-iac.configureConnection" };
 const SETTINGS: vscode.Command = {
   title: "Open Settings",
   command: "workbench.action.openSettings",

@@ -5,7 +5,7 @@ import { isAbsolute, join } from "node:path";
 
 import * as vscode from "vscode";
 
-export const SECTION = "eveIac";
+export const SECTION = "eve-iac";
 type Name = "agent" | "caFile" | "binary";
 
 /** The user can put it right in the settings. */

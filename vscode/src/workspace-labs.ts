@@ -1,10 +1,13 @@
 /** The workspace's lab directories. */
 
+import { stat } from "node:fs/promises";
 import { dirname, sep } from "node:path";
 
 import * as vscode from "vscode";
 
 export const TOPOLOGY_FILE = "topology.yml";
+/** A checkout or a build makes many folders, which then cost one search. */
+const GATHER_MS = 1000;
 
 export class WorkspaceLabs implements vscode.Disposable {
   readonly #changed = new vscode.EventEmitter<void>();
@@ -12,18 +15,22 @@ export class WorkspaceLabs implements vscode.Disposable {
   readonly onDidChange = this.#changed.event;
   readonly #resources: vscode.Disposable;
   #directories: Promise<string[]> | undefined;
+  #timer: NodeJS.Timeout | undefined;
 
   constructor() {
     const files = vscode.workspace.createFileSystemWatcher(`**/{${TOPOLOGY_FILE},.eve-iac.yml}`);
-    // A folder that is moved or deleted is reported without the files in it.
-    const folders = vscode.workspace.createFileSystemWatcher("**", true, true, false);
+    // A folder that is copied, moved or deleted is reported without the files in it.
+    const folders = vscode.workspace.createFileSystemWatcher("**", false, true, false);
     this.#resources = vscode.Disposable.from(
       this.#changed,
       files,
       folders,
       files.onDidCreate(() => this.rescan()),
       files.onDidDelete(() => this.rescan()),
-      files.onDidChange(() => this.#changed.fire()),
+      files.onDidChange(() => this.rescan()),
+      folders.onDidCreate(async ({ fsPath }) => {
+        if ((await stat(fsPath).catch(() => undefined))?.isDirectory()) this.#rescanSoon();
+      }),
       folders.onDidDelete(async ({ fsPath }) => {
         if ((await this.directories()).some((lab) => (lab + sep).startsWith(fsPath + sep))) this.rescan();
       }),
@@ -42,7 +49,15 @@ export class WorkspaceLabs implements vscode.Disposable {
   }
 
   dispose(): void {
+    clearTimeout(this.#timer);
     this.#resources.dispose();
+  }
+
+  #rescanSoon(): void {
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      this.rescan();
+    }, GATHER_MS);
   }
 }
 

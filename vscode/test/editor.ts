@@ -20,7 +20,11 @@ export class Editor {
   static async open(sandbox: Sandbox, env: NodeJS.ProcessEnv): Promise<Editor> {
     // An editor is a shell, and other users of the machine can reach loopback.
     const password = randomUUID();
-    const url = await startCodeServer(sandbox, { ...env, PASSWORD: password, MCP_CALL_FILE: join(sandbox.home, "call") });
+    const url = await startCodeServer(sandbox, {
+      ...env,
+      PASSWORD: password,
+      MCP_CALL_FILE: join(sandbox.home, "call"),
+    });
     const browser = await chromium.launch({
       executablePath: required("CHROMIUM"),
       args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
@@ -83,9 +87,8 @@ export class Editor {
   }
 
   async answer(question: string, text: string): Promise<void> {
-    const box = this.page.locator(".quick-input-widget").filter({ hasText: question }).locator("input:focus");
-    await box.fill(text);
-    await box.press("Enter");
+    await this.page.locator(".quick-input-widget").filter({ hasText: question }).locator("input:focus").fill(text);
+    await this.page.keyboard.press("Enter");
   }
 
   async chooseFromMenu(row: Locator, title: string): Promise<void> {
@@ -98,13 +101,20 @@ export class Editor {
   async copiedSessionId(): Promise<string> {
     await this.page.evaluate("navigator.clipboard.writeText('')");
     await this.page.locator(".editor-actions").getByRole("button", { name: "Copy Session ID" }).click();
-    return until("an id is copied", async () => (await this.page.evaluate<string>("navigator.clipboard.readText()")) || undefined);
+    return until(
+      "an id is copied",
+      async () => (await this.page.evaluate<string>("navigator.clipboard.readText()")) || undefined,
+    );
   }
 
   async startMcpServer(): Promise<void> {
     await this.command("MCP: List Servers");
     await this.pick("eve-iac");
     await this.pick("Start Server");
+    const panel = this.page.locator(".part.panel");
+    await panel.getByText("Discovered 6 tools").waitFor();
+    await panel.getByRole("button", { name: "Clear Output" }).click();
+    await panel.getByRole("button", { name: "Hide Panel" }).click();
   }
 
   /** Through VS Code's own MCP client, and the person's consent. */

@@ -23,13 +23,15 @@ export class Sandbox {
   readonly env: NodeJS.ProcessEnv = {
     HOME: this.home,
     XDG_RUNTIME_DIR: this.home,
-    PATH: `${this.home}/bin:/usr/bin:/bin`,
+    PATH: "/usr/bin:/bin",
+    SHELL: "/bin/sh",
     USER: "admin",
   };
   readonly #servers: ChildProcess[] = [];
 
   constructor() {
-    mkdirSync(join(this.home, "bin"));
+    // The editor takes its PATH from a login shell.
+    this.write(".profile", `PATH=${this.env.PATH}\n`);
     cpSync(join(ROOT, "examples/lab"), join(this.project, "lab"), { recursive: true });
   }
 

@@ -6,7 +6,10 @@ import { setTimeout as delay } from "node:timers/promises";
 export const PATIENCE_MS = 20_000;
 
 /** Asks until the answer is not false or undefined. */
-export async function until<T>(what: string, ask: () => T | false | undefined | Promise<T | false | undefined>): Promise<T> {
+export async function until<T>(
+  what: string,
+  ask: () => T | false | undefined | Promise<T | false | undefined>,
+): Promise<T> {
   const deadline = AbortSignal.timeout(PATIENCE_MS);
   while (!deadline.aborted) {
     const answer = await ask();
