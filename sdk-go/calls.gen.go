@@ -33,7 +33,7 @@ var stopAgentMethod = &method[StopAgentRequest, StopAgentResponse, wire.StopAgen
 	},
 }
 
-// StopAgent: stops the agent. Calls in flight fail with NO_AGENT and every console connection closes.
+// StopAgent: stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. No token may.
 func (c *Client) StopAgent(ctx context.Context, request StopAgentRequest) (*StopAgentResponse, error) {
 	return stopAgentMethod.unary(ctx, c, request)
 }
@@ -270,4 +270,151 @@ var waitConsoleReadyEachMethod = &method[WaitConsoleReadyRequest, WaitConsoleRea
 // WaitConsoleReadyEach: the same as WaitConsoleReady, with each node's progress as it happens.
 func (c *Client) WaitConsoleReadyEach(ctx context.Context, request WaitConsoleReadyRequest) iter.Seq2[*WaitConsoleReadyEachResponse, error] {
 	return waitConsoleReadyEachMethod.serverStream(ctx, c, request)
+}
+
+var execMachineMethod = &method[ExecMachineRequest, MachineExecResult, wire.ExecMachineRequest, wire.MachineExecResult]{
+	path:     "/eveiac.v1.MachineService/ExecMachine",
+	toWire:   ExecMachineRequest.toWire,
+	fromWire: machineExecResultFromWire,
+	lab:      func(request *wire.ExecMachineRequest) *wire.Lab { return request.GetMachine().GetLab() },
+	budgetMs: func(request *wire.ExecMachineRequest) int64 {
+		return cmp.Or(int64(request.GetTimeoutMs()), 120000)
+	},
+	failure: func(result *MachineExecResult) *Error { return result.Error },
+}
+
+// ExecMachine: runs one program, with no shell and no input, and returns when it exits. Cancelling kills its process group.
+//
+// A result that failed comes with a [*ConsoleError], unless [WithoutCheck] is given.
+func (c *Client) ExecMachine(ctx context.Context, request ExecMachineRequest, options ...CallOption) (*MachineExecResult, error) {
+	return execMachineMethod.unary(ctx, c, request, options...)
+}
+
+var copyToMachineMethod = &method[CopyToMachineRequest, CopiedFile, wire.CopyToMachineRequest, wire.CopiedFile]{
+	path:     "/eveiac.v1.MachineService/CopyToMachine",
+	toWire:   CopyToMachineRequest.toWire,
+	fromWire: copiedFileFromWire,
+	lab:      func(request *wire.CopyToMachineRequest) *wire.Lab { return request.GetMachine().GetLab() },
+}
+
+// CopyToMachine: writes a file in the guest. It takes its name only once it is whole and matches its checksum.
+func (c *Client) CopyToMachine(ctx context.Context, first CopyToMachineRequest) (*ClientStream[CopyToMachineRequest, CopiedFile], error) {
+	return copyToMachineMethod.clientStream(ctx, c, first)
+}
+
+var copyFromMachineMethod = &method[CopyFromMachineRequest, CopyFromMachineResponse, wire.CopyFromMachineRequest, wire.CopyFromMachineResponse]{
+	path:     "/eveiac.v1.MachineService/CopyFromMachine",
+	toWire:   CopyFromMachineRequest.toWire,
+	fromWire: copyFromMachineResponseFromWire,
+	lab:      func(request *wire.CopyFromMachineRequest) *wire.Lab { return request.GetMachine().GetLab() },
+}
+
+// CopyFromMachine: reads a file in the guest.
+func (c *Client) CopyFromMachine(ctx context.Context, request CopyFromMachineRequest) iter.Seq2[*CopyFromMachineResponse, error] {
+	return copyFromMachineMethod.serverStream(ctx, c, request)
+}
+
+var getMachineStatsMethod = &method[GetMachineStatsRequest, GuestStats, wire.GetMachineStatsRequest, wire.GuestStats]{
+	path:     "/eveiac.v1.MachineService/GetMachineStats",
+	toWire:   GetMachineStatsRequest.toWire,
+	fromWire: guestStatsFromWire,
+	lab:      func(request *wire.GetMachineStatsRequest) *wire.Lab { return request.GetMachine().GetLab() },
+	budgetMs: func(request *wire.GetMachineStatsRequest) int64 {
+		return 30000
+	},
+}
+
+// GetMachineStats: samples the guest's processor, memory and disks, which takes a quarter of a second.
+func (c *Client) GetMachineStats(ctx context.Context, request GetMachineStatsRequest) (*GuestStats, error) {
+	return getMachineStatsMethod.unary(ctx, c, request)
+}
+
+var openMachineTerminalMethod = &method[OpenMachineTerminalRequest, OpenMachineTerminalResponse, wire.OpenMachineTerminalRequest, wire.OpenMachineTerminalResponse]{
+	path:     "/eveiac.v1.MachineService/OpenMachineTerminal",
+	toWire:   OpenMachineTerminalRequest.toWire,
+	fromWire: openMachineTerminalResponseFromWire,
+	lab:      func(request *wire.OpenMachineTerminalRequest) *wire.Lab { return request.GetMachine().GetLab() },
+}
+
+// OpenMachineTerminal: starts a login shell on a new terminal, which lives no longer than this call.
+func (c *Client) OpenMachineTerminal(ctx context.Context, request OpenMachineTerminalRequest) iter.Seq2[*OpenMachineTerminalResponse, error] {
+	return openMachineTerminalMethod.serverStream(ctx, c, request)
+}
+
+var sendMachineTerminalMethod = &method[SendMachineTerminalRequest, SendMachineTerminalResponse, wire.SendMachineTerminalRequest, wire.SendMachineTerminalResponse]{
+	path:     "/eveiac.v1.MachineService/SendMachineTerminal",
+	toWire:   SendMachineTerminalRequest.toWire,
+	fromWire: sendMachineTerminalResponseFromWire,
+	lab:      func(request *wire.SendMachineTerminalRequest) *wire.Lab { return request.GetTerminal().GetLab() },
+	budgetMs: func(request *wire.SendMachineTerminalRequest) int64 {
+		return 30000
+	},
+}
+
+// SendMachineTerminal: types on a terminal.
+func (c *Client) SendMachineTerminal(ctx context.Context, request SendMachineTerminalRequest) (*SendMachineTerminalResponse, error) {
+	return sendMachineTerminalMethod.unary(ctx, c, request)
+}
+
+var expectMachineTerminalMethod = &method[ExpectMachineTerminalRequest, ExpectMachineTerminalResponse, wire.ExpectMachineTerminalRequest, wire.ExpectMachineTerminalResponse]{
+	path:     "/eveiac.v1.MachineService/ExpectMachineTerminal",
+	toWire:   ExpectMachineTerminalRequest.toWire,
+	fromWire: expectMachineTerminalResponseFromWire,
+	lab:      func(request *wire.ExpectMachineTerminalRequest) *wire.Lab { return request.GetTerminal().GetLab() },
+	budgetMs: func(request *wire.ExpectMachineTerminalRequest) int64 {
+		return cmp.Or(int64(request.GetTimeoutMs()), 10000)
+	},
+	failure: func(result *ExpectMachineTerminalResponse) *Error { return result.Error },
+}
+
+// ExpectMachineTerminal: waits for a pattern in a terminal's unread text, and consumes that text through the end of the match.
+//
+// A result that failed comes with a [*ConsoleError], unless [WithoutCheck] is given.
+func (c *Client) ExpectMachineTerminal(ctx context.Context, request ExpectMachineTerminalRequest, options ...CallOption) (*ExpectMachineTerminalResponse, error) {
+	return expectMachineTerminalMethod.unary(ctx, c, request, options...)
+}
+
+var readMachineTerminalMethod = &method[ReadMachineTerminalRequest, ReadMachineTerminalResponse, wire.ReadMachineTerminalRequest, wire.ReadMachineTerminalResponse]{
+	path:     "/eveiac.v1.MachineService/ReadMachineTerminal",
+	toWire:   ReadMachineTerminalRequest.toWire,
+	fromWire: readMachineTerminalResponseFromWire,
+	lab:      func(request *wire.ReadMachineTerminalRequest) *wire.Lab { return request.GetTerminal().GetLab() },
+	budgetMs: func(request *wire.ReadMachineTerminalRequest) int64 {
+		return 30000
+	},
+}
+
+// ReadMachineTerminal: consumes all of a terminal's unread text, without waiting.
+func (c *Client) ReadMachineTerminal(ctx context.Context, request ReadMachineTerminalRequest) (*ReadMachineTerminalResponse, error) {
+	return readMachineTerminalMethod.unary(ctx, c, request)
+}
+
+var resizeMachineTerminalMethod = &method[ResizeMachineTerminalRequest, ResizeMachineTerminalResponse, wire.ResizeMachineTerminalRequest, wire.ResizeMachineTerminalResponse]{
+	path:     "/eveiac.v1.MachineService/ResizeMachineTerminal",
+	toWire:   ResizeMachineTerminalRequest.toWire,
+	fromWire: resizeMachineTerminalResponseFromWire,
+	lab:      func(request *wire.ResizeMachineTerminalRequest) *wire.Lab { return request.GetTerminal().GetLab() },
+	budgetMs: func(request *wire.ResizeMachineTerminalRequest) int64 {
+		return 30000
+	},
+}
+
+// ResizeMachineTerminal: changes a terminal's size.
+func (c *Client) ResizeMachineTerminal(ctx context.Context, request ResizeMachineTerminalRequest) (*ResizeMachineTerminalResponse, error) {
+	return resizeMachineTerminalMethod.unary(ctx, c, request)
+}
+
+var closeMachineTerminalMethod = &method[CloseMachineTerminalRequest, CloseMachineTerminalResponse, wire.CloseMachineTerminalRequest, wire.CloseMachineTerminalResponse]{
+	path:     "/eveiac.v1.MachineService/CloseMachineTerminal",
+	toWire:   CloseMachineTerminalRequest.toWire,
+	fromWire: closeMachineTerminalResponseFromWire,
+	lab:      func(request *wire.CloseMachineTerminalRequest) *wire.Lab { return request.GetTerminal().GetLab() },
+	budgetMs: func(request *wire.CloseMachineTerminalRequest) int64 {
+		return 30000
+	},
+}
+
+// CloseMachineTerminal: kills a terminal's shell and every process in its session. It also succeeds if the terminal is gone.
+func (c *Client) CloseMachineTerminal(ctx context.Context, request CloseMachineTerminalRequest) (*CloseMachineTerminalResponse, error) {
+	return closeMachineTerminalMethod.unary(ctx, c, request)
 }

@@ -330,7 +330,7 @@ type WaitConsoleRequest struct {
 	Lab *Lab `json:"lab"`
 	// The node's key or name.
 	Node *string `json:"node"`
-	// A regular expression with Go's syntax and meaning, 4,096 bytes at most.
+	// A regular expression with Go's syntax and meaning: 4,096 bytes at most, unless the agent is configured otherwise.
 	Pattern *string `json:"pattern"`
 	// How long to wait: 10,000 by default, 600,000 at most.
 	TimeoutMs *int `json:"timeout_ms"`
@@ -910,7 +910,7 @@ type LabNode struct {
 	Node string `json:"node"`
 	// The node's name, or its key if it has none.
 	Name string `json:"name"`
-	// The node's console as the lab writes it, with variables left as they are.
+	// The node's console as the lab writes it, with variables left as they are; or where its lab server says that it is.
 	Console string `json:"console"`
 	// The agent is connected to that console.
 	Connected bool `json:"connected"`

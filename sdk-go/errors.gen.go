@@ -35,7 +35,7 @@ const (
 	ErrorCodeNodeStopped ErrorCode = 9
 	// One of the agent's limits was reached.
 	ErrorCodeLimitExceeded ErrorCode = 10
-	// The device asks for credentials that the lab lacks, or has rejected them.
+	// The device asks for credentials that the lab lacks, or has rejected them; or an SSH host key is not the known one.
 	ErrorCodeAuthRequired ErrorCode = 11
 	// The device asks a question. Answer it with a run.
 	ErrorCodeInputRequired ErrorCode = 12
@@ -63,6 +63,10 @@ const (
 	ErrorCodeInternal ErrorCode = 23
 	// The device rejected one of a run step's send_lines.
 	ErrorCodeDeviceError ErrorCode = 24
+	// The node has no `guest`, or no guest agent answers there.
+	ErrorCodeNoGuestAgent ErrorCode = 25
+	// The guest could not do it: a program, a file or a user is missing, access is denied, or the disk is full.
+	ErrorCodeGuestError ErrorCode = 26
 )
 
 // String returns the name in lower case, as the command line prints it.

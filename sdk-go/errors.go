@@ -28,7 +28,7 @@ type ConsoleError struct {
 	Message string
 	// Recoverable says whether repeating the call may succeed, with no risk of making a change twice.
 	Recoverable bool
-	// Output is what the console printed before the failure: the result's output, or a run's transcript.
+	// Output is what the console printed before the failure: the result's output, transcript or stdout.
 	Output string
 	// FailedStep is the step of a run that failed, from 0; -1 for any other call.
 	FailedStep int
@@ -50,6 +50,8 @@ func consoleError(failure *Error, result, wireResult any) error {
 		e.Output = fields.GetOutput()
 	case interface{ GetTranscript() string }:
 		e.Output = fields.GetTranscript()
+	case interface{ GetStdout() string }:
+		e.Output = fields.GetStdout()
 	}
 	if run, isRun := wireResult.(interface{ GetFailedStep() int32 }); isRun {
 		e.FailedStep = int(run.GetFailedStep())
@@ -68,7 +70,7 @@ func typedError(e Error) error {
 }
 
 func errorf(code ErrorCode, format string, arguments ...any) error {
-	return typedError(Error{Code: code, Message: fmt.Sprintf(format, arguments...)})
+	return typedError(Error{Code: code, Message: fmt.Sprintf(format, arguments...), Recoverable: code == ErrorCodeLimitExceeded})
 }
 
 // codeNamed allows for a newer agent, which may have codes that this SDK lacks.

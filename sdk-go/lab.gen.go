@@ -7,6 +7,7 @@ import (
 )
 
 // A packed lab: its files as they are on disk, and the environment variables that they name. Only the agent parses it.
+// One with a name and nothing else stands for the lab of that name in the agent's configuration.
 type Lab struct {
 	// The name of the lab's directory.
 	Name string `json:"name"`
@@ -14,7 +15,7 @@ type Lab struct {
 	Directory string `json:"directory"`
 	// The topology file's name, for error messages.
 	TopologyFile string `json:"topology_file"`
-	// The topology file's content.
+	// The topology file's content; or nothing, if the manifest's lab server lists the nodes.
 	Topology []byte `json:"topology"`
 	// The content of .eve-iac.yml, or nothing.
 	Manifest []byte `json:"manifest"`

@@ -57,7 +57,7 @@ func PackLabWith(path string, lookupEnv func(name string) (value string, isSet b
 	}
 	if size > maxLabBytes {
 		const format = "the files and variables of %s exceed %d MiB; split the lab"
-		return PackedLab{}, errorf(ErrorCodeInvalidLab, format, path, maxLabBytes>>20)
+		return PackedLab{}, errorf(ErrorCodeLimitExceeded, format, path, maxLabBytes>>20)
 	}
 	searchPath, _ := lookupEnv("PATH")
 	// Going through runes puts U+FFFD in the place of each bad byte.

@@ -31,7 +31,7 @@ const (
 type AgentServiceClient interface {
 	// Reports the agent's version and load.
 	GetAgentStatus(ctx context.Context, in *GetAgentStatusRequest, opts ...grpc.CallOption) (*GetAgentStatusResponse, error)
-	// Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes.
+	// Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. No token may.
 	StopAgent(ctx context.Context, in *StopAgentRequest, opts ...grpc.CallOption) (*StopAgentResponse, error)
 }
 
@@ -71,7 +71,7 @@ func (c *agentServiceClient) StopAgent(ctx context.Context, in *StopAgentRequest
 type AgentServiceServer interface {
 	// Reports the agent's version and load.
 	GetAgentStatus(context.Context, *GetAgentStatusRequest) (*GetAgentStatusResponse, error)
-	// Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes.
+	// Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. No token may.
 	StopAgent(context.Context, *StopAgentRequest) (*StopAgentResponse, error)
 	mustEmbedUnimplementedAgentServiceServer()
 }

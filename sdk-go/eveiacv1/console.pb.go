@@ -628,7 +628,7 @@ type WaitConsoleRequest struct {
 	Lab *Lab `protobuf:"bytes,1,opt,name=lab,proto3" json:"lab,omitempty"`
 	// The node's key or name.
 	Node *string `protobuf:"bytes,2,opt,name=node,proto3,oneof" json:"node,omitempty"`
-	// A regular expression with Go's syntax and meaning, 4,096 bytes at most.
+	// A regular expression with Go's syntax and meaning: 4,096 bytes at most, unless the agent is configured otherwise.
 	Pattern *string `protobuf:"bytes,3,opt,name=pattern,proto3,oneof" json:"pattern,omitempty"`
 	// How long to wait: 10,000 by default, 600,000 at most.
 	TimeoutMs *uint32 `protobuf:"varint,4,opt,name=timeout_ms,json=timeoutMs,proto3,oneof" json:"timeout_ms,omitempty"`
@@ -1774,7 +1774,7 @@ type LabNode struct {
 	Node string `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
 	// The node's name, or its key if it has none.
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	// The node's console as the lab writes it, with variables left as they are.
+	// The node's console as the lab writes it, with variables left as they are; or where its lab server says that it is.
 	Console string `protobuf:"bytes,3,opt,name=console,proto3" json:"console,omitempty"`
 	// The agent is connected to that console.
 	Connected bool `protobuf:"varint,4,opt,name=connected,proto3" json:"connected,omitempty"`

@@ -50,7 +50,7 @@ const (
 	ErrorCode_ERROR_CODE_NODE_STOPPED ErrorCode = 9
 	// One of the agent's limits was reached.
 	ErrorCode_ERROR_CODE_LIMIT_EXCEEDED ErrorCode = 10
-	// The device asks for credentials that the lab lacks, or has rejected them.
+	// The device asks for credentials that the lab lacks, or has rejected them; or an SSH host key is not the known one.
 	ErrorCode_ERROR_CODE_AUTH_REQUIRED ErrorCode = 11
 	// The device asks a question. Answer it with a run.
 	ErrorCode_ERROR_CODE_INPUT_REQUIRED ErrorCode = 12
@@ -78,6 +78,10 @@ const (
 	ErrorCode_ERROR_CODE_INTERNAL ErrorCode = 23
 	// The device rejected one of a run step's send_lines.
 	ErrorCode_ERROR_CODE_DEVICE_ERROR ErrorCode = 24
+	// The node has no `guest`, or no guest agent answers there.
+	ErrorCode_ERROR_CODE_NO_GUEST_AGENT ErrorCode = 25
+	// The guest could not do it: a program, a file or a user is missing, access is denied, or the disk is full.
+	ErrorCode_ERROR_CODE_GUEST_ERROR ErrorCode = 26
 )
 
 // Enum value maps for ErrorCode.
@@ -108,6 +112,8 @@ var (
 		22: "ERROR_CODE_NO_AGENT",
 		23: "ERROR_CODE_INTERNAL",
 		24: "ERROR_CODE_DEVICE_ERROR",
+		25: "ERROR_CODE_NO_GUEST_AGENT",
+		26: "ERROR_CODE_GUEST_ERROR",
 	}
 	ErrorCode_value = map[string]int32{
 		"ERROR_CODE_UNSPECIFIED":       0,
@@ -135,6 +141,8 @@ var (
 		"ERROR_CODE_NO_AGENT":          22,
 		"ERROR_CODE_INTERNAL":          23,
 		"ERROR_CODE_DEVICE_ERROR":      24,
+		"ERROR_CODE_NO_GUEST_AGENT":    25,
+		"ERROR_CODE_GUEST_ERROR":       26,
 	}
 )
 
@@ -237,7 +245,7 @@ const file_eveiac_v1_errors_proto_rawDesc = "" +
 	"\x05Error\x12(\n" +
 	"\x04code\x18\x01 \x01(\x0e2\x14.eveiac.v1.ErrorCodeR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12 \n" +
-	"\vrecoverable\x18\x03 \x01(\bR\vrecoverable*\xe4\x05\n" +
+	"\vrecoverable\x18\x03 \x01(\bR\vrecoverable*\x9f\x06\n" +
 	"\tErrorCode\x12\x1a\n" +
 	"\x16ERROR_CODE_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aERROR_CODE_COMMAND_TIMEOUT\x10\x01\x12\x1b\n" +
@@ -264,7 +272,9 @@ const file_eveiac_v1_errors_proto_rawDesc = "" +
 	"\x1cERROR_CODE_PERMISSION_DENIED\x10\x15\x12\x17\n" +
 	"\x13ERROR_CODE_NO_AGENT\x10\x16\x12\x17\n" +
 	"\x13ERROR_CODE_INTERNAL\x10\x17\x12\x1b\n" +
-	"\x17ERROR_CODE_DEVICE_ERROR\x10\x18B\x8b\x01\n" +
+	"\x17ERROR_CODE_DEVICE_ERROR\x10\x18\x12\x1d\n" +
+	"\x19ERROR_CODE_NO_GUEST_AGENT\x10\x19\x12\x1a\n" +
+	"\x16ERROR_CODE_GUEST_ERROR\x10\x1aB\x8b\x01\n" +
 	"\rcom.eveiac.v1B\vErrorsProtoP\x01Z(eve-iac.example/eveiac/eveiacv1;eveiacv1\xa2\x02\x03EXX\xaa\x02\tEveiac.V1\xca\x02\tEveiac\\V1\xe2\x02\x15Eveiac\\V1\\GPBMetadata\xea\x02\n" +
 	"Eveiac::V1b\x06proto3"
 

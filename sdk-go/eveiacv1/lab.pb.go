@@ -22,6 +22,7 @@ const (
 )
 
 // A packed lab: its files as they are on disk, and the environment variables that they name. Only the agent parses it.
+// One with a name and nothing else stands for the lab of that name in the agent's configuration.
 type Lab struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The name of the lab's directory.
@@ -30,7 +31,7 @@ type Lab struct {
 	Directory string `protobuf:"bytes,2,opt,name=directory,proto3" json:"directory,omitempty"`
 	// The topology file's name, for error messages.
 	TopologyFile string `protobuf:"bytes,3,opt,name=topology_file,json=topologyFile,proto3" json:"topology_file,omitempty"`
-	// The topology file's content.
+	// The topology file's content; or nothing, if the manifest's lab server lists the nodes.
 	Topology []byte `protobuf:"bytes,4,opt,name=topology,proto3" json:"topology,omitempty"`
 	// The content of .eve-iac.yml, or nothing.
 	Manifest []byte `protobuf:"bytes,5,opt,name=manifest,proto3" json:"manifest,omitempty"`

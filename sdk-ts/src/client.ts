@@ -4,6 +4,7 @@
 import type { CallOptions, Input } from "./call.js";
 import { Calls } from "./generated/calls.js";
 import type { OpenConsoleSessionRequest } from "./generated/types.js";
+import { Machine } from "./machine.js";
 import type { PackedLab } from "./pack.js";
 import { type Lease, Session } from "./session.js";
 import { type ClientOptions, readSettings } from "./settings.js";
@@ -36,6 +37,11 @@ export class Client extends Calls implements Disposable {
       this.#leases.delete(lease);
       return this.closeConsoleSession({ lab: lease.lab, session_id: lease.session_id });
     });
+  }
+
+  /** A handle on the guest that a node's `guest` names. It makes no call. */
+  machine({ lab }: PackedLab, node: string): Machine {
+    return new Machine(this, { lab, node });
   }
 
   /** Cancels the calls in flight and disconnects. The agent keeps running. */

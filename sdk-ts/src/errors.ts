@@ -29,7 +29,7 @@ export class RequestError extends EveIacError {}
 
 /** Something failed on the console. */
 export class ConsoleError<Result = unknown> extends EveIacError {
-  /** What the console printed before the failure: the result's output, or a run's transcript. */
+  /** What the console printed before the failure: the result's output, transcript or stdout. */
   readonly output: string;
   /** The step of a run that failed, from 0; undefined for any other call. */
   readonly failed_step: number | undefined;
@@ -40,8 +40,8 @@ export class ConsoleError<Result = unknown> extends EveIacError {
     readonly result: Result,
   ) {
     super(error.code === ErrorCode.UNRECOGNIZED ? ErrorCode.INTERNAL : error.code, error.message, error.recoverable);
-    const fields = result as { output?: string; transcript?: string; failed_step?: number };
-    this.output = fields.output ?? fields.transcript ?? "";
+    const fields = result as { output?: string; transcript?: string; stdout?: string; failed_step?: number };
+    this.output = fields.output ?? fields.transcript ?? fields.stdout ?? "";
     this.failed_step = fields.failed_step;
   }
 }

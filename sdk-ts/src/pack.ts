@@ -6,7 +6,7 @@ import { basename, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 
-import { LabError, systemCode } from "./errors.js";
+import { EveIacError, LabError, RequestError, systemCode } from "./errors.js";
 import { ErrorCode, type Lab, type LabVariable } from "./generated/types.js";
 
 const TOPOLOGY_FILE = "topology.yml";
@@ -104,14 +104,15 @@ function read(path: string): Buffer | undefined {
     if (file.size > MAX_LAB_BYTES) throw tooLarge(path);
     return readFileSync(path);
   } catch (error) {
-    if (error instanceof LabError) throw error;
+    if (error instanceof EveIacError) throw error;
     if (["ENOENT", "ENOTDIR"].includes(systemCode(error))) return undefined;
     throw invalid(`cannot read ${path}: ${systemCode(error)}; check the path and its permissions`);
   }
 }
 
-function tooLarge(path: string): LabError {
-  return invalid(`the files and variables of ${path} exceed ${MAX_LAB_BYTES >> 20} MiB; split the lab`);
+function tooLarge(path: string): RequestError {
+  const message = `the files and variables of ${path} exceed ${MAX_LAB_BYTES >> 20} MiB; split the lab`;
+  return new RequestError(ErrorCode.LIMIT_EXCEEDED, message, true);
 }
 
 function invalid(message: string): LabError {

@@ -17,6 +17,13 @@ export function encode<Request>(method: Method<Request, unknown>, input: Input<R
   return [request, bytes];
 }
 
+const MAX_TIMEOUT_SECS = 86_400;
+
+export function milliseconds(timeoutSecs: number): number {
+  if (timeoutSecs >= 0 && timeoutSecs <= MAX_TIMEOUT_SECS) return Math.ceil(timeoutSecs * 1000);
+  throw invalidArgument(`the timeout is ${timeoutSecs}; give 0 to ${MAX_TIMEOUT_SECS} seconds`);
+}
+
 /** A misspelt `timeoutMs` would otherwise be dropped in silence. */
 function refuseUnknownFields(given: unknown, complete: unknown): void {
   if (!isRecord(given) || !isRecord(complete)) return;

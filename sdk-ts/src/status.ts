@@ -31,7 +31,8 @@ export function statusError(status: StatusObject, address: string): EveIacError 
   const info = Buffer.isBuffer(details) ? errorInfo(details) : undefined;
   if (info) return errorFor(codeNamed(info.reason), info.message || status.details, info.recoverable);
   const [code, advice] = MEANINGS[status.code] ?? [ErrorCode.INTERNAL, "see the agent's log"];
-  return errorFor(code, `the call to the agent at ${address} failed (${status.details}); ${advice}`);
+  const message = `the call to the agent at ${address} failed (${status.details}); ${advice}`;
+  return errorFor(code, message, code === ErrorCode.LIMIT_EXCEEDED);
 }
 
 /**

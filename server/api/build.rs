@@ -23,8 +23,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             ".eveiac.v1.ConsoleRunStep",
             ".eveiac.v1.ConsoleRunAnswer",
             ".eveiac.v1.AttachConsoleRequest",
+            ".eveiac.v1.ExecMachineRequest",
+            ".eveiac.v1.SendMachineTerminalRequest",
         ])
         .bytes(".eveiac.v1.Lab")
+        .bytes(".eveiac.v1.CopyToMachineRequest")
+        .bytes(".eveiac.v1.CopyFromMachineResponse")
         .compile_fds_with_config(descriptors.clone(), config)?;
 
     // The CLI decodes these on every start with --json, and comments are most of their size.

@@ -40,18 +40,23 @@ def test_the_bytes_and_the_key_are_the_command_lines(driver, user, stand_in, lab
         (".", "topology.yml does not exist"),
         ("lab/topology.yml/below", "does not exist"),
         ("fifo", "not a regular file"),
-        ("huge.yml", "exceed 4 MiB"),
-        ("full.yml", "exceed 4 MiB"),
     ],
 )
 def test_a_lab_that_cannot_be_packed_is_a_lab_error(driver, user, lab, path, complaint):
     os.mkfifo(lab.parent / "fifo")
-    (lab.parent / "huge.yml").write_bytes(b" " * ((4 << 20) + 1))
-    (lab.parent / "full.yml").write_bytes(b"${USER}".ljust(4 << 20))
     driver.connect(user.env)
     error = driver.call("ListNodes", lab.parent / path)["error"]
     assert (error["type"], error["code"]) == ("LabError", "invalid_lab")
     assert complaint in error["message"]
+
+
+@pytest.mark.parametrize("text", [b" " * ((4 << 20) + 1), b"${USER}".ljust(4 << 20)], ids=["file", "variables"])
+def test_a_lab_past_4_mib_is_not_sent(driver, user, lab, text):
+    (lab / "topology.yml").write_bytes(text)
+    driver.connect(user.env)
+    error = driver.call("ListNodes", lab)["error"]
+    assert (error["type"], error["code"], error["recoverable"]) == ("RequestError", "limit_exceeded", True)
+    assert "exceed 4 MiB" in error["message"]
 
 
 def test_a_printed_request_shows_no_secret(driver, user, lab):

@@ -17,7 +17,6 @@ from harness import Agent, code, eventually, free_port, router
         ("exec", "x" * 20_000),
         ("exec", "show a", "--max-output-bytes", 65 << 20),
         ("wait", "--expect", "(?<=a)b"),
-        ("wait", "--expect", "a" * 5000),
         ("history", "--bytes", 65_537),
     ],
     ids=lambda arguments: repr(arguments)[:40],
@@ -30,7 +29,7 @@ def test_a_wrong_request_is_refused_before_dialling(agent, devices, arguments):
 
 def test_an_oversized_lab(agent):
     node = agent.node("sim:router", notes="x" * (20 << 20))
-    assert code(node.exec("show a")) == "invalid_lab"
+    assert code(node.exec("show a")) == "limit_exceeded"
 
 
 def test_a_refused_port_and_a_missing_program(agent):

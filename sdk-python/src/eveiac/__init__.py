@@ -1,5 +1,7 @@
 """The Python SDK of eve-iac: pack a lab, find or start the agent, and call it."""
 
+from eveiac._async_machine import AsyncMachine as AsyncMachine
+from eveiac._async_machine import AsyncTerminal as AsyncTerminal
 from eveiac._client import AsyncClient as AsyncClient
 from eveiac._client import Client as Client
 from eveiac._errors import AgentVersionWarning as AgentVersionWarning
@@ -8,6 +10,8 @@ from eveiac._errors import EveIacError as EveIacError
 from eveiac._errors import LabError as LabError
 from eveiac._errors import NoAgentError as NoAgentError
 from eveiac._errors import RequestError as RequestError
+from eveiac._machine import Machine as Machine
+from eveiac._machine import Terminal as Terminal
 from eveiac._pack import PackedLab as PackedLab
 from eveiac._pack import pack_lab as pack_lab
 from eveiac._pack import registered_lab as registered_lab

@@ -15,6 +15,22 @@ from eveiac._settings import Settings
 __tracebackhide__ = True
 
 
+class _StatusKeeper:
+    """When a write meets a stream that the agent has refused, grpc.aio puts INTERNAL in the real status's place.
+
+    It has no public way around that. With this between a call and its core, the write waits for the real status.
+    """
+
+    def __init__(self, core_call: Any) -> None:
+        self._core_call = core_call
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._core_call, name)
+
+    def set_internal_error(self, _: str) -> None:
+        pass
+
+
 class AsyncTransport(Link):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings, grpc.aio)
@@ -84,6 +100,8 @@ class AsyncTransport(Link):
                 raise
 
         call = (await self._ready_stub(shape, method))(every_request(), timeout=timeout, metadata=headers)
+        if hasattr(call, "_cython_call"):
+            call._cython_call = _StatusKeeper(call._cython_call)
         async with self._watch(call, faults):
             yield call
 

@@ -4,13 +4,15 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from eveiac._async_machine import AsyncMachine
 from eveiac._async_transport import AsyncTransport
+from eveiac._machine import Machine
 from eveiac._pack import PackedLab
 from eveiac._session import AsyncSession, Session
 from eveiac._settings import read_settings
 from eveiac._transport import Transport
 from eveiac.v1.calls import AsyncCalls, Calls
-from eveiac.v1.types import OpenConsoleSessionRequest, SessionMode
+from eveiac.v1.types import MachineTarget, OpenConsoleSessionRequest, SessionMode
 
 __tracebackhide__ = True
 
@@ -58,6 +60,10 @@ class Client(Calls):
         session = Session(packed.lab, self.open_console_session(request), self.close_console_session)
         self._transport.track(session)
         return session
+
+    def machine(self, packed: PackedLab, node: str) -> Machine:
+        """A handle on the guest that a node's `guest` names. It makes no call."""
+        return Machine(self, MachineTarget(lab=packed.lab, node=node))
 
     def close(self) -> None:
         """Cancels the calls in flight and disconnects. The agent keeps running."""
@@ -108,6 +114,10 @@ class AsyncClient(AsyncCalls):
             yield session
         finally:
             await session.close()
+
+    def machine(self, packed: PackedLab, node: str) -> AsyncMachine:
+        """A handle on the guest that a node's `guest` names. It makes no call."""
+        return AsyncMachine(self, MachineTarget(lab=packed.lab, node=node))
 
     async def close(self) -> None:
         """Cancels the calls in flight and disconnects. The agent keeps running."""

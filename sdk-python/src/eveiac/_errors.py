@@ -39,8 +39,9 @@ class ConsoleError(EveIacError):
 
     @property
     def output(self) -> str:
-        """What the console printed before the failure: the result's output, or a run's transcript."""
-        return getattr(self.result, "output", "") or getattr(self.result, "transcript", "")
+        """What the console printed before the failure: the result's output, transcript or stdout."""
+        texts = (getattr(self.result, field, "") for field in ("output", "transcript", "stdout"))
+        return next(filter(None, texts), "")
 
     @property
     def failed_step(self) -> int | None:

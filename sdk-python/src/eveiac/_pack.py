@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from eveiac._errors import LabError
+from eveiac._errors import LabError, RequestError
 from eveiac.v1.types import ErrorCode, Lab, LabVariable
 
 __tracebackhide__ = True
@@ -56,7 +56,8 @@ def pack_lab(path: str | os.PathLike[str], *, env: Mapping[str, str] | None = No
     variables = [_variable(name, env[name]) for name in names if name in env]
     variable_bytes = sum(len(variable.name) + len(variable.value.encode()) for variable in variables)
     if len(topology) + len(manifest) + variable_bytes > _MAX_LAB_BYTES:
-        raise _invalid(f"the files and variables of {path} exceed {_MAX_LAB_BYTES >> 20} MiB; split the lab")
+        message = f"the files and variables of {path} exceed {_MAX_LAB_BYTES >> 20} MiB; split the lab"
+        raise RequestError(ErrorCode.LIMIT_EXCEEDED, message, recoverable=True)
     lab = Lab(
         name=directory.name,
         directory=str(directory),

@@ -35,7 +35,8 @@ def status_error(status: Any, address: str) -> EveIacError:
     if info := _error_info(status.trailing_metadata() or ()):
         return error_for(code_named(info.reason), status.details(), info.metadata.get("recoverable") == "true")
     code, advice = _MEANINGS.get(status.code(), (ErrorCode.INTERNAL, "see the agent's log"))
-    return error_for(code, f"the call to the agent at {address} failed ({status.details()}); {advice}")
+    message = f"the call to the agent at {address} failed ({status.details()}); {advice}"
+    return error_for(code, message, code == ErrorCode.LIMIT_EXCEEDED)
 
 
 def _error_info(trailers: Iterable[tuple[str, bytes]]) -> ErrorInfo | None:

@@ -4,6 +4,7 @@ import type { Transport } from "../transport.js";
 import * as types from "./types.js";
 import { AgentServiceService } from "./eveiac/v1/agent.js";
 import { ConsoleServiceService } from "./eveiac/v1/console.js";
+import { MachineServiceService } from "./eveiac/v1/machine.js";
 
 const getAgentStatus: call.Method<types.GetAgentStatusRequest, types.GetAgentStatusResponse> = {
   ...AgentServiceService.getAgentStatus,
@@ -122,6 +123,75 @@ const waitConsoleReadyEach: call.Method<types.WaitConsoleReadyRequest, types.Wai
   budgetMs: (request) => (request.timeout_ms ?? 0) || 600000,
 };
 
+const execMachine: call.Method<types.ExecMachineRequest, types.MachineExecResult> = {
+  ...MachineServiceService.execMachine,
+  complete: types.ExecMachineRequest.fromPartial,
+  lab: (request) => request.machine?.lab,
+  budgetMs: (request) => (request.timeout_ms ?? 0) || 120000,
+  failure: (result) => result.error,
+};
+
+const copyToMachine: call.Method<types.CopyToMachineRequest, types.CopiedFile> = {
+  ...MachineServiceService.copyToMachine,
+  complete: types.CopyToMachineRequest.fromPartial,
+  lab: (request) => request.machine?.lab,
+};
+
+const copyFromMachine: call.Method<types.CopyFromMachineRequest, types.CopyFromMachineResponse> = {
+  ...MachineServiceService.copyFromMachine,
+  complete: types.CopyFromMachineRequest.fromPartial,
+  lab: (request) => request.machine?.lab,
+};
+
+const getMachineStats: call.Method<types.GetMachineStatsRequest, types.GuestStats> = {
+  ...MachineServiceService.getMachineStats,
+  complete: types.GetMachineStatsRequest.fromPartial,
+  lab: (request) => request.machine?.lab,
+  budgetMs: (request) => 30000,
+};
+
+const openMachineTerminal: call.Method<types.OpenMachineTerminalRequest, types.OpenMachineTerminalResponse> = {
+  ...MachineServiceService.openMachineTerminal,
+  complete: types.OpenMachineTerminalRequest.fromPartial,
+  lab: (request) => request.machine?.lab,
+};
+
+const sendMachineTerminal: call.Method<types.SendMachineTerminalRequest, types.SendMachineTerminalResponse> = {
+  ...MachineServiceService.sendMachineTerminal,
+  complete: types.SendMachineTerminalRequest.fromPartial,
+  lab: (request) => request.terminal?.lab,
+  budgetMs: (request) => 30000,
+};
+
+const expectMachineTerminal: call.Method<types.ExpectMachineTerminalRequest, types.ExpectMachineTerminalResponse> = {
+  ...MachineServiceService.expectMachineTerminal,
+  complete: types.ExpectMachineTerminalRequest.fromPartial,
+  lab: (request) => request.terminal?.lab,
+  budgetMs: (request) => (request.timeout_ms ?? 0) || 10000,
+  failure: (result) => result.error,
+};
+
+const readMachineTerminal: call.Method<types.ReadMachineTerminalRequest, types.ReadMachineTerminalResponse> = {
+  ...MachineServiceService.readMachineTerminal,
+  complete: types.ReadMachineTerminalRequest.fromPartial,
+  lab: (request) => request.terminal?.lab,
+  budgetMs: (request) => 30000,
+};
+
+const resizeMachineTerminal: call.Method<types.ResizeMachineTerminalRequest, types.ResizeMachineTerminalResponse> = {
+  ...MachineServiceService.resizeMachineTerminal,
+  complete: types.ResizeMachineTerminalRequest.fromPartial,
+  lab: (request) => request.terminal?.lab,
+  budgetMs: (request) => 30000,
+};
+
+const closeMachineTerminal: call.Method<types.CloseMachineTerminalRequest, types.CloseMachineTerminalResponse> = {
+  ...MachineServiceService.closeMachineTerminal,
+  complete: types.CloseMachineTerminalRequest.fromPartial,
+  lab: (request) => request.terminal?.lab,
+  budgetMs: (request) => 30000,
+};
+
 /** One method for each RPC. */
 export abstract class Calls {
   protected abstract readonly transport: Transport;
@@ -134,7 +204,7 @@ export abstract class Calls {
   }
 
   /**
-   * Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes.
+   * Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. No token may.
    */
   stopAgent(request: call.Input<types.StopAgentRequest> = {}, options?: call.CallOptions): Promise<types.StopAgentResponse> {
     return this.transport.unary(stopAgent, request, options);
@@ -246,5 +316,77 @@ export abstract class Calls {
    */
   waitConsoleReadyEach(request: call.Input<types.WaitConsoleReadyRequest>, options?: call.CallOptions): AsyncGenerator<types.WaitConsoleReadyEachResponse, void> {
     return this.transport.serverStream(waitConsoleReadyEach, request, options);
+  }
+
+  /**
+   * Runs one program, with no shell and no input, and returns when it exits. Cancelling kills its process group.
+   * @throws ConsoleError if the result failed, unless `check` is false.
+   */
+  execMachine(request: call.Input<types.ExecMachineRequest>, options?: call.CheckedCallOptions): Promise<types.MachineExecResult> {
+    return this.transport.unary(execMachine, request, options);
+  }
+
+  /**
+   * Writes a file in the guest. It takes its name only once it is whole and matches its checksum.
+   */
+  copyToMachine(requests: call.Source<call.Input<types.CopyToMachineRequest>>, options?: call.CallOptions): Promise<types.CopiedFile> {
+    return this.transport.clientStream(copyToMachine, requests, options);
+  }
+
+  /**
+   * Reads a file in the guest.
+   */
+  copyFromMachine(request: call.Input<types.CopyFromMachineRequest>, options?: call.CallOptions): AsyncGenerator<types.CopyFromMachineResponse, void> {
+    return this.transport.serverStream(copyFromMachine, request, options);
+  }
+
+  /**
+   * Samples the guest's processor, memory and disks, which takes a quarter of a second.
+   */
+  getMachineStats(request: call.Input<types.GetMachineStatsRequest>, options?: call.CallOptions): Promise<types.GuestStats> {
+    return this.transport.unary(getMachineStats, request, options);
+  }
+
+  /**
+   * Starts a login shell on a new terminal, which lives no longer than this call.
+   */
+  openMachineTerminal(request: call.Input<types.OpenMachineTerminalRequest>, options?: call.CallOptions): AsyncGenerator<types.OpenMachineTerminalResponse, void> {
+    return this.transport.serverStream(openMachineTerminal, request, options);
+  }
+
+  /**
+   * Types on a terminal.
+   */
+  sendMachineTerminal(request: call.Input<types.SendMachineTerminalRequest>, options?: call.CallOptions): Promise<types.SendMachineTerminalResponse> {
+    return this.transport.unary(sendMachineTerminal, request, options);
+  }
+
+  /**
+   * Waits for a pattern in a terminal's unread text, and consumes that text through the end of the match.
+   * @throws ConsoleError if the result failed, unless `check` is false.
+   */
+  expectMachineTerminal(request: call.Input<types.ExpectMachineTerminalRequest>, options?: call.CheckedCallOptions): Promise<types.ExpectMachineTerminalResponse> {
+    return this.transport.unary(expectMachineTerminal, request, options);
+  }
+
+  /**
+   * Consumes all of a terminal's unread text, without waiting.
+   */
+  readMachineTerminal(request: call.Input<types.ReadMachineTerminalRequest>, options?: call.CallOptions): Promise<types.ReadMachineTerminalResponse> {
+    return this.transport.unary(readMachineTerminal, request, options);
+  }
+
+  /**
+   * Changes a terminal's size.
+   */
+  resizeMachineTerminal(request: call.Input<types.ResizeMachineTerminalRequest>, options?: call.CallOptions): Promise<types.ResizeMachineTerminalResponse> {
+    return this.transport.unary(resizeMachineTerminal, request, options);
+  }
+
+  /**
+   * Kills a terminal's shell and every process in its session. It also succeeds if the terminal is gone.
+   */
+  closeMachineTerminal(request: call.Input<types.CloseMachineTerminalRequest>, options?: call.CallOptions): Promise<types.CloseMachineTerminalResponse> {
+    return this.transport.unary(closeMachineTerminal, request, options);
   }
 }

@@ -35,6 +35,11 @@ impl Access {
         }
     }
 
+    /// For the log. The token's name comes first, as `owner` is whatever the caller says.
+    pub fn label(&self, owner: &str) -> String {
+        self.token_name().map_or_else(|| owner.to_owned(), |token| format!("token {token}: {owner}"))
+    }
+
     /// How far a lab that this caller sends is trusted.
     pub fn origin(&self) -> Origin {
         if matches!(self, Self::Owner) { Origin::Trusted } else { Origin::Sent }

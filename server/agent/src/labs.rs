@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use eve_iac_api::{self as api, Error, ErrorCode, MAX_LAB_BYTES};
+use eve_iac_api::{self as api, Error, ErrorCode};
 use eve_iac_lab::{Lab, LabError, Origin, Source};
 use prost::Message;
 use prost::bytes::Bytes;
+
+use crate::config::check_size;
 
 const MAX_CACHED_LABS: usize = 256;
 const MAX_CACHED_BYTES: usize = 16 << 20;
@@ -28,13 +30,15 @@ type Cache = VecDeque<(Recipe, Arc<Lab>)>;
 pub struct Labs(Mutex<Cache>);
 
 impl Labs {
-    pub async fn get(&self, recipe: &Recipe) -> Result<Arc<Lab>, Error> {
+    pub async fn get(&self, recipe: &Recipe, max_bytes: usize) -> Result<Arc<Lab>, Error> {
         if let Some(lab) = self.cached(recipe) {
             return Ok(lab);
         }
-        if recipe.packed.encoded_len() > MAX_LAB_BYTES + ENVELOPE_BYTES {
-            return Err(invalid(format!("the lab is larger than {MAX_LAB_BYTES} bytes; split it")));
-        }
+        let api::Lab { topology, manifest, variables, .. } = &recipe.packed;
+        let values: usize = variables.iter().map(|variable| variable.name.len() + variable.value.len()).sum();
+        let bytes =
+            (topology.len() + manifest.len() + values).max(recipe.packed.encoded_len().saturating_sub(ENVELOPE_BYTES));
+        check_size("the lab", bytes, max_bytes, "lab_bytes")?;
         let mut recipe = recipe.clone();
         // These are slices of the connection's buffer, which the cache must not keep alive.
         recipe.packed.topology = Bytes::copy_from_slice(&recipe.packed.topology);
@@ -84,8 +88,4 @@ fn parse(Recipe { origin, packed, listed_nodes }: &Recipe) -> Result<Lab, Error>
 
 pub fn lab_error(error: &LabError) -> Error {
     Error::new(ErrorCode::InvalidLab, error.to_string())
-}
-
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorCode::InvalidLab, message)
 }

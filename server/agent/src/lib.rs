@@ -5,6 +5,8 @@ mod config;
 mod console;
 mod labs;
 mod listeners;
+mod machine;
+mod metrics;
 mod reach;
 mod server;
 mod state;

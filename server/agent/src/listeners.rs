@@ -16,6 +16,8 @@ pub struct Listeners {
     pub unix: Vec<UnixListener>,
     /// Their clients need a token. Ask [`Config::scheme_for`](crate::Config::scheme_for) before binding one.
     pub tcp: Vec<TcpListener>,
+    /// Plain HTTP, with no token.
+    pub metrics: Option<TcpListener>,
 }
 
 pub fn unix_connections(listeners: Vec<UnixListener>) -> impl Stream<Item = io::Result<UnixStream>> {

@@ -31,7 +31,7 @@ impl Agent {
             (packed, access.origin())
         };
         let mut recipe = Recipe { packed, origin, listed_nodes: Vec::new() };
-        let lab = self.labs.get(&recipe).await?;
+        let lab = self.labs.get(&recipe, self.config.limits.lab_bytes).await?;
         let Some(server) = lab.nodes_from() else { return Ok(lab) };
 
         let listed = async {
@@ -44,7 +44,7 @@ impl Agent {
             Ok(listing.names()?.to_vec())
         };
         recipe.listed_nodes = listed.await.map_err(wire::error)?;
-        self.labs.get(&recipe).await
+        self.labs.get(&recipe, self.config.limits.lab_bytes).await
     }
 
     /// Where a console is, if the caller may go there. Nothing reaches a Hub without this.

@@ -6,25 +6,26 @@ use std::time::Duration;
 
 use eve_iac_api::agent_service_server::AgentServiceServer;
 use eve_iac_api::console_service_server::ConsoleServiceServer;
+use eve_iac_api::machine_service_server::MachineServiceServer;
 use eve_iac_api::{DESCRIPTORS, VERSION, VERSION_HEADER};
 use futures_util::future::{OptionFuture, try_join};
 use tokio::time::timeout;
+use tokio_util::task::AbortOnDropHandle;
 use tonic::codegen::http::{HeaderValue, Response};
 use tonic::service::{InterceptorLayer, Routes};
 use tonic::transport::Server;
 use tonic::{Request, Status};
 use tower::util::MapResponseLayer;
 
-use crate::Config;
 use crate::access::Access;
 use crate::console::Consoles;
 use crate::listeners::{Listeners, tcp_connections, unix_connections};
+use crate::machine::MachineCalls;
 use crate::state::Agent;
 use crate::status_service::StatusService;
 use crate::tokens::authenticate;
+use crate::{Config, metrics};
 
-/// A lab at its limit and a long run.
-const MAX_REQUEST_BYTES: usize = 16 << 20;
 const MAX_CALLS_PER_CONNECTION: u32 = 32_768;
 const MAX_FRAME_BYTES: u32 = 1 << 20;
 /// How long clients get to take their last replies.
@@ -47,12 +48,16 @@ pub async fn serve(
     idle_exit: Option<Duration>,
     stop: impl Future<Output = ()> + Send + 'static,
 ) -> Result<(), ServeError> {
-    let agent = Agent::new(config);
+    let Listeners { unix, tcp, metrics } = listeners;
+    let agent = Agent::new(config, metrics.is_some());
+    let _scraped =
+        metrics.map(|listener| AbortOnDropHandle::new(tokio::spawn(metrics::serve(listener, agent.clone()))));
     let dialects = agent.config.dialects.clone();
     tokio::task::spawn_blocking(move || dialects.prepare());
 
     let (health, health_service) = tonic_health::server::health_reporter();
     health.set_serving::<ConsoleServiceServer<Consoles>>().await;
+    health.set_serving::<MachineServiceServer<MachineCalls>>().await;
     health.set_serving::<AgentServiceServer<StatusService>>().await;
     let reflection = || {
         tonic_reflection::server::Builder::configure()
@@ -65,27 +70,27 @@ pub async fn serve(
         response.headers_mut().insert(VERSION_HEADER, HeaderValue::from_static(VERSION));
         response
     };
-    let routes =
-        Routes::new(ConsoleServiceServer::new(Consoles(agent.clone())).max_decoding_message_size(MAX_REQUEST_BYTES))
-            .add_service(AgentServiceServer::new(StatusService(agent.clone())))
-            .add_service(health_service)
-            .add_service(reflection().build_v1()?)
-            .add_service(reflection().build_v1alpha()?);
+    let max_bytes = agent.config.limits.request_bytes;
+    let routes = Routes::new(ConsoleServiceServer::new(Consoles(agent.clone())).max_decoding_message_size(max_bytes))
+        .add_service(MachineServiceServer::new(MachineCalls(agent.clone())).max_decoding_message_size(max_bytes))
+        .add_service(AgentServiceServer::new(StatusService(agent.clone())))
+        .add_service(health_service)
+        .add_service(reflection().build_v1()?)
+        .add_service(reflection().build_v1alpha()?);
     let server = || Server::builder().max_concurrent_streams(MAX_CALLS_PER_CONNECTION).max_frame_size(MAX_FRAME_BYTES);
     let stamp = MapResponseLayer::new(stamp);
 
     let as_owner = InterceptorLayer::new(|request| marked(request, Access::Owner));
     let for_owner = server().layer(as_owner).layer(stamp.clone());
-    let tokens = agent.config.tokens.clone();
+    let (tokens, refusals) = (agent.config.tokens.clone(), agent.metrics.bad_tokens.clone());
     let as_token = InterceptorLayer::new(move |request: Request<()>| {
-        let token = authenticate(&tokens, request.metadata())?;
+        let token = authenticate(&tokens, request.metadata()).inspect_err(|_| _ = refusals.inc())?;
         marked(request, Access::Token(token))
     });
     let mut for_tokens = server().http2_keepalive_interval(Some(PING_INTERVAL)).layer(as_token).layer(stamp);
     if let Some(tls) = &agent.config.tls {
         for_tokens = for_tokens.tls_config(tls.clone())?;
     }
-    let Listeners { unix, tcp } = listeners;
     let stopping = || agent.stop.cancelled();
     let unix = (!unix.is_empty())
         .then(|| for_owner.serve_with_incoming_shutdown(routes.clone(), unix_connections(unix), stopping()));

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use eve_iac_engine::Budget;
 use eve_iac_hub::Hubs;
 use eve_iac_lab_server::Servers;
 use tokio::time::{Instant, sleep_until};
@@ -10,9 +11,15 @@ use tokio_util::sync::CancellationToken;
 
 use crate::Config;
 use crate::labs::Labs;
+use crate::machine::Machines;
+use crate::metrics::Metrics;
 
 pub struct Agent {
     pub hubs: Arc<Hubs>,
+    pub machines: Machines,
+    /// For all the output that is being collected, from consoles and guests.
+    pub budget: Budget,
+    pub metrics: Metrics,
     pub labs: Labs,
     pub servers: Servers,
     pub config: Config,
@@ -22,9 +29,13 @@ pub struct Agent {
 }
 
 impl Agent {
-    pub fn new(config: Config) -> Arc<Self> {
+    pub fn new(config: Config, has_metrics: bool) -> Arc<Self> {
+        let budget = Budget::new(config.limits.output_bytes);
         Arc::new(Self {
-            hubs: Hubs::new(config.dialects.clone()),
+            hubs: Hubs::new(config.dialects.clone(), budget.clone(), config.limits.of_hubs()),
+            machines: Machines::new(&config.limits),
+            budget,
+            metrics: Metrics::new(has_metrics),
             labs: Labs::default(),
             servers: Servers::default(),
             config,
@@ -38,13 +49,13 @@ impl Agent {
         *self.last_request.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
     }
 
-    /// Returns once there has been no request for `period`, and no console is held.
+    /// Returns once there has been no request for `period`, and no console or guest is held.
     pub async fn idle_for(&self, period: Duration) {
         loop {
             let due = *self.last_request.lock().unwrap_or_else(PoisonError::into_inner) + period;
             if due > Instant::now() {
                 sleep_until(due).await;
-            } else if self.hubs.is_empty() {
+            } else if self.hubs.is_empty() && self.machines.guests.len() == 0 {
                 return;
             } else {
                 self.note_request();

@@ -2,7 +2,10 @@
 
 use std::fmt::{Debug, Formatter, Result};
 
-use crate::{AttachConsoleRequest, ConsoleRunAnswer, ConsoleRunStep, Lab, LabVariable};
+use crate::{
+    AttachConsoleRequest, ConsoleRunAnswer, ConsoleRunStep, ExecMachineRequest, Lab, LabVariable,
+    SendMachineTerminalRequest,
+};
 
 impl Debug for Lab {
     fn fmt(&self, f: &mut Formatter) -> Result {
@@ -31,6 +34,18 @@ impl Debug for ConsoleRunAnswer {
 impl Debug for AttachConsoleRequest {
     fn fmt(&self, f: &mut Formatter) -> Result {
         f.debug_struct("AttachConsoleRequest").field("node", &self.node).finish_non_exhaustive()
+    }
+}
+
+impl Debug for ExecMachineRequest {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.debug_struct("ExecMachineRequest").field("machine", &self.machine).finish_non_exhaustive()
+    }
+}
+
+impl Debug for SendMachineTerminalRequest {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.debug_struct("SendMachineTerminalRequest").finish_non_exhaustive()
     }
 }
 

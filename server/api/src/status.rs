@@ -31,6 +31,11 @@ impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         Self { code: code.into(), message: message.into(), recoverable: false }
     }
+
+    /// A request that was refused at a limit, and so did nothing.
+    pub fn past_limit(message: impl Into<String>) -> Self {
+        Self { recoverable: true, ..Self::new(ErrorCode::LimitExceeded, message) }
+    }
 }
 
 impl std::fmt::Display for Error {
@@ -70,7 +75,9 @@ impl From<Status> for Error {
             };
         }
         let (code, advice) = match status.code() {
-            Code::OutOfRange | Code::ResourceExhausted => (ErrorCode::LimitExceeded, "send a smaller request"),
+            Code::OutOfRange | Code::ResourceExhausted => {
+                return Self::past_limit(format!("{}: send a smaller request", status.message()));
+            }
             Code::Unimplemented => (ErrorCode::Unsupported, "the agent may be older than this client; restart it"),
             Code::Unavailable | Code::Unknown | Code::Cancelled => {
                 (ErrorCode::NoAgent, "the agent went away; check `eve-iac agent status`")

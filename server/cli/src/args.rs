@@ -12,7 +12,7 @@ use crate::exit::Exit;
 use crate::mcp::Mcp;
 use crate::output::Output;
 use crate::serve::Serve;
-use crate::verbs::{AgentVerb, ConsoleVerb, LabVerb, TokenVerb};
+use crate::verbs::{AgentVerb, ConsoleVerb, LabVerb, MachineVerb, SchemaOf, TokenVerb};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -45,6 +45,9 @@ pub enum Verb {
     /// Run commands and dialogues on consoles, and read what they print
     #[command(subcommand)]
     Console(ConsoleVerb),
+    /// Run programs, copy files and open shells inside a node, through its guest agent
+    #[command(subcommand)]
+    Machine(MachineVerb),
     /// Start or inspect a lab
     #[command(subcommand)]
     Lab(LabVerb),
@@ -58,6 +61,11 @@ pub enum Verb {
     Token(TokenVerb),
     /// Run an agent in the foreground
     Serve(Serve),
+    /// Print a file format's JSON Schema, for an editor
+    Schema {
+        /// The kind of file
+        file: SchemaOf,
+    },
     /// Print a shell's completion script
     #[command(after_help = "Examples:\n  source <(eve-iac completions bash)\n  \
         eve-iac completions fish > ~/.config/fish/completions/eve-iac.fish")]

@@ -6,15 +6,36 @@ use eve_iac_api::{Error, ErrorCode, ExecResult};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
-    Ok = 0,
-    Failed = 1,
-    Usage = 2,
-    NoAgent = 3,
-    /// As timeout(1) has it.
-    TimedOut = 124,
+    Ok,
+    Failed,
+    Usage,
+    NoAgent,
+    TimedOut,
+    /// That of a program in a guest. Never 0.
+    Program(u8),
 }
 
 impl Exit {
+    fn status(self) -> u8 {
+        match self {
+            Self::Ok => 0,
+            Self::Failed => 1,
+            Self::Usage => 2,
+            Self::NoAgent => 3,
+            // As timeout(1) has it.
+            Self::TimedOut => 124,
+            Self::Program(code) => code,
+        }
+    }
+
+    pub fn of_program(code: i32) -> Self {
+        match u8::try_from(code) {
+            Ok(0) => Self::Ok,
+            Ok(code) => Self::Program(code),
+            Err(_) => Self::Failed,
+        }
+    }
+
     pub fn of(error: Option<&Error>) -> Self {
         use ErrorCode::*;
         match error.map(Error::code) {
@@ -45,7 +66,7 @@ impl Exit {
 
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(exit as u8)
+        Self::from(exit.status())
     }
 }
 
@@ -64,7 +85,7 @@ mod tests {
                 name if name.ends_with("_timeout") || name == "no_prompt" => 124,
                 _ => 1,
             };
-            assert_eq!(Exit::of(Some(&Error::new(code, ""))) as u8, status, "{name}");
+            assert_eq!(Exit::of(Some(&Error::new(code, ""))).status(), status, "{name}");
             assert!(manual.contains(&format!("| `{name}` | {status} |")), "{name}");
         }
     }

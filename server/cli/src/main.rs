@@ -43,11 +43,13 @@ fn run(verb: Verb, output: &Output) -> Outcome {
     let client = || runtime(Builder::new_current_thread());
     match verb {
         Verb::Console(verb) => client()?.block_on(verb.run(output)),
+        Verb::Machine(verb) => client()?.block_on(verb.run(output)),
         Verb::Lab(verb) => client()?.block_on(verb.run(output)),
         Verb::Agent(verb) => client()?.block_on(verb.run(output)),
         Verb::Token(verb) => verb.run(output),
         Verb::Mcp(mcp) => mcp.run(),
         Verb::Serve(serve) => serve.run(output),
+        Verb::Schema { file } => Ok(file.print(output)),
         Verb::Completions { shell } => Ok(args::print_completions(shell, output)),
     }
 }

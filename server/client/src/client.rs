@@ -23,7 +23,7 @@ const MAX_OWNER_BYTES: usize = 128;
 /// and `error`. No call is ever retried.
 #[derive(Clone, Debug)]
 pub struct Client {
-    channel: Channel,
+    pub(crate) channel: Channel,
     address: Address,
     headers: MetadataMap,
     version_reported: Arc<Once>,
@@ -127,7 +127,7 @@ impl Client {
         AgentServiceClient::new(self.channel.clone())
     }
 
-    fn request<T>(&self, lab_key: Option<String>, message: T) -> Request<T> {
+    pub(crate) fn request<T>(&self, lab_key: Option<String>, message: T) -> Request<T> {
         let mut headers = self.headers.clone();
         if let Some(key) = lab_key.and_then(|key| key.parse().ok()) {
             headers.insert(LAB_HEADER, key);
@@ -135,7 +135,7 @@ impl Client {
         Request::from_parts(headers, Default::default(), message)
     }
 
-    fn reply<T>(&self, reply: Result<Response<T>, Status>) -> Result<T, Error> {
+    pub(crate) fn reply<T>(&self, reply: Result<Response<T>, Status>) -> Result<T, Error> {
         self.report_version(reply.as_ref().map_or_else(Status::metadata, Response::metadata));
         reply.map(Response::into_inner).map_err(call_error)
     }
@@ -155,7 +155,7 @@ impl Client {
 
 /// The messages of a call that streams. Dropping it cancels the call.
 #[derive(Debug)]
-pub struct Replies<T>(Streaming<T>);
+pub struct Replies<T>(pub(crate) Streaming<T>);
 
 impl<T> Replies<T> {
     /// The next message, or `None` after the last.

@@ -19,6 +19,7 @@
 mod address;
 mod channel;
 mod client;
+mod machine;
 mod options;
 mod pack;
 pub mod socket;

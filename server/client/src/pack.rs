@@ -40,7 +40,7 @@ pub fn pack_lab_with(path: impl AsRef<Path>, env: impl Fn(&str) -> Option<OsStri
     let variable_bytes: usize = variables.iter().map(|variable| variable.name.len() + variable.value.len()).sum();
     if topology.len() + manifest.len() + variable_bytes > MAX_LAB_BYTES {
         let (path, limit) = (path.display(), MAX_LAB_BYTES >> 20);
-        return Err(invalid(format!("the files and variables of {path} exceed {limit} MiB; split the lab")));
+        return Err(Error::past_limit(format!("the files and variables of {path} exceed {limit} MiB; split the lab")));
     }
     Ok(Lab {
         name: utf8(directory.file_name().unwrap_or_default())?,
@@ -182,7 +182,8 @@ mod tests {
     fn variables_count_towards_the_size_limit() {
         let directory = directory_with(&[(TOPOLOGY_FILE, &format!("${{A}}{}", " ".repeat(MAX_LAB_BYTES - 4)))]);
         assert!(pack_lab_with(directory.path(), |_| None).is_ok());
-        assert!(refusal(directory.path(), |_| Some("x".into())).contains("exceed 4 MiB"));
+        let refusal = pack_lab_with(directory.path(), |_| Some("x".into())).unwrap_err();
+        assert_eq!(refusal.code(), ErrorCode::LimitExceeded);
     }
 
     #[test]

@@ -8,9 +8,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 pub struct Budget(Arc<AtomicUsize>);
 
 /// Part of a budget, given back when dropped.
-pub(crate) struct Share {
+pub struct Share {
     budget: Budget,
     bytes: usize,
+    was_refused: bool,
 }
 
 impl Budget {
@@ -18,8 +19,12 @@ impl Budget {
         Self(Arc::new(AtomicUsize::new(bytes)))
     }
 
-    pub(crate) fn share(&self) -> Share {
-        Share { budget: self.clone(), bytes: 0 }
+    pub fn left(&self) -> usize {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    pub fn share(&self) -> Share {
+        Share { budget: self.clone(), bytes: 0, was_refused: false }
     }
 }
 
@@ -28,7 +33,12 @@ impl Share {
     pub fn grow(&mut self, bytes: usize) -> bool {
         let taken = self.budget.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes));
         self.bytes += if taken.is_ok() { bytes } else { 0 };
+        self.was_refused |= taken.is_err();
         taken.is_ok()
+    }
+
+    pub fn was_refused(&self) -> bool {
+        self.was_refused
     }
 }
 

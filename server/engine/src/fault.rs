@@ -33,6 +33,19 @@ pub struct Fault {
 }
 
 impl Fault {
+    /// Not recoverable: the command has run.
+    pub fn output_budget_spent() -> Self {
+        let message = "the command ran, but the agent is collecting too much output to keep all of it; \
+                       ask for less at once, or have `limits.output_bytes` raised";
+        Self { recoverable: false, ..Self::new(Code::LimitExceeded, message) }
+    }
+
+    /// `key` is the limit's name in the agent's configuration.
+    pub fn at_limit(holder: &str, count: usize, things: &str, key: &str) -> Self {
+        let message = format!("{holder} has {count} {things} already; try again later, or have `limits.{key}` raised");
+        Self::new(Code::LimitExceeded, message)
+    }
+
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         use Code::*;
         let recoverable = !matches!(

@@ -17,7 +17,7 @@ mod testing;
 mod text;
 mod tracker;
 
-pub use budget::{Budget, fair_share};
+pub use budget::{Budget, Share, fair_share};
 pub use console::*;
 pub use device::Wire;
 pub use dialect::{DialectError, Dialects};
@@ -26,4 +26,4 @@ pub use pattern::*;
 pub use phase::Phase;
 pub use ring::RING_BYTES;
 pub use settings::*;
-pub use text::{COLUMNS, Filter, ROWS, head, render, tail};
+pub use text::{COLUMNS, Filter, ROWS, Utf8, head, render, tail};

@@ -104,7 +104,7 @@ fn a_pattern_with_more_states_than_the_cache_holds_still_matches() {
 fn patterns_are_bounded() {
     let refusal = |pattern: &str| Pattern::new(pattern).unwrap_err().to_string();
     assert!(Pattern::new(&"a".repeat(MAX_PATTERN_BYTES)).is_ok());
-    assert!(refusal(&"a".repeat(MAX_PATTERN_BYTES + 1)).contains("longer than 4096 bytes"));
+    assert!(refusal(&"a".repeat(MAX_PATTERN_BYTES + 1)).contains("longer than 16384 bytes"));
     assert!(refusal(&"[a-z]{1000}".repeat(300)).contains("too complex"));
     assert!(refusal(&"()".repeat(2000)).contains("too complex"));
     let nested = |depth| format!("{}a{}", "(b|".repeat(depth), ")*".repeat(depth));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use eve_iac_engine::{CallId, Event, Fault, Reply};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 
 use crate::feed::Feed;
 use crate::line::Peer;
@@ -33,6 +33,7 @@ pub(crate) struct Posted {
     pub hub: Handle,
     pub id: CallId,
     pub replied: oneshot::Receiver<Reply>,
+    pub _place: OwnedSemaphorePermit,
 }
 
 impl Drop for Posted {

@@ -12,5 +12,5 @@ mod transport;
 
 pub use call::{Ending, Keyboard, Stopped, Stream};
 pub use endpoint::{Endpoint, Resolver};
-pub use registry::{HubStatus, Hubs, Served};
+pub use registry::{HubLimits, HubStatus, Hubs, Served};
 pub use task::Typed;

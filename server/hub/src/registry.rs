@@ -5,9 +5,9 @@ use std::net::SocketAddr;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use eve_iac_engine::{Budget, Call, Code, Console, Dialects, Fault, Reply, Request, Status};
+use eve_iac_engine::{Budget, Call, Capacity, Code, Console, Dialects, Fault, Reply, Request, Status};
 use eve_iac_lab_server::Directory;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::time::Instant;
 use tracing::Instrument;
 use uuid::Uuid;
@@ -20,9 +20,12 @@ use crate::listed::Listed;
 use crate::table::Table;
 use crate::task::{Message, Task};
 
-const MAX_HUBS: usize = 20_000;
-/// All the output that is being collected at one time.
-const OUTPUT_BUDGET_BYTES: usize = 1 << 30;
+pub struct HubLimits {
+    pub hubs: usize,
+    /// In flight, on all Hubs together.
+    pub calls: usize,
+    pub each: Capacity,
+}
 
 pub struct Served {
     /// Empty if the call reached no Hub.
@@ -41,13 +44,16 @@ pub struct Hubs {
     pub resolver: Resolver,
     dialects: Arc<Dialects>,
     budget: Budget,
+    limits: HubLimits,
+    room: Arc<Semaphore>,
     next_call: AtomicU64,
 }
 
 impl Hubs {
-    pub fn new(dialects: Arc<Dialects>) -> Arc<Self> {
+    pub fn new(dialects: Arc<Dialects>, budget: Budget, limits: HubLimits) -> Arc<Self> {
         let (table, resolver, next_call) = Default::default();
-        Arc::new(Self { table, resolver, dialects, budget: Budget::new(OUTPUT_BUDGET_BYTES), next_call })
+        let room = Arc::new(Semaphore::new(limits.calls));
+        Arc::new(Self { table, resolver, dialects, budget, limits, room, next_call })
     }
 
     /// Joins or opens the console's Hub. Dropping the future cancels the call.
@@ -76,6 +82,9 @@ impl Hubs {
         if let Err(fault) = self.check(&endpoint, &call).await {
             return Ok(Err(fault));
         }
+        let Ok(place) = self.room.clone().try_acquire_owned() else {
+            return Ok(Err(Fault::at_limit("the agent", self.limits.calls, "calls in flight", "calls")));
+        };
         let (id, (reply, replied)) = (self.next_call.fetch_add(1, Ordering::Relaxed), oneshot::channel());
         let mut table = self.table();
         let found = table.find(&endpoint);
@@ -92,14 +101,13 @@ impl Hubs {
             }
             None if table.stopped => return Err(Stopped),
             None if matches!(call.request, Request::History { .. }) => return Ok(Err(Fault::no_hub())),
-            None if table.by_id.len() >= MAX_HUBS => {
-                let message = format!("the agent holds {MAX_HUBS} consoles, the most allowed; try again later");
-                return Ok(Err(Fault::new(Code::LimitExceeded, message)));
+            None if table.by_id.len() >= self.limits.hubs => {
+                return Ok(Err(Fault::at_limit("the agent", self.limits.hubs, "consoles", "hubs")));
             }
             None => self.open(&mut table, &endpoint),
         };
         hub.mailbox.send(Message::Call { id, call: Box::new(call), endpoint, reply, feed }).map_err(|_| Stopped)?;
-        Ok(Ok(Posted { hub, id, replied }))
+        Ok(Ok(Posted { hub, id, replied, _place: place }))
     }
 
     async fn check(&self, endpoint: &Endpoint, call: &Call) -> Result<(), Fault> {
@@ -121,7 +129,8 @@ impl Hubs {
         let hub_id = id.clone();
         let new_session_id = Box::new(move || format!("{hub_id}_{}", Uuid::new_v4().simple()));
         let mid_line = keys.iter().filter(|key| table.left_mid_line.remove(key)).count() > 0;
-        let console = Console::new(self.dialects.clone(), self.budget.clone(), new_session_id, mid_line, now());
+        let mut console = Console::new(self.dialects.clone(), self.budget.clone(), new_session_id, mid_line, now());
+        console.capacity = self.limits.each;
         let (sender, mailbox) = mpsc::unbounded_channel();
         let task = Task {
             console,
@@ -227,7 +236,7 @@ impl Entry {
             return false;
         }
         // A program or a simulator starts afresh, but a device stays where it was.
-        if task.console.is_mid_line() && table.left_mid_line.len() < MAX_HUBS {
+        if task.console.is_mid_line() && table.left_mid_line.len() < self.hubs.limits.hubs {
             let stays = |key: &&Key| matches!(key, Key::Tcp(_) | Key::Ssh(..) | Key::File(_));
             let key = table.keys_of(&self.id).iter().find(stays).cloned();
             table.left_mid_line.extend(key);

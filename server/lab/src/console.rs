@@ -10,7 +10,7 @@ use crate::settings::whole_number;
 use crate::ssh::SshSettings;
 use crate::variables::{Variables, is_lone_variable};
 use crate::yaml::Entry;
-use crate::{Origin, SerialLine, ServerLab, Source, SshLogin};
+use crate::{Guest, Origin, SerialLine, ServerLab, Source, SshLogin};
 
 const TELNET_PORT: u16 = 23;
 const SSH_PORT: u16 = 22;
@@ -96,13 +96,21 @@ pub(crate) fn read(
     source: &Source,
     variables: &Variables,
 ) -> Result<Console, LabError> {
-    let written = entry.text()?;
-    let mut reader = Reader { entry, ssh, source, variables, expanded: false };
-    if !is_lone_variable(written) {
-        return reader.console(written, node);
+    let (reader, text) = Reader::new(entry, source, variables)?;
+    reader.console(&text, node, &ssh)
+}
+
+pub(crate) fn read_guest(entry: &Entry, source: &Source, variables: &Variables) -> Result<Guest, LabError> {
+    let (reader, text) = Reader::new(entry, source, variables)?;
+    let (scheme, rest) = text.split_once(':').unwrap_or_default();
+    match scheme.to_ascii_lowercase().as_str() {
+        "unix" => reader.path(rest).map(Guest::Unix),
+        "command" => {
+            let (directory, search_path) = (source.directory.into(), source.search_path.to_owned());
+            Ok(Guest::Command { argv: reader.words(rest)?, directory, search_path })
+        }
+        _ => Err(entry.error("is not a guest's address; write unix:PATH or command:PROGRAM")),
     }
-    reader.expanded = true;
-    reader.console(&variables.expand_value(entry)?, node)
 }
 
 /// The console as written, but for credentials in a URL: the text is listed even when the node is refused.
@@ -123,15 +131,20 @@ fn credentials(text: &str) -> Option<(&str, &str)> {
 /// Takes a console apart before it expands the parts, so that a variable cannot add a word or reshape a URL.
 struct Reader<'a> {
     entry: &'a Entry,
-    ssh: SshSettings<'a>,
     source: &'a Source<'a>,
     variables: &'a Variables<'a>,
     /// The whole text came from a variable.
     expanded: bool,
 }
 
-impl Reader<'_> {
-    fn console(&self, text: &str, node: &str) -> Result<Console, LabError> {
+impl<'a> Reader<'a> {
+    fn new(entry: &'a Entry, source: &'a Source, variables: &'a Variables) -> Result<(Self, String), LabError> {
+        let expanded = is_lone_variable(entry.text()?);
+        let text = if expanded { variables.expand_value(entry)? } else { entry.text()?.to_owned() };
+        Ok((Self { entry, source, variables, expanded }, text))
+    }
+
+    fn console(&self, text: &str, node: &str, ssh: &SshSettings) -> Result<Console, LabError> {
         if credentials(text).is_some() {
             return Err(self.entry.error("holds credentials; move them to the node's `username` and `password`"));
         }
@@ -141,9 +154,12 @@ impl Reader<'_> {
                 self.address(address, Some(TELNET_PORT)).map(|(host, port)| Console::Telnet { host, port })
             }
             ("tcp", Some(address)) => self.address(address, None).map(|(host, port)| Console::Tcp { host, port }),
-            ("command", _) => self.command(rest),
+            ("command", _) => {
+                let (directory, search_path) = (self.source.directory.into(), self.source.search_path.to_owned());
+                Ok(Console::Command { argv: self.words(rest)?, directory, search_path })
+            }
             ("sim", _) => self.simulator(rest, node),
-            ("ssh", Some(address)) => self.ssh(address),
+            ("ssh", Some(address)) => self.ssh(address, ssh),
             ("serial", _) => self.serial(rest),
             ("unix", _) => self.path(rest).map(|path| Console::Unix { path }),
             _ => Err(self.entry.error(format!("is not a console address; write {FORMS}"))),
@@ -175,13 +191,13 @@ impl Reader<'_> {
         Ok((host, port.ok_or_else(|| self.entry.error("has no valid port; end it with :PORT, from 1 to 65535"))?))
     }
 
-    fn ssh(&self, address: &str) -> Result<Console, LabError> {
+    fn ssh(&self, address: &str, ssh: &SshSettings) -> Result<Console, LabError> {
         let (user, address) = match address.rsplit_once('@') {
             Some((user, address)) => (Some(self.expand(&user.replace("%3A", ":").replace("%3a", ":"))?), address),
             None => (None, address),
         };
         let (host, port) = self.address(address, Some(SSH_PORT))?;
-        Ok(Console::Ssh { host, port, login: Arc::new(self.ssh.login(self.entry, user, self.source, self.variables)?) })
+        Ok(Console::Ssh { host, port, login: Arc::new(ssh.login(self.entry, user, self.source, self.variables)?) })
     }
 
     fn serial(&self, text: &str) -> Result<Console, LabError> {
@@ -204,7 +220,7 @@ impl Reader<'_> {
         Ok(Path::new(self.source.directory).join(path))
     }
 
-    fn command(&self, line: &str) -> Result<Console, LabError> {
+    fn words(&self, line: &str) -> Result<Vec<String>, LabError> {
         let words = shlex::split(line)
             .ok_or_else(|| self.entry.error("has an unclosed quote or a last backslash; quote it as in a shell"))?;
         self.variables.charge(words.len() * size_of::<String>())?;
@@ -215,9 +231,8 @@ impl Reader<'_> {
         if argv.iter().any(|word| word.contains('\0')) {
             return Err(self.entry.error("holds a NUL, which no program can be given; remove it"));
         }
-        let Source { directory, search_path, .. } = *self.source;
-        self.variables.charge(directory.len() + search_path.len())?;
-        Ok(Console::Command { argv, directory: directory.into(), search_path: search_path.to_owned() })
+        self.variables.charge(self.source.directory.len() + self.source.search_path.len())?;
+        Ok(argv)
     }
 
     fn simulator(&self, model: &str, node: &str) -> Result<Console, LabError> {

@@ -2,12 +2,14 @@
 
 mod console;
 mod error;
+mod guest;
 mod lab;
 mod lookup;
 mod manifest;
 mod node;
 mod patterns;
 mod run_file;
+pub mod schema;
 mod serial;
 mod settings;
 mod spelling;
@@ -18,6 +20,7 @@ pub mod yaml;
 
 pub use console::Console;
 pub use error::LabError;
+pub use guest::Guest;
 pub use lab::{Lab, MAX_NODES, Origin, Source};
 pub use lookup::NodeNotFound;
 pub use manifest::{Account, MANIFEST_FILE, ServerKind, ServerLab, Trust, server_url};

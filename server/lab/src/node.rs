@@ -12,7 +12,7 @@ use crate::spelling::{self, NODE_KEYS, SETTING_KEYS};
 use crate::ssh::SshSettings;
 use crate::variables::Variables;
 use crate::yaml::{self, Entry};
-use crate::{Origin, Source};
+use crate::{Guest, Origin, Source};
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -25,6 +25,8 @@ pub struct Node {
     pub origin: Origin,
     /// A bad value or an unset variable spoils only the nodes that use it.
     pub target: Result<Target, LabError>,
+    /// Boxed, as few nodes have one.
+    pub guest: Option<Box<Result<Guest, LabError>>>,
 }
 
 /// All that a request needs to use a node.
@@ -72,6 +74,10 @@ impl<'a> NodeReader<'a> {
                 .and_then(|name| self.target(node, name, entries, console.as_ref()))
                 .map_err(|error| error.on_node(key).in_file(self.source.topology_file)),
         };
+        let guest = yaml::get(entries, "guest").filter(|entry| !entry.value.is_absent()).map(|entry| {
+            let guest = console::read_guest(entry, self.source, self.variables);
+            Box::new(guest.map_err(|error| error.on_node(key).in_file(self.source.topology_file)))
+        });
         self.variables.check_total()?;
         Ok(Node {
             key: key.to_owned(),
@@ -79,6 +85,7 @@ impl<'a> NodeReader<'a> {
             console_text: console::shown(written),
             origin: self.source.origin,
             target,
+            guest,
         })
     }
 

@@ -13,7 +13,7 @@ use crate::steps::{StepReader, Surroundings};
 use crate::variables::Variables;
 use crate::yaml::{self, Entry, Kind};
 
-const MAX_WAKE_AFTER_MS: u64 = 600_000;
+pub(crate) const MAX_WAKE_AFTER_MS: u64 = 600_000;
 
 pub(crate) struct SettingsReader<'a> {
     variables: &'a Variables<'a>,

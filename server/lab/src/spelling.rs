@@ -6,7 +6,7 @@ use crate::yaml::{self, Entry};
 pub(crate) const TOPOLOGY_KEYS: &[&str] = &["name", "defaults", "nodes"];
 pub(crate) const SETTING_KEYS: &[&str] =
     &["username", "password", "enable_password", "dialect", "prompt", "enter", "pacing", "wake_after_ms", "login"];
-pub(crate) const NODE_KEYS: &[&str] = &["name", "console"];
+pub(crate) const NODE_KEYS: &[&str] = &["name", "console", "guest"];
 pub(crate) const SSH_KEYS: &[&str] = &["password", "key", "passphrase", "agent", "known_hosts", "host_key", "command"];
 pub(crate) const MANIFEST_KEYS: &[&str] = &["eve", "gns3"];
 pub(crate) const SERVER_KEYS: &[&str] = &["url", "username", "password", "ca_file", "verify_tls"];
@@ -27,7 +27,7 @@ pub(crate) const STEP_KEYS: &[&str] = &[
 pub(crate) const ANSWER_KEYS: &[&str] = &["expect", "send", "send_secret", "send_secret_env", "max"];
 
 /// Ordinary words that happen to be one edit from a key of ours.
-const OTHER_WORDS: &[&str] = &["center", "spacing", "notes", "logic"];
+const OTHER_WORDS: &[&str] = &["center", "spacing", "notes", "logic", "guests"];
 /// From this length, two edits still leave a key recognisable.
 const LONG_KEY: usize = 8;
 

@@ -17,7 +17,7 @@ pub const MAX_ANSWERS: usize = 32;
 pub const MAX_REPEATS: u32 = 1000;
 /// The most `send_lines` in one run.
 pub const MAX_LINES: usize = 100_000;
-const MAX_TIMEOUT_MS: u32 = 600_000;
+pub(crate) const MAX_TIMEOUT_MS: u32 = 600_000;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 pub(crate) const EXAMPLE: &str = "- {expect: \"Router>\", send: enable}";
 

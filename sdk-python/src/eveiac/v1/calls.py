@@ -118,6 +118,73 @@ _WAIT_CONSOLE_READY_EACH = Method(
     lab=lambda request: request.lab,
     budget_ms=lambda request: request.timeout_ms or 600000,
 )
+_EXEC_MACHINE = Method(
+    "/eveiac.v1.MachineService/ExecMachine",
+    types.ExecMachineRequest,
+    types.MachineExecResult,
+    lab=lambda request: request.machine.lab,
+    budget_ms=lambda request: request.timeout_ms or 120000,
+)
+_COPY_TO_MACHINE = Method(
+    "/eveiac.v1.MachineService/CopyToMachine",
+    types.CopyToMachineRequest,
+    types.CopiedFile,
+    lab=lambda request: request.machine.lab,
+)
+_COPY_FROM_MACHINE = Method(
+    "/eveiac.v1.MachineService/CopyFromMachine",
+    types.CopyFromMachineRequest,
+    types.CopyFromMachineResponse,
+    lab=lambda request: request.machine.lab,
+)
+_GET_MACHINE_STATS = Method(
+    "/eveiac.v1.MachineService/GetMachineStats",
+    types.GetMachineStatsRequest,
+    types.GuestStats,
+    lab=lambda request: request.machine.lab,
+    budget_ms=lambda request: 30000,
+)
+_OPEN_MACHINE_TERMINAL = Method(
+    "/eveiac.v1.MachineService/OpenMachineTerminal",
+    types.OpenMachineTerminalRequest,
+    types.OpenMachineTerminalResponse,
+    lab=lambda request: request.machine.lab,
+)
+_SEND_MACHINE_TERMINAL = Method(
+    "/eveiac.v1.MachineService/SendMachineTerminal",
+    types.SendMachineTerminalRequest,
+    types.SendMachineTerminalResponse,
+    lab=lambda request: request.terminal.lab,
+    budget_ms=lambda request: 30000,
+)
+_EXPECT_MACHINE_TERMINAL = Method(
+    "/eveiac.v1.MachineService/ExpectMachineTerminal",
+    types.ExpectMachineTerminalRequest,
+    types.ExpectMachineTerminalResponse,
+    lab=lambda request: request.terminal.lab,
+    budget_ms=lambda request: request.timeout_ms or 10000,
+)
+_READ_MACHINE_TERMINAL = Method(
+    "/eveiac.v1.MachineService/ReadMachineTerminal",
+    types.ReadMachineTerminalRequest,
+    types.ReadMachineTerminalResponse,
+    lab=lambda request: request.terminal.lab,
+    budget_ms=lambda request: 30000,
+)
+_RESIZE_MACHINE_TERMINAL = Method(
+    "/eveiac.v1.MachineService/ResizeMachineTerminal",
+    types.ResizeMachineTerminalRequest,
+    types.ResizeMachineTerminalResponse,
+    lab=lambda request: request.terminal.lab,
+    budget_ms=lambda request: 30000,
+)
+_CLOSE_MACHINE_TERMINAL = Method(
+    "/eveiac.v1.MachineService/CloseMachineTerminal",
+    types.CloseMachineTerminalRequest,
+    types.CloseMachineTerminalResponse,
+    lab=lambda request: request.terminal.lab,
+    budget_ms=lambda request: 30000,
+)
 
 
 class Calls:
@@ -128,7 +195,7 @@ class Calls:
         return self._transport.unary(_GET_AGENT_STATUS, request)
 
     def stop_agent(self, request: types.StopAgentRequest) -> types.StopAgentResponse:
-        """Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes."""
+        """Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. No token may."""
         return self._transport.unary(_STOP_AGENT, request)
 
     def exec_console(self, request: types.ExecConsoleRequest, *, check: bool = True) -> types.ExecResult:
@@ -206,6 +273,50 @@ class Calls:
         """The same as WaitConsoleReady, with each node's progress as it happens."""
         return self._transport.server_stream(_WAIT_CONSOLE_READY_EACH, request)
 
+    def exec_machine(self, request: types.ExecMachineRequest, *, check: bool = True) -> types.MachineExecResult:
+        """Runs one program, with no shell and no input, and returns when it exits. Cancelling kills its process group.
+
+        A result that failed raises ConsoleError, unless check is False."""
+        return self._transport.unary(_EXEC_MACHINE, request, check)
+
+    def copy_to_machine(self, requests: abc.Iterable[types.CopyToMachineRequest]) -> types.CopiedFile:
+        """Writes a file in the guest. It takes its name only once it is whole and matches its checksum."""
+        return self._transport.client_stream(_COPY_TO_MACHINE, requests)
+
+    def copy_from_machine(self, request: types.CopyFromMachineRequest) -> abc.Generator[types.CopyFromMachineResponse, None, None]:
+        """Reads a file in the guest."""
+        return self._transport.server_stream(_COPY_FROM_MACHINE, request)
+
+    def get_machine_stats(self, request: types.GetMachineStatsRequest) -> types.GuestStats:
+        """Samples the guest's processor, memory and disks, which takes a quarter of a second."""
+        return self._transport.unary(_GET_MACHINE_STATS, request)
+
+    def open_machine_terminal(self, request: types.OpenMachineTerminalRequest) -> abc.Generator[types.OpenMachineTerminalResponse, None, None]:
+        """Starts a login shell on a new terminal, which lives no longer than this call."""
+        return self._transport.server_stream(_OPEN_MACHINE_TERMINAL, request)
+
+    def send_machine_terminal(self, request: types.SendMachineTerminalRequest) -> types.SendMachineTerminalResponse:
+        """Types on a terminal."""
+        return self._transport.unary(_SEND_MACHINE_TERMINAL, request)
+
+    def expect_machine_terminal(self, request: types.ExpectMachineTerminalRequest, *, check: bool = True) -> types.ExpectMachineTerminalResponse:
+        """Waits for a pattern in a terminal's unread text, and consumes that text through the end of the match.
+
+        A result that failed raises ConsoleError, unless check is False."""
+        return self._transport.unary(_EXPECT_MACHINE_TERMINAL, request, check)
+
+    def read_machine_terminal(self, request: types.ReadMachineTerminalRequest) -> types.ReadMachineTerminalResponse:
+        """Consumes all of a terminal's unread text, without waiting."""
+        return self._transport.unary(_READ_MACHINE_TERMINAL, request)
+
+    def resize_machine_terminal(self, request: types.ResizeMachineTerminalRequest) -> types.ResizeMachineTerminalResponse:
+        """Changes a terminal's size."""
+        return self._transport.unary(_RESIZE_MACHINE_TERMINAL, request)
+
+    def close_machine_terminal(self, request: types.CloseMachineTerminalRequest) -> types.CloseMachineTerminalResponse:
+        """Kills a terminal's shell and every process in its session. It also succeeds if the terminal is gone."""
+        return self._transport.unary(_CLOSE_MACHINE_TERMINAL, request)
+
 
 class AsyncCalls:
     _transport: AsyncTransport
@@ -215,7 +326,7 @@ class AsyncCalls:
         return await self._transport.unary(_GET_AGENT_STATUS, request)
 
     async def stop_agent(self, request: types.StopAgentRequest) -> types.StopAgentResponse:
-        """Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes."""
+        """Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. No token may."""
         return await self._transport.unary(_STOP_AGENT, request)
 
     async def exec_console(self, request: types.ExecConsoleRequest, *, check: bool = True) -> types.ExecResult:
@@ -292,3 +403,47 @@ class AsyncCalls:
     def wait_console_ready_each(self, request: types.WaitConsoleReadyRequest) -> abc.AsyncGenerator[types.WaitConsoleReadyEachResponse, None]:
         """The same as WaitConsoleReady, with each node's progress as it happens."""
         return self._transport.server_stream(_WAIT_CONSOLE_READY_EACH, request)
+
+    async def exec_machine(self, request: types.ExecMachineRequest, *, check: bool = True) -> types.MachineExecResult:
+        """Runs one program, with no shell and no input, and returns when it exits. Cancelling kills its process group.
+
+        A result that failed raises ConsoleError, unless check is False."""
+        return await self._transport.unary(_EXEC_MACHINE, request, check)
+
+    async def copy_to_machine(self, requests: abc.AsyncIterable[types.CopyToMachineRequest]) -> types.CopiedFile:
+        """Writes a file in the guest. It takes its name only once it is whole and matches its checksum."""
+        return await self._transport.client_stream(_COPY_TO_MACHINE, requests)
+
+    def copy_from_machine(self, request: types.CopyFromMachineRequest) -> abc.AsyncGenerator[types.CopyFromMachineResponse, None]:
+        """Reads a file in the guest."""
+        return self._transport.server_stream(_COPY_FROM_MACHINE, request)
+
+    async def get_machine_stats(self, request: types.GetMachineStatsRequest) -> types.GuestStats:
+        """Samples the guest's processor, memory and disks, which takes a quarter of a second."""
+        return await self._transport.unary(_GET_MACHINE_STATS, request)
+
+    def open_machine_terminal(self, request: types.OpenMachineTerminalRequest) -> abc.AsyncGenerator[types.OpenMachineTerminalResponse, None]:
+        """Starts a login shell on a new terminal, which lives no longer than this call."""
+        return self._transport.server_stream(_OPEN_MACHINE_TERMINAL, request)
+
+    async def send_machine_terminal(self, request: types.SendMachineTerminalRequest) -> types.SendMachineTerminalResponse:
+        """Types on a terminal."""
+        return await self._transport.unary(_SEND_MACHINE_TERMINAL, request)
+
+    async def expect_machine_terminal(self, request: types.ExpectMachineTerminalRequest, *, check: bool = True) -> types.ExpectMachineTerminalResponse:
+        """Waits for a pattern in a terminal's unread text, and consumes that text through the end of the match.
+
+        A result that failed raises ConsoleError, unless check is False."""
+        return await self._transport.unary(_EXPECT_MACHINE_TERMINAL, request, check)
+
+    async def read_machine_terminal(self, request: types.ReadMachineTerminalRequest) -> types.ReadMachineTerminalResponse:
+        """Consumes all of a terminal's unread text, without waiting."""
+        return await self._transport.unary(_READ_MACHINE_TERMINAL, request)
+
+    async def resize_machine_terminal(self, request: types.ResizeMachineTerminalRequest) -> types.ResizeMachineTerminalResponse:
+        """Changes a terminal's size."""
+        return await self._transport.unary(_RESIZE_MACHINE_TERMINAL, request)
+
+    async def close_machine_terminal(self, request: types.CloseMachineTerminalRequest) -> types.CloseMachineTerminalResponse:
+        """Kills a terminal's shell and every process in its session. It also succeeds if the terminal is gone."""
+        return await self._transport.unary(_CLOSE_MACHINE_TERMINAL, request)

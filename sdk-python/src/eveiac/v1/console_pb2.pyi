@@ -14,6 +14,7 @@ from eveiac.v1 import ready_pb2
 from eveiac.v1 import run_pb2
 from eveiac.v1 import stream_pb2
 from eveiac.v1 import console_pb2
+from eveiac.v1 import machine_pb2
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
 
@@ -192,7 +193,7 @@ class WaitConsoleRequest(google.protobuf.message.Message):
     node: builtins.str
     """The node's key or name."""
     pattern: builtins.str
-    """A regular expression with Go's syntax and meaning, 4,096 bytes at most."""
+    """A regular expression with Go's syntax and meaning: 4,096 bytes at most, unless the agent is configured otherwise."""
     timeout_ms: builtins.int
     """How long to wait: 10,000 by default, 600,000 at most."""
     session_id: builtins.str
@@ -510,7 +511,7 @@ class LabNode(google.protobuf.message.Message):
     name: builtins.str
     """The node's name, or its key if it has none."""
     console: builtins.str
-    """The node's console as the lab writes it, with variables left as they are."""
+    """The node's console as the lab writes it, with variables left as they are; or where its lab server says that it is."""
     connected: builtins.bool
     """The agent is connected to that console."""
     phase: builtins.int

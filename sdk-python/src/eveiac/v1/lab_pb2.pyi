@@ -14,11 +14,13 @@ from eveiac.v1 import ready_pb2
 from eveiac.v1 import run_pb2
 from eveiac.v1 import stream_pb2
 from eveiac.v1 import console_pb2
+from eveiac.v1 import machine_pb2
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor
 
 class Lab(google.protobuf.message.Message):
-    """A packed lab: its files as they are on disk, and the environment variables that they name. Only the agent parses it."""
+    """A packed lab: its files as they are on disk, and the environment variables that they name. Only the agent parses it.
+    One with a name and nothing else stands for the lab of that name in the agent's configuration."""
     name: builtins.str
     """The name of the lab's directory."""
     directory: builtins.str
@@ -26,7 +28,7 @@ class Lab(google.protobuf.message.Message):
     topology_file: builtins.str
     """The topology file's name, for error messages."""
     topology: builtins.bytes
-    """The topology file's content."""
+    """The topology file's content; or nothing, if the manifest's lab server lists the nodes."""
     manifest: builtins.bytes
     """The content of .eve-iac.yml, or nothing."""
     variables: _containers.RepeatedCompositeFieldContainer[lab_pb2.LabVariable]

@@ -14,5 +14,6 @@ from eveiac.v1 import ready_pb2
 from eveiac.v1 import run_pb2
 from eveiac.v1 import stream_pb2
 from eveiac.v1 import console_pb2
+from eveiac.v1 import machine_pb2
 
 DESCRIPTOR: google.protobuf.descriptor.FileDescriptor

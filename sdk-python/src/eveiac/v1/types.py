@@ -41,6 +41,29 @@ from eveiac.v1.console_pb2 import ListConsoleSessionsResponse as ListConsoleSess
 from eveiac.v1.console_pb2 import ListNodesRequest as ListNodesRequest
 from eveiac.v1.console_pb2 import LabNode as LabNode
 from eveiac.v1.console_pb2 import ListNodesResponse as ListNodesResponse
+from eveiac.v1.machine_pb2 import MachineTarget as MachineTarget
+from eveiac.v1.machine_pb2 import ExecMachineRequest as ExecMachineRequest
+from eveiac.v1.machine_pb2 import MachineExecResult as MachineExecResult
+from eveiac.v1.machine_pb2 import CopyToMachineRequest as CopyToMachineRequest
+from eveiac.v1.machine_pb2 import CopiedFile as CopiedFile
+from eveiac.v1.machine_pb2 import CopyFromMachineRequest as CopyFromMachineRequest
+from eveiac.v1.machine_pb2 import CopyFromMachineResponse as CopyFromMachineResponse
+from eveiac.v1.machine_pb2 import GetMachineStatsRequest as GetMachineStatsRequest
+from eveiac.v1.machine_pb2 import GuestStats as GuestStats
+from eveiac.v1.machine_pb2 import DiskStat as DiskStat
+from eveiac.v1.machine_pb2 import OpenMachineTerminalRequest as OpenMachineTerminalRequest
+from eveiac.v1.machine_pb2 import OpenMachineTerminalResponse as OpenMachineTerminalResponse
+from eveiac.v1.machine_pb2 import TerminalTarget as TerminalTarget
+from eveiac.v1.machine_pb2 import SendMachineTerminalRequest as SendMachineTerminalRequest
+from eveiac.v1.machine_pb2 import SendMachineTerminalResponse as SendMachineTerminalResponse
+from eveiac.v1.machine_pb2 import ExpectMachineTerminalRequest as ExpectMachineTerminalRequest
+from eveiac.v1.machine_pb2 import ExpectMachineTerminalResponse as ExpectMachineTerminalResponse
+from eveiac.v1.machine_pb2 import ReadMachineTerminalRequest as ReadMachineTerminalRequest
+from eveiac.v1.machine_pb2 import ReadMachineTerminalResponse as ReadMachineTerminalResponse
+from eveiac.v1.machine_pb2 import ResizeMachineTerminalRequest as ResizeMachineTerminalRequest
+from eveiac.v1.machine_pb2 import ResizeMachineTerminalResponse as ResizeMachineTerminalResponse
+from eveiac.v1.machine_pb2 import CloseMachineTerminalRequest as CloseMachineTerminalRequest
+from eveiac.v1.machine_pb2 import CloseMachineTerminalResponse as CloseMachineTerminalResponse
 
 
 class ErrorCode(ApiEnum):
@@ -71,7 +94,7 @@ class ErrorCode(ApiEnum):
     LIMIT_EXCEEDED = 10
     """One of the agent's limits was reached."""
     AUTH_REQUIRED = 11
-    """The device asks for credentials that the lab lacks, or has rejected them."""
+    """The device asks for credentials that the lab lacks, or has rejected them; or an SSH host key is not the known one."""
     INPUT_REQUIRED = 12
     """The device asks a question. Answer it with a run."""
     READ_ONLY = 13
@@ -98,6 +121,10 @@ class ErrorCode(ApiEnum):
     """A fault in eve-iac itself."""
     DEVICE_ERROR = 24
     """The device rejected one of a run step's send_lines."""
+    NO_GUEST_AGENT = 25
+    """The node has no `guest`, or no guest agent answers there."""
+    GUEST_ERROR = 26
+    """The guest could not do it: a program, a file or a user is missing, access is denied, or the disk is full."""
 
 
 class Phase(ApiEnum):
@@ -206,6 +233,29 @@ __all__ = [
     "ListNodesRequest",
     "LabNode",
     "ListNodesResponse",
+    "MachineTarget",
+    "ExecMachineRequest",
+    "MachineExecResult",
+    "CopyToMachineRequest",
+    "CopiedFile",
+    "CopyFromMachineRequest",
+    "CopyFromMachineResponse",
+    "GetMachineStatsRequest",
+    "GuestStats",
+    "DiskStat",
+    "OpenMachineTerminalRequest",
+    "OpenMachineTerminalResponse",
+    "TerminalTarget",
+    "SendMachineTerminalRequest",
+    "SendMachineTerminalResponse",
+    "ExpectMachineTerminalRequest",
+    "ExpectMachineTerminalResponse",
+    "ReadMachineTerminalRequest",
+    "ReadMachineTerminalResponse",
+    "ResizeMachineTerminalRequest",
+    "ResizeMachineTerminalResponse",
+    "CloseMachineTerminalRequest",
+    "CloseMachineTerminalResponse",
     "ErrorCode",
     "Phase",
     "SessionMode",

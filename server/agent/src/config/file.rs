@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
+use super::Limits;
 use crate::tokens::Role;
 
 /// Paths are relative to the file.
@@ -19,6 +20,8 @@ pub struct ConfigFile {
     pub eve: Option<ServerFile>,
     pub gns3: Option<ServerFile>,
     pub dialects: Vec<PathBuf>,
+    pub limits: Option<Limits>,
+    pub metrics_listen: Option<String>,
 }
 
 #[derive(Deserialize)]

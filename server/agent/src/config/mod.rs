@@ -1,6 +1,7 @@
 //! The agent's configuration file. `docs/agent.md` describes it.
 
 mod file;
+mod limits;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
@@ -13,6 +14,7 @@ use std::time::Duration;
 use eve_iac_engine::{DialectError, Dialects};
 use eve_iac_lab::{Account, ServerKind, Trust, server_url};
 use file::{ConfigFile, ServerFile, TlsFile, TokenFile};
+pub(crate) use limits::{Limits, check_size};
 use tonic::transport::{Identity, Server, ServerTlsConfig};
 use url::Url;
 
@@ -32,6 +34,9 @@ pub enum ConfigError {
 pub struct Config {
     /// As `--listen` spells them.
     pub listen: Vec<String>,
+    /// As `--metrics-listen` spells it.
+    pub metrics_listen: Option<String>,
+    pub(crate) limits: Limits,
     pub(crate) tls: Option<ServerTlsConfig>,
     allow_plaintext: bool,
     pub(crate) tokens: Vec<Arc<Token>>,
@@ -49,8 +54,18 @@ pub(crate) struct OwnServer {
 
 impl Default for Config {
     fn default() -> Self {
-        let (listen, tls, tokens, labs, servers) = Default::default();
-        Self { listen, tls, allow_plaintext: false, tokens, labs, servers, dialects: Dialects::built_in() }
+        let (listen, metrics_listen, limits, tls, tokens, labs, servers, allow_plaintext) = Default::default();
+        Self {
+            listen,
+            metrics_listen,
+            limits,
+            tls,
+            allow_plaintext,
+            tokens,
+            labs,
+            servers,
+            dialects: Dialects::built_in(),
+        }
     }
 }
 
@@ -87,6 +102,7 @@ impl Config {
 
     fn checked(file: ConfigFile, directory: &Path, dialects: Arc<Dialects>) -> Result<Self, String> {
         let mut config = Self { allow_plaintext: file.allow_plaintext, dialects, ..Self::default() };
+        (config.limits, config.metrics_listen) = (file.limits.unwrap_or_default().checked()?, file.metrics_listen);
         for address in file.listen {
             let socket = address.strip_prefix("unix:").filter(|path| !path.is_empty());
             config

@@ -6,6 +6,7 @@ use eve_iac_lab::Node;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::wire;
+use crate::access::Access;
 
 const MASK: &str = "********";
 const MAX_TEXT_BYTES: usize = 1024;
@@ -25,7 +26,7 @@ pub struct Audit {
 
 impl Audit {
     /// `None` for a call that does not write.
-    pub fn of(call: &Call, node: &Node) -> Option<Self> {
+    pub fn of(call: &Call, node: &Node, access: &Access) -> Option<Self> {
         let mut secrets: Vec<_> = call.settings.password.iter().chain(&call.settings.enable_password).collect();
         let what = match &call.request {
             _ if !tracing::enabled!(tracing::Level::INFO) => return None,
@@ -42,9 +43,7 @@ impl Audit {
             Request::Watch(WatchRequest { attach: Some(Mode::Interact | Mode::Exclusive), .. }) => "attach".to_owned(),
             _ => return None,
         };
-        // The token's name comes first, as the label is whatever the caller says.
-        let who =
-            call.token.as_ref().map_or_else(|| call.owner.clone(), |token| format!("token {token}: {}", call.owner));
+        let who = access.label(&call.owner);
         let (node, what) = (node.key.clone(), head(&what, MAX_TEXT_BYTES).to_owned());
         Some(Self { who, node, session: call.session.clone().unwrap_or_default(), what, outcome: None })
     }

@@ -46,9 +46,7 @@ pub struct Answer {
 
 impl Caller {
     pub fn new(agent: Arc<Agent>, access: Access, headers: &MetadataMap) -> Self {
-        let owner = headers.get(OWNER_HEADER).and_then(|owner| owner.to_str().ok()).filter(|owner| !owner.is_empty());
-        let owner = head(owner.unwrap_or("an unnamed client"), MAX_OWNER_BYTES).to_owned();
-        Self { agent, access, owner, began: Instant::now() }
+        Self { agent, access, owner: owner_of(headers), began: Instant::now() }
     }
 
     /// `node` is the one that the request is about, if there is only one.
@@ -102,13 +100,15 @@ impl Caller {
         request: Request,
     ) -> Result<Answer, Error> {
         let (endpoint, call) = self.prepare(node, session, wake, request).await?;
-        let mut audit = Audit::of(&call, node);
+        let mut audit = Audit::of(&call, node, &self.access);
+        let measure = self.agent.metrics.begin(kind(&call.request));
         let served = match endpoint {
             Ok(endpoint) => self.agent.hubs.call(endpoint, call).await.map_err(|_| wire::stopped())?,
             Err(fault) => Served { hub_id: String::new(), reply: fault.into() },
         };
         let mut reply = served.reply;
         audit.iter_mut().for_each(|audit| audit.conclude(&reply));
+        measure.end(reply.fault.clone().map(|fault| wire::error(fault).code()));
         if let Some(fault) = reply.fault.take_if(|fault| is_refusal(fault.code) && matches!(reply.body, Body::Empty)) {
             return Err(wire::error(fault));
         }
@@ -130,10 +130,27 @@ impl Caller {
     }
 }
 
+pub fn owner_of(headers: &MetadataMap) -> String {
+    let owner = headers.get(OWNER_HEADER).and_then(|owner| owner.to_str().ok()).filter(|owner| !owner.is_empty());
+    head(owner.unwrap_or("an unnamed client"), MAX_OWNER_BYTES).to_owned()
+}
+
 pub fn find<'a>(lab: &'a Lab, node: Option<&str>) -> Result<&'a Node, Error> {
     let node = node.filter(|node| !node.is_empty());
     let node = node.ok_or_else(|| checks::invalid("the request has no `node`; give a node's key or name"))?;
     lab.find(node).map_err(|error| Error::new(ErrorCode::NodeNotFound, error.to_string()))
+}
+
+fn kind(request: &Request) -> &'static str {
+    match request {
+        Request::Exec(_) => "exec",
+        Request::Run(_) => "run",
+        Request::Wait(_) => "wait",
+        Request::Ready(_) => "ready",
+        Request::History { .. } => "history",
+        Request::Open { .. } => "open",
+        Request::Watch(_) => "watch",
+    }
 }
 
 /// These say that the request was wrong, and not what happened on a console.

@@ -5,6 +5,8 @@ use std::time::Duration;
 use eve_iac_api::{Error, ErrorCode};
 use eve_iac_engine::Pattern;
 
+use crate::config::check_size;
+
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 pub const MAX_EXEC_MS: u32 = 60_000;
 pub const MAX_WAIT_MS: u32 = 600_000;
@@ -50,7 +52,8 @@ pub fn line(field: &str, text: &str, allowed: &[char], advice: &str) -> Result<(
     Ok(())
 }
 
-pub fn pattern(field: &str, source: &str) -> Result<Pattern, Error> {
+pub fn pattern(field: &str, source: &str, max_bytes: usize) -> Result<Pattern, Error> {
+    check_size(&format!("`{field}`"), source.len(), max_bytes, "pattern_bytes")?;
     Pattern::new(source).map_err(|error| invalid(format!("`{field}`: {error}")))
 }
 

@@ -1,8 +1,8 @@
 //! `ConsoleService`.
 
 mod audit;
-mod caller;
-mod checks;
+pub(crate) mod caller;
+pub(crate) mod checks;
 mod exec;
 mod guard;
 mod listing;

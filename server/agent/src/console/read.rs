@@ -20,7 +20,7 @@ impl Caller {
         }
         let wait = WaitRequest {
             timeout: checks::timeout(request.timeout_ms, MAX_WAIT_MS)?,
-            pattern: checks::pattern("pattern", &source)?,
+            pattern: checks::pattern("pattern", &source, self.agent.config.limits.pattern_bytes)?,
             from: (!request.from_now).then(|| request.after_seq.unwrap_or(0)),
             raw: request.raw,
             // A wait may wake a silent console, which an observer must not do.

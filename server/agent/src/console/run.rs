@@ -11,7 +11,8 @@ impl Caller {
     pub async fn run(self, request: RunConsoleRequest) -> Result<RunConsoleResponse, Error> {
         let timeout = checks::duration("timeout_ms", request.timeout_ms, MAX_WAIT_MS)?;
         // Thousands of patterns take a while to compile.
-        let steps = tokio::task::spawn_blocking(|| steps(request.steps)).await;
+        let max_pattern_bytes = self.agent.config.limits.pattern_bytes;
+        let steps = tokio::task::spawn_blocking(move || steps(request.steps, max_pattern_bytes)).await;
         let steps = steps.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))??;
         let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;

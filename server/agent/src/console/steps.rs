@@ -11,16 +11,17 @@ use super::checks::{self, MAX_LINE_BYTES, MAX_WAIT_MS, invalid};
 
 const MAX_COMPILED_BYTES: usize = 128 << 20;
 
-pub fn steps(steps: Vec<ConsoleRunStep>) -> Result<Vec<Step>, Error> {
+pub fn steps(steps: Vec<ConsoleRunStep>, max_pattern_bytes: usize) -> Result<Vec<Step>, Error> {
     if !(1..=MAX_STEPS).contains(&steps.len()) {
         return Err(invalid(format!("the run has {} steps; give from 1 to {MAX_STEPS}", steps.len())));
     }
     if steps.iter().map(|step| step.send_lines.len()).sum::<usize>() > MAX_LINES {
         return Err(invalid(format!("the run has more than {MAX_LINES} `send_lines`; split it")));
     }
-    let mut patterns = Patterns::default();
+    let mut patterns = Patterns { max_source_bytes: max_pattern_bytes, ..Patterns::default() };
     let numbered = |(number, wire)| {
-        step(wire, &mut patterns).map_err(|error| invalid(format!("step {number}: {}", error.message)))
+        step(wire, &mut patterns)
+            .map_err(|error| Error { message: format!("step {number}: {}", error.message), ..error })
     };
     steps.into_iter().enumerate().map(numbered).collect()
 }
@@ -81,6 +82,7 @@ fn one_of(mut given: impl Iterator<Item = Keys>) -> Result<Option<Keys>, Error> 
 struct Patterns {
     compiled: HashMap<String, Pattern>,
     bytes: usize,
+    max_source_bytes: usize,
 }
 
 impl Patterns {
@@ -88,7 +90,7 @@ impl Patterns {
         if let Some(pattern) = self.compiled.get(&source) {
             return Ok(pattern.clone());
         }
-        let pattern = checks::pattern("expect", &source)?;
+        let pattern = checks::pattern("expect", &source, self.max_source_bytes)?;
         self.bytes += pattern.compiled_bytes();
         if self.bytes > MAX_COMPILED_BYTES {
             return Err(invalid("the run's patterns are too complex together; simplify them, or split the run"));

@@ -89,7 +89,7 @@ impl Caller {
     ) -> Result<Result<Events, Ending>, Error> {
         let (mode, filter) = (request.attach.unwrap_or(Mode::Observe), request.attach.map(|_| Filter::default()));
         let (endpoint, call) = self.prepare(node, session, wake, Request::Watch(request)).await?;
-        let mut audit = Audit::of(&call, node);
+        let mut audit = Audit::of(&call, node, &self.access);
         let stream = match endpoint {
             Ok(endpoint) => self.agent.hubs.stream(endpoint, call).await,
             Err(fault) => Err(Ending::Failed(fault)),

@@ -51,6 +51,11 @@ pub async fn with_table<T>(work: impl AsyncFnOnce(&ProgressBar) -> T) -> T {
     with(hidden("{msg}{spinner} {pos}/{len} nodes done ({elapsed})"), work).await
 }
 
+/// Runs `work`, which counts bytes on the bar that it is given.
+pub async fn with_transfer<T>(work: impl AsyncFnOnce(&ProgressBar) -> T) -> T {
+    with(hidden("{spinner} [{bar:30}] {bytes}/{total_bytes}, {bytes_per_sec} ({eta} left)"), work).await
+}
+
 /// With `--all`, the total is unknown until the first result.
 pub fn set_total(bar: &ProgressBar, total: usize) {
     if total > 0 {

@@ -4,6 +4,7 @@ mod listen;
 mod place;
 mod process;
 
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -13,7 +14,7 @@ use eve_iac_api::{Error, ErrorCode, VERSION};
 use eve_iac_client::{Address, socket};
 use place::Place;
 use serde_json::json;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, ToSocketAddrs};
 use tokio::runtime::Builder;
 
 use crate::exit::Exit;
@@ -40,6 +41,9 @@ pub struct Serve {
     /// The agent's configuration [default: ~/.config/eve-iac/agent.yml, if it exists]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     config: Option<PathBuf>,
+    /// Serve Prometheus metrics here, with no token [default: the configuration's `metrics_listen`, else nowhere]
+    #[arg(long, value_name = "HOST:PORT")]
+    metrics_listen: Option<String>,
     /// Exit after this long with nothing to do
     #[arg(long, value_name = "N", hide = true)]
     idle_exit_ms: Option<u32>,
@@ -86,16 +90,18 @@ impl Serve {
                     addresses.push(Address::Unix(path).to_string());
                 }
                 Place::Tcp(address, scheme) => {
-                    let listener = TcpListener::bind(address).await.map_err(|error| {
-                        let message = format!("cannot listen on {address}: {error}; choose another address or port");
-                        Error::new(ErrorCode::InvalidArgument, message)
-                    })?;
+                    let listener = bind(address).await?;
                     addresses.push(format!("{scheme}://{}", listener.local_addr().unwrap_or(address)));
                     listeners.tcp.push(listener);
                 }
             }
         }
-        self.announce(&addresses, output);
+        if let Some(address) = self.metrics_listen.as_ref().or(config.metrics_listen.as_ref().filter(|_| !self.detach))
+        {
+            listeners.metrics = Some(bind(address).await?);
+        }
+        let metrics = listeners.metrics.as_ref().and_then(|listener| listener.local_addr().ok());
+        self.announce(&addresses, metrics.map(|address| format!("http://{address}/metrics")), output);
         let idle_exit = self.idle_exit_ms.map(|milliseconds| Duration::from_millis(milliseconds.into()));
         if let Err(error) = eve_iac_agent::serve(listeners, config, idle_exit, stop).await {
             // Logged and not returned: with --json, the one object has been printed.
@@ -105,10 +111,10 @@ impl Serve {
         Ok(Exit::Ok)
     }
 
-    fn announce(&self, addresses: &[String], output: &Output) {
-        tracing::info!(version = VERSION, pid = std::process::id(), "listening on {}", addresses.join(", "));
+    fn announce(&self, addresses: &[String], metrics: Option<String>, output: &Output) {
+        tracing::info!(version = VERSION, pid = std::process::id(), metrics, "listening on {}", addresses.join(", "));
         if output.is_json() {
-            output.json(&json!({"ok": true, "error": null, "addresses": addresses}));
+            output.json(&json!({"ok": true, "error": null, "addresses": addresses, "metrics": metrics}));
         }
         if self.detach {
             process::release_stdout();
@@ -124,4 +130,11 @@ impl Serve {
         }
         named.iter().map(|text| Place::parse(text, config)).collect()
     }
+}
+
+async fn bind(address: impl ToSocketAddrs + Display) -> Result<TcpListener, Error> {
+    TcpListener::bind(&address).await.map_err(|error| {
+        let message = format!("cannot listen on {address}: {error}; choose another address or port");
+        Error::new(ErrorCode::InvalidArgument, message)
+    })
 }

@@ -7,8 +7,10 @@ mod exec_many;
 mod history;
 mod lab;
 mod lab_init;
+mod machine;
 mod ready;
 mod run;
+mod schema;
 mod sessions;
 mod token;
 mod wait;
@@ -24,6 +26,8 @@ use crate::Outcome;
 use crate::output::Output;
 pub use agent::AgentVerb;
 pub use lab::LabVerb;
+pub use machine::MachineVerb;
+pub use schema::SchemaOf;
 pub use token::TokenVerb;
 
 #[derive(Subcommand)]

@@ -6,8 +6,23 @@ use super::leases::held_by;
 use super::{Call, CallId, Console, Mode, Request, Ticket, WaitRequest, Waking, WatchRequest};
 use crate::{Code, Fault};
 
-const MAX_CALLS: usize = 1024;
 const MAX_NAMED: usize = 5;
+
+/// The most that one console takes at once.
+#[derive(Clone, Copy)]
+pub struct Capacity {
+    pub sessions: usize,
+    /// Waits and streams.
+    pub waiters: usize,
+    /// Writers, with the one whose turn it is.
+    pub queue: usize,
+}
+
+impl Default for Capacity {
+    fn default() -> Self {
+        Self { sessions: 1024, waiters: 2048, queue: 1024 }
+    }
+}
 
 impl Call {
     fn writes(&self) -> bool {
@@ -51,10 +66,7 @@ impl Console {
 
     pub(super) fn admit(&mut self, id: CallId, call: &Call, now: Instant) -> Result<Ticket, Fault> {
         call.check_mode()?;
-        if self.tickets().count() >= MAX_CALLS {
-            let message = format!("this console has {MAX_CALLS} calls in flight, the most allowed; try again later");
-            return Err(Fault::new(Code::LimitExceeded, message));
-        }
+        self.check_room(call)?;
         self.leases.expire(now);
         call.session.iter().try_for_each(|id| self.check_session(id, call.token.as_deref()))?;
         self.arrivals += 1;
@@ -80,6 +92,16 @@ impl Console {
         Ok(Ticket { id, order, session, owner, settings, waking, wake: call.wake, redialled: false })
     }
 
+    fn check_room(&self, call: &Call) -> Result<(), Fault> {
+        let waiters = self.waits.len() + self.streams.len() + self.openers.len();
+        let (count, max, things, key) = match call.request {
+            Request::History { .. } => return Ok(()),
+            _ if call.writes() => (self.writers.len(), self.capacity.queue, "writers queued", "queue_per_console"),
+            _ => (waiters, self.capacity.waiters, "waits and streams", "waiters_per_console"),
+        };
+        if count < max { Ok(()) } else { Err(Fault::at_limit("this console", count, things, key)) }
+    }
+
     /// The position of the call's lease, if it has or asks for one.
     fn lease_for(&mut self, call: &Call, now: Instant) -> Result<Option<usize>, Fault> {
         let (asked, ttl) = match call.request {
@@ -90,6 +112,14 @@ impl Console {
         let Some(mode) = call.session.as_deref().map(Mode::of_id).or(asked) else { return Ok(None) };
         let position = match call.session.as_deref().and_then(|id| self.leases.position(id)) {
             Some(position) => position,
+            None if self.leases.held.len() >= self.capacity.sessions => {
+                return Err(Fault::at_limit(
+                    "this console",
+                    self.leases.held.len(),
+                    "sessions",
+                    "sessions_per_console",
+                ));
+            }
             None => {
                 let alone = self.clients().next().is_none();
                 let writer = self.writers.front().map(|(ticket, _)| ticket.owner.as_str());

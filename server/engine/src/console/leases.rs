@@ -7,7 +7,6 @@ use super::{Call, Granted, Mode, SessionStatus};
 use crate::{Code, Fault, Settings};
 
 pub const DEFAULT_TTL: Duration = Duration::from_secs(600);
-const MAX_SESSIONS: usize = 1024;
 
 /// Makes the unguessable part of a session's id.
 pub type IdSource = Box<dyn FnMut() -> String + Send>;
@@ -107,10 +106,6 @@ impl Leases {
         if let Some(writer) = writer.filter(|_| mode == Mode::Exclusive) {
             let message = format!("{writer} may write to this console; ask for exclusive use once they have finished");
             return Err(Fault::new(Code::ConsoleBusy, message));
-        }
-        if self.held.len() >= MAX_SESSIONS {
-            let message = format!("this console has {MAX_SESSIONS} sessions, the most allowed; close some");
-            return Err(Fault::new(Code::LimitExceeded, message));
         }
         self.held.push(Lease {
             id: [mode.prefix(), &(self.new_id)()].concat(),

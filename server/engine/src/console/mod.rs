@@ -16,6 +16,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use admission::Capacity;
 pub use call::*;
 use exec::Exec;
 use leases::Leases;
@@ -52,6 +53,7 @@ struct Ticket {
 /// Takes bytes, calls and the time; gives back keys to send and replies. After anything is put in, call
 /// [`advance`](Self::advance), and again at [`due`](Self::due).
 pub struct Console {
+    pub capacity: Capacity,
     device: Device,
     leases: Leases,
     writers: VecDeque<(Ticket, Writer)>,
@@ -79,6 +81,7 @@ impl Console {
         let mut device = Device::new(dialects, budget, now);
         device.left_mid_line = mid_line;
         Self {
+            capacity: Capacity::default(),
             device,
             leases: Leases::new(new_id),
             writers: VecDeque::new(),

@@ -19,7 +19,7 @@ pub use error::PatternError;
 pub use scanner::{Found, Scan, Scanner};
 
 /// The longest pattern that is accepted.
-pub const MAX_PATTERN_BYTES: usize = 4096;
+pub const MAX_PATTERN_BYTES: usize = 16_384;
 const MAX_COMPILED_BYTES: usize = 2 << 20;
 /// Compiling recurses once per level of the translated pattern.
 const MAX_NESTING: u32 = 500;

@@ -17,6 +17,8 @@ pub struct Output {
     pub text: String,
     pub raw: Option<Vec<u8>>,
     pub truncated: bool,
+    /// The agent's budget cut it, and not the caller's maximum.
+    pub starved: bool,
 }
 
 pub struct Collector {
@@ -104,6 +106,6 @@ impl Collector {
             let ends = self.omitted.iter().map(|range| index(range.start)).chain([text.len()]);
             text = starts.zip(ends).filter_map(|(from, to)| text.get(from..to)).collect();
         }
-        Output { text, raw, truncated }
+        Output { text, raw, truncated, starved: truncated && self.share.was_refused() }
     }
 }

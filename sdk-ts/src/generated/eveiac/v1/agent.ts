@@ -331,7 +331,7 @@ export const AgentServiceService = {
       Buffer.from(GetAgentStatusResponse.encode(value).finish()),
     responseDeserialize: (value: Buffer): GetAgentStatusResponse => GetAgentStatusResponse.decode(value),
   },
-  /** Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. */
+  /** Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. No token may. */
   stopAgent: {
     path: "/eveiac.v1.AgentService/StopAgent" as const,
     requestStream: false as const,
@@ -346,7 +346,7 @@ export const AgentServiceService = {
 export interface AgentServiceServer extends UntypedServiceImplementation {
   /** Reports the agent's version and load. */
   getAgentStatus: handleUnaryCall<GetAgentStatusRequest, GetAgentStatusResponse>;
-  /** Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. */
+  /** Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. No token may. */
   stopAgent: handleUnaryCall<StopAgentRequest, StopAgentResponse>;
 }
 
@@ -367,7 +367,7 @@ export interface AgentServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: GetAgentStatusResponse) => void,
   ): ClientUnaryCall;
-  /** Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. */
+  /** Stops the agent. Calls in flight fail with NO_AGENT and every console connection closes. No token may. */
   stopAgent(
     request: StopAgentRequest,
     callback: (error: ServiceError | null, response: StopAgentResponse) => void,

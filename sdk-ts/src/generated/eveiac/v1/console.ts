@@ -166,7 +166,7 @@ export interface WaitConsoleRequest {
   node?:
     | string
     | undefined;
-  /** A regular expression with Go's syntax and meaning, 4,096 bytes at most. */
+  /** A regular expression with Go's syntax and meaning: 4,096 bytes at most, unless the agent is configured otherwise. */
   pattern?:
     | string
     | undefined;
@@ -408,7 +408,7 @@ export interface LabNode {
   node: string;
   /** The node's name, or its key if it has none. */
   name: string;
-  /** The node's console as the lab writes it, with variables left as they are. */
+  /** The node's console as the lab writes it, with variables left as they are; or where its lab server says that it is. */
   console: string;
   /** The agent is connected to that console. */
   connected: boolean;

@@ -33,7 +33,7 @@ export const ErrorCode = {
   NODE_STOPPED: "ERROR_CODE_NODE_STOPPED",
   /** LIMIT_EXCEEDED - One of the agent's limits was reached. */
   LIMIT_EXCEEDED: "ERROR_CODE_LIMIT_EXCEEDED",
-  /** AUTH_REQUIRED - The device asks for credentials that the lab lacks, or has rejected them. */
+  /** AUTH_REQUIRED - The device asks for credentials that the lab lacks, or has rejected them; or an SSH host key is not the known one. */
   AUTH_REQUIRED: "ERROR_CODE_AUTH_REQUIRED",
   /** INPUT_REQUIRED - The device asks a question. Answer it with a run. */
   INPUT_REQUIRED: "ERROR_CODE_INPUT_REQUIRED",
@@ -61,6 +61,10 @@ export const ErrorCode = {
   INTERNAL: "ERROR_CODE_INTERNAL",
   /** DEVICE_ERROR - The device rejected one of a run step's send_lines. */
   DEVICE_ERROR: "ERROR_CODE_DEVICE_ERROR",
+  /** NO_GUEST_AGENT - The node has no `guest`, or no guest agent answers there. */
+  NO_GUEST_AGENT: "ERROR_CODE_NO_GUEST_AGENT",
+  /** GUEST_ERROR - The guest could not do it: a program, a file or a user is missing, access is denied, or the disk is full. */
+  GUEST_ERROR: "ERROR_CODE_GUEST_ERROR",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -92,6 +96,8 @@ export namespace ErrorCode {
   export type NO_AGENT = typeof ErrorCode.NO_AGENT;
   export type INTERNAL = typeof ErrorCode.INTERNAL;
   export type DEVICE_ERROR = typeof ErrorCode.DEVICE_ERROR;
+  export type NO_GUEST_AGENT = typeof ErrorCode.NO_GUEST_AGENT;
+  export type GUEST_ERROR = typeof ErrorCode.GUEST_ERROR;
   export type UNRECOGNIZED = typeof ErrorCode.UNRECOGNIZED;
 }
 
@@ -172,6 +178,12 @@ export function errorCodeFromJSON(object: any): ErrorCode {
     case 24:
     case "ERROR_CODE_DEVICE_ERROR":
       return ErrorCode.DEVICE_ERROR;
+    case 25:
+    case "ERROR_CODE_NO_GUEST_AGENT":
+      return ErrorCode.NO_GUEST_AGENT;
+    case 26:
+    case "ERROR_CODE_GUEST_ERROR":
+      return ErrorCode.GUEST_ERROR;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -231,6 +243,10 @@ export function errorCodeToNumber(object: ErrorCode): number {
       return 23;
     case ErrorCode.DEVICE_ERROR:
       return 24;
+    case ErrorCode.NO_GUEST_AGENT:
+      return 25;
+    case ErrorCode.GUEST_ERROR:
+      return 26;
     case ErrorCode.UNRECOGNIZED:
     default:
       return -1;

@@ -4,7 +4,10 @@
 /* eslint-disable */
 import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
 
-/** A packed lab: its files as they are on disk, and the environment variables that they name. Only the agent parses it. */
+/**
+ * A packed lab: its files as they are on disk, and the environment variables that they name. Only the agent parses it.
+ * One with a name and nothing else stands for the lab of that name in the agent's configuration.
+ */
 export interface Lab {
   /** The name of the lab's directory. */
   name: string;
@@ -12,7 +15,7 @@ export interface Lab {
   directory: string;
   /** The topology file's name, for error messages. */
   topology_file: string;
-  /** The topology file's content. */
+  /** The topology file's content; or nothing, if the manifest's lab server lists the nodes. */
   topology: Buffer;
   /** The content of .eve-iac.yml, or nothing. */
   manifest: Buffer;

@@ -9,9 +9,10 @@ use crate::{Code, Fault};
 impl Exec {
     /// Also returns whether the device refused the command in a way that privilege might mend.
     pub(super) fn reply_for(&self, ended: Ended, device: &mut Device) -> (Reply, bool) {
+        let starved = ended.output.starved.then(Fault::output_budget_spent);
         let mut executed = self.executed(ended.output, ended.rx_from, ended.rx_to, device);
         let reading = ended.reading.as_ref();
-        let fault = self.fault_at(reading.map(|reading| &reading.sight), device);
+        let fault = self.fault_at(reading.map(|reading| &reading.sight), device).or(starved);
         let phase = reading.map(|reading| device.tracker.phase_of(reading)).unwrap_or_default();
         let prompt = reading.map_or("", |reading| device.tracker.prompt_of(reading)).to_owned();
         let complaint = device.tracker.recognition.complaint(&executed.output, phase);
@@ -53,7 +54,7 @@ impl Exec {
 
     /// A retry may want other things of the output than the call that sent the command.
     fn executed(&self, output: Output, rx_from: u64, rx_to: u64, device: &Device) -> Executed {
-        let Output { mut text, raw, mut truncated } = output;
+        let Output { mut text, raw, mut truncated, .. } = output;
         let mut raw_output = match raw {
             _ if !self.request.raw => Vec::new(),
             Some(raw) => raw,

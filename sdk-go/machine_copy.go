@@ -1,0 +1,130 @@
+package eveiac
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+)
+
+const copyPartBytes = 256 << 10
+
+var errIrregular = errors.New("it is not a regular file")
+
+// CopyTo copies a file into the guest. local is relative to the lab, and guestPath is absolute.
+func (m *Machine) CopyTo(ctx context.Context, local, guestPath string) (*CopiedFile, error) {
+	local = m.inLab(local)
+	file, mode, err := openRegular(local)
+	if err != nil {
+		return nil, localError("read", local, err)
+	}
+	defer file.Close()
+	stream, err := m.client.CopyToMachine(ctx, CopyToMachineRequest{Machine: &m.target, Path: guestPath, Mode: Ptr(int(mode))})
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	digest := sha256.New()
+	for isLast := false; !isLast; {
+		part := CopyToMachineRequest{Data: make([]byte, copyPartBytes)}
+		count, err := file.Read(part.Data)
+		part.Data = part.Data[:count]
+		digest.Write(part.Data)
+		if isLast = err == io.EOF; isLast {
+			part.Sha256 = hex.EncodeToString(digest.Sum(nil))
+		} else if err != nil {
+			return nil, localError("read", local, err)
+		}
+		if err := stream.Send(part); err == io.EOF {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return stream.CloseAndRecv()
+}
+
+// CopyFrom copies a file out of the guest. local is relative to the lab, and its folders are made.
+func (m *Machine) CopyFrom(ctx context.Context, guestPath, local string) (*CopiedFile, error) {
+	local = m.inLab(local)
+	next, stop := iter.Pull2(m.client.CopyFromMachine(ctx, CopyFromMachineRequest{Machine: &m.target, Path: guestPath}))
+	defer stop()
+	// No folder is made for a file that the guest cannot open.
+	if _, err, _ := next(); err != nil {
+		return nil, err
+	}
+	partial, err := createBeside(local)
+	if err != nil {
+		return nil, localError("write", local, err)
+	}
+	defer os.Remove(partial.Name())
+	defer partial.Close()
+	digest := sha256.New()
+	for part, err, more := next(); more; part, err, more = next() {
+		if err != nil {
+			return nil, err
+		}
+		digest.Write(part.Data)
+		if _, err := partial.Write(part.Data); err != nil {
+			return nil, localError("write", local, err)
+		}
+		if part.File != nil && part.File.Sha256 == hex.EncodeToString(digest.Sum(nil)) {
+			if err := land(partial, fs.FileMode(part.File.Mode).Perm(), local); err != nil {
+				return nil, localError("write", local, err)
+			}
+			return part.File, nil
+		}
+	}
+	return nil, errorf(ErrorCodeGuestError, "the data does not match its checksum, and nothing was written; copy again")
+}
+
+func (m *Machine) inLab(local string) string {
+	if filepath.IsAbs(local) || m.target.Lab == nil {
+		return local
+	}
+	return filepath.Join(m.target.Lab.Directory, local)
+}
+
+// openRegular looks first, because opening a FIFO would wait for a writer.
+func openRegular(path string) (*os.File, fs.FileMode, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, errIrregular
+	}
+	file, err := os.Open(path)
+	return file, info.Mode().Perm(), err
+}
+
+func createBeside(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errIrregular
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(filepath.Dir(path), ".eve-iac-")
+}
+
+// land gives a file its name only once it is on the disk.
+func land(partial *os.File, mode fs.FileMode, path string) error {
+	if err := errors.Join(partial.Chmod(mode), partial.Sync()); err != nil {
+		return err
+	}
+	return os.Rename(partial.Name(), path)
+}
+
+func localError(verb, path string, err error) error {
+	const advice = "check the path, which starts in the lab's directory if it is relative, and its disk"
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return errorf(ErrorCodeInvalidArgument, "cannot %s %s: %v; %s", verb, path, err, advice)
+}

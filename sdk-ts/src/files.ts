@@ -1,0 +1,76 @@
+/** The client's end of a copy. */
+
+import { createHash, randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { mkdir, open, rename, rm, stat } from "node:fs/promises";
+import { dirname } from "node:path";
+
+import type { Input } from "./call.js";
+import { invalidArgument, RequestError, systemCode } from "./errors.js";
+import type { CopiedFile, CopyFromMachineResponse, CopyToMachineRequest, MachineTarget } from "./generated/types.js";
+import { ErrorCode } from "./generated/types.js";
+
+const PART_BYTES = 256 << 10;
+const PERMISSION_BITS = 0o777;
+const IRREGULAR = "it is not a regular file";
+
+export async function* upload(
+  machine: MachineTarget,
+  local: string,
+  path: string,
+): AsyncGenerator<Input<CopyToMachineRequest>, void> {
+  const file = await stat(local).catch(explained("read", local));
+  // Opening a FIFO would wait for a writer.
+  if (!file.isFile()) throw localError("read", local, IRREGULAR);
+  yield { machine, path, mode: file.mode & PERMISSION_BITS };
+  const digest = createHash("sha256");
+  try {
+    for await (const data of createReadStream(local, { highWaterMark: PART_BYTES })) {
+      digest.update(data);
+      yield { data };
+    }
+  } catch (error) {
+    throw localError("read", local, systemCode(error));
+  }
+  yield { sha256: digest.digest("hex") };
+}
+
+/** The file takes its name only when it is whole, checked and on the disk. */
+export async function download(parts: AsyncIterable<CopyFromMachineResponse>, local: string): Promise<CopiedFile> {
+  const unwritable = explained("write", local);
+  const existing = await stat(local).catch(() => undefined);
+  if (existing && !existing.isFile()) throw localError("write", local, IRREGULAR);
+  await mkdir(dirname(local), { recursive: true }).catch(unwritable);
+  const partialPath = `${dirname(local)}/.eve-iac-${randomUUID()}`;
+  const partial = await open(partialPath, "wx", 0o600).catch(unwritable);
+  try {
+    const digest = createHash("sha256");
+    let copied: CopiedFile | undefined;
+    for await (const { data, file } of parts) {
+      digest.update(data);
+      await partial.appendFile(data).catch(unwritable);
+      copied = file;
+    }
+    if (copied?.sha256 !== digest.digest("hex")) {
+      const message = "the data does not match its checksum, and nothing was written; copy again";
+      throw new RequestError(ErrorCode.GUEST_ERROR, message);
+    }
+    await partial.chmod(copied.mode & PERMISSION_BITS).catch(unwritable);
+    await partial.sync().catch(unwritable);
+    await rename(partialPath, local).catch(unwritable);
+    return copied;
+  } finally {
+    await Promise.allSettled([partial.close(), rm(partialPath, { force: true })]);
+  }
+}
+
+function explained(verb: string, local: string): (error: unknown) => never {
+  return (error) => {
+    throw localError(verb, local, systemCode(error));
+  };
+}
+
+function localError(verb: string, local: string, cause: string): RequestError {
+  const advice = "check the path, which starts in the lab's directory if it is relative, and its disk";
+  return invalidArgument(`cannot ${verb} ${local}: ${cause}; ${advice}`);
+}

@@ -1,0 +1,60 @@
+//! Whoever made a request, and its one way to a guest.
+
+use std::sync::Arc;
+
+use eve_iac_api::{Error, ErrorCode, MachineTarget};
+use eve_iac_guest_protocol::{Order, Request};
+use tokio::time::Instant;
+use tonic::metadata::MetadataMap;
+
+use super::checks::{self, invalid, printable};
+use super::guests::GuestCall;
+use crate::access::Access;
+use crate::console::caller::{find, owner_of};
+use crate::labs::lab_error;
+use crate::state::Agent;
+
+pub struct Caller {
+    pub access: Access,
+    pub agent: Arc<Agent>,
+    owner: String,
+}
+
+impl Caller {
+    pub fn new(agent: Arc<Agent>, access: Access, headers: &MetadataMap) -> Self {
+        Self { access, agent, owner: owner_of(headers) }
+    }
+
+    pub async fn start(&self, machine: Option<MachineTarget>, order: Order) -> Result<GuestCall, Error> {
+        let machine = machine.ok_or_else(|| invalid("the request has no `machine`; give its `lab` and `node`"))?;
+        // A name that a script forgot to set must not mean root.
+        if machine.login.as_deref() == Some("") {
+            return Err(invalid("`login` is empty; name a user of the guest, or leave it out"));
+        }
+        let user = checks::name("login", machine.login.unwrap_or_default())?;
+        let lab = self.agent.lab(&self.access, machine.lab, Some(&machine.node), Instant::now()).await?;
+        let node = find(&lab, Some(&machine.node))?;
+        let guest = node.guest.as_deref().ok_or_else(|| {
+            let advice = "give it one, as unix:PATH or command:PROGRAM, or use `console exec`";
+            Error::new(ErrorCode::NoGuestAgent, format!("node {:?} has no `guest`; {advice}", node.key))
+        })?;
+        self.access.may_use_local(node.origin, "a `guest`")?;
+        let guest = guest.as_ref().map_err(lab_error)?;
+        if let Some(what) = described(&order) {
+            let who = self.access.label(&self.owner);
+            tracing::info!(target: "eve_iac::write", ?who, node = ?node.key, login = ?user, ?what);
+        }
+        self.agent.machines.guests.call(guest, Request { user, order: Some(order) }, &self.agent.stop).await
+    }
+}
+
+/// With no arguments and no keys, which may be secrets.
+fn described(order: &Order) -> Option<String> {
+    Some(printable(&match order {
+        Order::Exec(exec) => format!("machine exec {}", exec.program.split(' ').next().unwrap_or_default()),
+        Order::Write(file) => format!("machine copy-to {}", file.path),
+        Order::Read(path) => format!("machine copy-from {path}"),
+        Order::Terminal(_) => "machine terminal".to_owned(),
+        _ => return None,
+    }))
+}

@@ -1,0 +1,101 @@
+//! `CopyToMachine` and `CopyFromMachine`. The client and the guest check the data; here it only passes through.
+
+use eve_iac_api::{
+    CopiedFile, CopyFromMachineRequest, CopyFromMachineResponse, CopyToMachineRequest, Error, ErrorCode,
+};
+use eve_iac_guest_protocol::{Event, File, MAX_DATA_BYTES, Order, Request};
+use futures_util::stream::{self, Stream, StreamExt};
+use tokio::sync::mpsc;
+use tonic::Streaming;
+
+use super::caller::Caller;
+use super::checks::{self, invalid, printable};
+use super::guests::out_of_turn;
+
+const DEFAULT_MODE: u32 = 0o644;
+const PERMISSION_BITS: u32 = 0o777;
+const MAX_FILE_BYTES: u64 = 1 << 40;
+const SHA256_DIGITS: usize = 64;
+
+impl Caller {
+    pub async fn copy_to(self, mut requests: Streaming<CopyToMachineRequest>) -> Result<CopiedFile, Error> {
+        let first = requests.message().await?;
+        let mut first = first.ok_or_else(|| invalid("the stream has no message; first send `machine` and `path`"))?;
+        let (path, mode) = (checks::path(std::mem::take(&mut first.path))?, first.mode.unwrap_or(DEFAULT_MODE));
+        if mode > PERMISSION_BITS {
+            return Err(invalid(format!("`mode` is 0{mode:o}; give 0777 or less, and set other bits with chmod")));
+        }
+        let mut call = self.start(first.machine.take(), Order::Write(File { path, mode, size: 0 })).await?;
+        let Event::Started(()) = call.first().await? else { return Err(out_of_turn()) };
+
+        let (guest, mut size) = (call.requests.clone(), 0);
+        let landed = tokio::select! {
+            Err(error) = forward(first, requests, &guest, &mut size) => return Err(error),
+            event = call.next() => event.map_err(harmless_to_repeat)?,
+        };
+        let Event::Sha256(sha256) = landed else { return Err(out_of_turn()) };
+        Ok(CopiedFile { size, mode, sha256: printable(&sha256) })
+    }
+
+    pub async fn copy_from(
+        self,
+        request: CopyFromMachineRequest,
+    ) -> Result<impl Stream<Item = Result<CopyFromMachineResponse, Error>>, Error> {
+        let mut call = self.start(request.machine, Order::Read(checks::path(request.path)?)).await?;
+        let Event::File(File { mode, size: expected_size, .. }) = call.first().await? else {
+            return Err(out_of_turn());
+        };
+        let rest = stream::try_unfold(Some((call, 0)), move |state| async move {
+            let Some((mut call, size)) = state else { return Ok(None) };
+            Ok(Some(match call.next().await.map_err(harmless_to_repeat)? {
+                Event::Data(data) => {
+                    let size = grown(size, data.len())?;
+                    (CopyFromMachineResponse { data, ..Default::default() }, Some((call, size)))
+                }
+                Event::Sha256(sha256) => {
+                    let file = CopiedFile { size, mode: mode & PERMISSION_BITS, sha256: printable(&sha256) };
+                    (CopyFromMachineResponse { file: Some(file), ..Default::default() }, None)
+                }
+                _ => return Err(out_of_turn()),
+            }))
+        });
+        Ok(stream::iter([Ok(CopyFromMachineResponse { expected_size, ..Default::default() })]).chain(rest))
+    }
+}
+
+/// A guest that takes no more says why in its reply, so that is no error here.
+async fn forward(
+    mut message: CopyToMachineRequest,
+    mut rest: Streaming<CopyToMachineRequest>,
+    guest: &mpsc::Sender<Request>,
+    size: &mut u64,
+) -> Result<(), Error> {
+    loop {
+        let CopyToMachineRequest { data, sha256, .. } = message;
+        if data.len() > MAX_DATA_BYTES {
+            return Err(invalid(format!("a message has more than {MAX_DATA_BYTES} bytes of `data`; send it in parts")));
+        }
+        *size = grown(*size, data.len())?;
+        if !data.is_empty() && guest.send(Order::Data(data).into()).await.is_err() {
+            return Ok(());
+        }
+        if !sha256.is_empty() {
+            if sha256.len() != SHA256_DIGITS || !sha256.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+                return Err(invalid(format!("`sha256` is not {SHA256_DIGITS} hex digits; give the file's SHA-256")));
+            }
+            let _ = guest.send(Order::Sha256(sha256.to_ascii_lowercase()).into()).await;
+            return Ok(());
+        }
+        let unfinished = || invalid("the stream ended without `sha256`, so nothing was written; send it last");
+        message = rest.message().await?.ok_or_else(unfinished)?;
+    }
+}
+
+fn grown(size: u64, more: usize) -> Result<u64, Error> {
+    let too_large = || Error::new(ErrorCode::LimitExceeded, "the file is larger than 1 TiB; split it");
+    Some(size + more as u64).filter(|&size| size <= MAX_FILE_BYTES).ok_or_else(too_large)
+}
+
+fn harmless_to_repeat(error: Error) -> Error {
+    Error { recoverable: error.code() == ErrorCode::ConnectionLost, ..error }
+}

@@ -1,0 +1,153 @@
+//! `machine copy-to` and `machine copy-from`.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueHint};
+use eve_iac_api::*;
+use eve_iac_client::Replies;
+use indicatif::{HumanBytes, ProgressBar};
+use sha2::{Digest, Sha256};
+use tokio::signal::unix::SignalKind;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+
+use super::{Machine, print_success};
+use crate::Outcome;
+use crate::output::{Output, progress};
+use crate::signals::stop_signal;
+
+const PART_BYTES: usize = 256 << 10;
+const PERMISSION_BITS: u32 = 0o777;
+
+#[derive(Args)]
+#[command(after_help = "Examples:\n  eve-iac machine copy-to ./lab n_4 configs/frr.conf /etc/frr/frr.conf")]
+pub struct CopyTo {
+    #[command(flatten)]
+    machine: Machine,
+    /// The file to read; a relative path starts in the lab's directory
+    #[arg(value_hint = ValueHint::FilePath)]
+    local: PathBuf,
+    /// The absolute path of the file to write in the guest
+    guest_path: String,
+}
+
+#[derive(Args)]
+#[command(after_help = "Examples:\n  eve-iac machine copy-from ./lab n_4 /var/log/messages logs/n_4.log")]
+pub struct CopyFrom {
+    #[command(flatten)]
+    machine: Machine,
+    /// The absolute path of the file to read in the guest
+    guest_path: String,
+    /// The file to write; a relative path starts in the lab's directory, and missing folders are made
+    #[arg(value_hint = ValueHint::FilePath)]
+    local: PathBuf,
+}
+
+impl CopyTo {
+    pub async fn run(self, output: &Output) -> Outcome {
+        let (machine, client) = self.machine.connect().await?;
+        let local = in_lab(&machine, &self.local);
+        let unreadable = |error| local_error("read", &local, &error);
+        // Opening a FIFO would wait for a writer.
+        let metadata = fs::metadata(&local).and_then(regular).map_err(unreadable)?;
+        let file = File::open(&local).map_err(unreadable)?;
+        let mode = Some(metadata.permissions().mode() & PERMISSION_BITS);
+        let first =
+            CopyToMachineRequest { machine: Some(machine), path: self.guest_path.clone(), mode, ..Default::default() };
+        let copied = progress::with_transfer(async |bar| {
+            bar.set_length(metadata.len());
+            let ((parts, to_send), bar) = (mpsc::channel(2), bar.clone());
+            let reading = tokio::task::spawn_blocking(move || read_parts(&file, &parts, &bar));
+            let copied = client.copy_to_machine(first, ReceiverStream::new(to_send));
+            tokio::select! {
+                biased;
+                Ok(Err(error)) = reading => Err(unreadable(error)),
+                copied = copied => copied,
+            }
+        });
+        report(output, &copied.await?, &self.guest_path)
+    }
+}
+
+impl CopyFrom {
+    pub async fn run(self, output: &Output) -> Outcome {
+        let (machine, client) = self.machine.connect().await?;
+        let local = in_lab(&machine, &self.local);
+        let parts =
+            client.copy_from_machine(CopyFromMachineRequest { machine: Some(machine), path: self.guest_path }).await?;
+        let stopped = stop_signal(&[SignalKind::hangup()])?;
+        let copied = tokio::select! {
+            copied = progress::with_transfer(async |bar| receive(parts, &local, bar).await) => copied?,
+            () = stopped => return Err(Error::new(ErrorCode::Interrupted, "the copy was stopped, and nothing was written")),
+        };
+        report(output, &copied, &local.display().to_string())
+    }
+}
+
+fn read_parts(file: &File, parts: &mpsc::Sender<CopyToMachineRequest>, bar: &ProgressBar) -> io::Result<()> {
+    let mut digest = Sha256::new();
+    loop {
+        let mut data = Vec::with_capacity(PART_BYTES);
+        if file.take(PART_BYTES as u64).read_to_end(&mut data)? == 0 {
+            let _ = parts.blocking_send(CopyToMachineRequest {
+                sha256: format!("{:x}", digest.finalize()),
+                ..Default::default()
+            });
+            return Ok(());
+        }
+        digest.update(&data);
+        bar.inc(data.len() as u64);
+        if parts.blocking_send(CopyToMachineRequest { data: data.into(), ..Default::default() }).is_err() {
+            return Ok(());
+        }
+    }
+}
+
+/// The file takes its name only when it is whole, checked and on the disk.
+async fn receive(
+    mut parts: Replies<CopyFromMachineResponse>,
+    local: &Path,
+    bar: &ProgressBar,
+) -> Result<CopiedFile, Error> {
+    let unwritable = |error| local_error("write", local, &error);
+    let folder = local.parent().unwrap_or(local);
+    fs::metadata(local).map_or(Ok(()), |existing| regular(existing).map(drop)).map_err(unwritable)?;
+    fs::create_dir_all(folder).map_err(unwritable)?;
+    let mut partial = tempfile::Builder::new().prefix(".eve-iac-").tempfile_in(folder).map_err(unwritable)?;
+    let mut digest = Sha256::new();
+    while let Some(part) = parts.next().await? {
+        if part.expected_size > 0 {
+            bar.set_length(part.expected_size);
+        }
+        digest.update(&part.data);
+        partial.as_file_mut().write_all(&part.data).map_err(unwritable)?;
+        bar.inc(part.data.len() as u64);
+        if let Some(copied) = part.file.filter(|copied| copied.sha256 == format!("{:x}", digest.clone().finalize())) {
+            let (file, mode) = (partial.as_file(), Permissions::from_mode(copied.mode & PERMISSION_BITS));
+            file.set_permissions(mode).and_then(|()| file.sync_all()).map_err(unwritable)?;
+            partial.persist(local).map_err(|refusal| unwritable(refusal.error))?;
+            return Ok(copied);
+        }
+    }
+    Err(Error::new(ErrorCode::GuestError, "the data does not match its checksum, and nothing was written; copy again"))
+}
+
+fn in_lab(machine: &MachineTarget, local: &Path) -> PathBuf {
+    Path::new(machine.lab.as_ref().map_or("", |lab| &lab.directory)).join(local)
+}
+
+fn regular(metadata: fs::Metadata) -> io::Result<fs::Metadata> {
+    if metadata.is_file() { Ok(metadata) } else { Err(io::Error::other("it is not a regular file")) }
+}
+
+fn local_error(verb: &str, path: &Path, error: &io::Error) -> Error {
+    let advice = "check the path, which starts in the lab's directory if it is relative, and its disk";
+    Error::new(ErrorCode::InvalidArgument, format!("cannot {verb} {}: {error}; {advice}", path.display()))
+}
+
+fn report(output: &Output, copied: &CopiedFile, destination: &str) -> Outcome {
+    print_success(output, copied, || output.note(format_args!("copied {} to {destination}", HumanBytes(copied.size))))
+}
