@@ -17,9 +17,10 @@ __tracebackhide__ = True
 
 _URL = re.compile(r"(https?)://(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?/?", re.ASCII)
 _MAX_OWNER_BYTES = 128
+# Room for the largest result: 64 MiB each of output and raw output.
+MAX_RESULT_BYTES = 160 << 20
 _CHANNEL_OPTIONS = (
-    # Room for the largest result: 64 MiB each of output and raw output.
-    ("grpc.max_receive_message_length", 160 << 20),
+    ("grpc.max_receive_message_length", MAX_RESULT_BYTES),
     ("grpc.enable_retries", 0),
     ("grpc.enable_http_proxy", 0),
     # Pings notice a frozen agent during a long wait.

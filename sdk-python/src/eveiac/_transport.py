@@ -6,6 +6,7 @@ from typing import Any
 
 import grpc
 
+from eveiac._direct import Direct, Failure
 from eveiac._link import Link, no_requests
 from eveiac._method import Method, Request, Result
 from eveiac._settings import Settings
@@ -17,22 +18,31 @@ __tracebackhide__ = True
 class Transport(Link):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings, grpc)
+        self._direct = Direct(settings.local_agent.socket) if settings.local_agent else None
 
     def close(self) -> None:
         if channel := self._retire():
             channel.close()
+        if self._direct:
+            self._direct.close()
 
     def unary(self, method: Method[Request, Result], request: Request, check: bool = False) -> Result:
         timeout, headers = self._deadline_and_headers(method, request)
         stub = self._ready_stub("unary_unary", method)
         result: Result
         try:
-            if self._is_version_known:
+            if self._direct and (
+                answer := self._direct.call(method.path, request.SerializeToString(), timeout, headers)
+            ):
+                result = method.result_type.FromString(answer[0])  # type: ignore[arg-type]
+                if not self._is_version_known:
+                    self._note_version(answer[1].items())
+            elif self._is_version_known:
                 result = stub(request, timeout, headers)
             else:
                 result, call = stub.with_call(request, timeout, headers)
                 self._note_version(call.initial_metadata())
-        except grpc.RpcError as status:
+        except (grpc.RpcError, Failure) as status:
             raise self._failure(status) from None
         return self._finish(request, result, check)
 

@@ -35,7 +35,7 @@ class ConsoleRunStep(google.protobuf.message.Message):
     """Lines to send, each after the prompt of the one before, or its echo inside a banner. Elsewhere than in a banner,
     blank lines and \"!\" comments are skipped. The first line that the device rejects fails the run with DEVICE_ERROR."""
     send_break: builtins.bool
-    """A Telnet, SSH or serial BREAK. On other consoles the run is refused as UNSUPPORTED."""
+    """A Telnet or serial BREAK. On other consoles, SSH included, the run is refused as UNSUPPORTED."""
     answers: _containers.RepeatedCompositeFieldContainer[run_pb2.ConsoleRunAnswer]
     """Up to 32 questions to answer, in any order, while the step waits for its expect."""
     optional: builtins.bool
