@@ -22,7 +22,7 @@ type ConsoleRunStep struct {
 	// Lines to send, each after the prompt of the one before, or its echo inside a banner. Elsewhere than in a banner,
 	// blank lines and "!" comments are skipped. The first line that the device rejects fails the run with DEVICE_ERROR.
 	SendLines []string `json:"send_lines"`
-	// A Telnet, SSH or serial BREAK. On other consoles the run is refused as UNSUPPORTED.
+	// A Telnet or serial BREAK. On other consoles, SSH included, the run is refused as UNSUPPORTED.
 	SendBreak bool `json:"send_break"`
 	// Up to 32 questions to answer, in any order, while the step waits for its expect.
 	Answers []ConsoleRunAnswer `json:"answers"`

@@ -38,7 +38,7 @@ type ConsoleRunStep struct {
 	// Lines to send, each after the prompt of the one before, or its echo inside a banner. Elsewhere than in a banner,
 	// blank lines and "!" comments are skipped. The first line that the device rejects fails the run with DEVICE_ERROR.
 	SendLines []string `protobuf:"bytes,6,rep,name=send_lines,json=sendLines,proto3" json:"send_lines,omitempty"`
-	// A Telnet, SSH or serial BREAK. On other consoles the run is refused as UNSUPPORTED.
+	// A Telnet or serial BREAK. On other consoles, SSH included, the run is refused as UNSUPPORTED.
 	SendBreak bool `protobuf:"varint,7,opt,name=send_break,json=sendBreak,proto3" json:"send_break,omitempty"`
 	// Up to 32 questions to answer, in any order, while the step waits for its expect.
 	Answers []*ConsoleRunAnswer `protobuf:"bytes,8,rep,name=answers,proto3" json:"answers,omitempty"`

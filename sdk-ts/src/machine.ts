@@ -31,7 +31,12 @@ export class Machine {
   }
 
   /** `exec` with another timeout, which kills the process group and throws a ConsoleError. */
-  async execTimeout(program: string, args: string[], timeoutSecs: number, options?: CallOptions): Promise<MachineExecResult> {
+  async execTimeout(
+    program: string,
+    args: string[],
+    timeoutSecs: number,
+    options?: CallOptions,
+  ): Promise<MachineExecResult> {
     const request = { machine: this.#machine, program, args, timeout_ms: milliseconds(timeoutSecs) };
     return this.#client.execMachine(request, options);
   }

@@ -3,9 +3,11 @@
 # A row:  name, calls, and optionally
 #   nodes    the lab's nodes; by default two simulated routers, n_1 and n_2, with their enable password
 #   agent    own: one that no other row uses; none: an address where nothing listens;
+#            observe or operate: a token of that role, over TLS, with the lab registered; stranger: a wrong token there;
 #            {code, status, recoverable}: a stand-in that refuses every call so
 # A call:  rpc, and optionally
-#   request  its fields but `lab`, as `--json` spells them; "$session_id" is the last id that a result gave
+#   request  its fields but `lab`, as `--json` spells them; "$session_id" is the last id that a result gave,
+#            "$lab" the lab's directory, and "$terminal_id" a terminal that the row has open on n_1's guest
 #   requests a list of those, for a client stream; the first gets the lab, in `lab` or in a message that has one
 #   take     stop reading a stream after this many results
 #   check    false to ask for a failed result instead of an error
@@ -213,9 +215,8 @@
       error: {type: RequestError, code: invalid_argument, message: {matches: '600000'}}
 
 - name: unsupported
-  nodes: {n_1: {console: "serial:no-such-port"}}
   calls:
-    - {rpc: ExecConsole, request: {node: n_1, command: show clock}, error: {type: RequestError, code: unsupported}}
+    - {rpc: RunConsole, request: {node: n_1, steps: [{send_break: true}]}, error: {type: RequestError, code: unsupported}}
 
 - name: no_agent
   agent: none
@@ -228,14 +229,21 @@
     - {rpc: ExecConsole, error: {code: node_stopped, recoverable: true}}
 
 - name: unauthenticated
-  agent: {code: unauthenticated, status: UNAUTHENTICATED}
+  agent: stranger
   calls:
     - {rpc: ExecConsole, error: {type: RequestError, code: unauthenticated, recoverable: false}}
 
 - name: permission_denied
-  agent: {code: permission_denied, status: PERMISSION_DENIED}
+  agent: observe
   calls:
-    - {rpc: ExecConsole, error: {type: RequestError, code: permission_denied}}
+    - {rpc: ExecConsole, request: {node: n_1, command: show clock}, error: {type: RequestError, code: permission_denied}}
+    - {rpc: AttachConsole, requests: [{node: n_1}], error: {type: RequestError, code: permission_denied}}
+
+- name: a token works over TLS, on a registered lab
+  agent: operate
+  calls:
+    - {rpc: ExecConsole, request: {node: n_1, command: show version, wake: true}, result: {output: {matches: simulated}}}
+    - {rpc: WatchConsole, request: {node: n_1}, take: 1, results: [{kind: opened}]}
 
 - name: internal
   agent: {code: internal, status: INTERNAL}
@@ -294,3 +302,43 @@
           - {send_lines: [configure terminal, frobnicate, hostname never]}
       error: {code: device_error, recoverable: false, failed_step: 3}
       result: {failed_line: 2, prompt: 'Router(config)#', steps: [{skipped: true}, {sent: true}, {answered: 1}, {failed_line: 2}]}
+
+- name: a guest runs programs, copies files and reports
+  nodes: &guest {n_1: {guest: "command:eve-iac-guest --stdio"}}
+  calls:
+    - rpc: ExecMachine
+      request: {machine: {node: n_1}, program: sh, args: [-c, "echo a; echo b >&2; exit 3"]}
+      result: {ok: true, exit_code: 3, stdout: "a\n", stderr: "b\n"}
+    - rpc: CopyToMachine
+      requests:
+        - {machine: {node: n_1}, path: $lab/copy, mode: 384, data: a}
+        - {data: bc, sha256: &abc ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad}
+      result: {size: 3, sha256: *abc}
+    - rpc: CopyFromMachine
+      request: {machine: {node: n_1}, path: $lab/copy}
+      results: [{expected_size: 3}, {data: abc}, {file: {mode: 384, sha256: *abc}}]
+    - {rpc: GetMachineStats, request: {machine: {node: n_1}}, result: {agent_version: {matches: '^\d'}}}
+    - {rpc: OpenMachineTerminal, request: {machine: {node: n_1}}, take: 1, results: [{terminal_id: {matches: ^term_}}]}
+
+- name: a guest's terminal
+  nodes: *guest
+  calls:
+    - {rpc: ResizeMachineTerminal, request: {terminal: &terminal {terminal_id: $terminal_id}, cols: 81, rows: 26}}
+    - {rpc: SendMachineTerminal, request: {terminal: *terminal, keys: 'printf "$(stty size)!"; sleep 600'}}
+    - {rpc: SendMachineTerminal, request: {terminal: *terminal, keys: "\r"}}
+    - {rpc: ExpectMachineTerminal, request: {terminal: *terminal, pattern: '(\d+) 81', timeout_ms: 60000}, result: {groups: ["26"]}}
+    - {rpc: ReadMachineTerminal, request: {terminal: *terminal}, result: {output: "!"}}
+    - {rpc: CloseMachineTerminal, request: {terminal: *terminal}}
+    - {rpc: ReadMachineTerminal, request: {terminal: *terminal}, error: {code: invalid_argument}}
+
+- name: guest_error, also while a copy is being sent
+  nodes: *guest
+  calls:
+    - {rpc: ExecMachine, request: {machine: {node: n_1}, program: no-such-program}, error: {type: RequestError, code: guest_error}}
+    - rpc: CopyToMachine
+      requests: [{machine: {node: n_1}, path: $lab/no/folder}, {data: a}, {data: b}, {data: c}, {sha256: *abc}]
+      error: {type: RequestError, code: guest_error}
+
+- name: no_guest_agent
+  calls:
+    - {rpc: GetMachineStats, request: {machine: {node: n_1}}, error: {type: RequestError, code: no_guest_agent}}

@@ -3,10 +3,11 @@
 import json
 import re
 from pathlib import Path
+from string import Template
 
 import pytest
 import yaml
-from eveiac import ErrorCode
+from eveiac import Client, ErrorCode, OpenMachineTerminalRequest, pack_lab
 
 import api
 
@@ -32,20 +33,35 @@ def test_the_table_has_no_misspelt_key():
 def test_row(row, driver, lab, request):
     if "nodes" in row:
         (lab / "topology.yml").write_text(json.dumps({"nodes": row["nodes"]}))
-    assert driver.connect(environment(row.get("agent"), request)) == {}
-    session_id = ""
+    env = environment(row.get("agent"), lab, request)
+    assert driver.connect(env) == {}
+    values = {"session_id": "", "lab": lab}
+    if "$terminal_id" in json.dumps(row):
+        values["terminal_id"] = open_terminal(request.getfixturevalue("shared_user"), lab, request)
+    named = "@registered" if "EVE_IAC_TOKEN" in env else lab
     for written in row["calls"]:
-        call = json.loads(json.dumps(written).replace("$session_id", session_id))
+        call = json.loads(Template(json.dumps(written)).safe_substitute(values))
         requests = call.get("requests", [call.get("request", {})])
         for _ in range(call.get("repeat", 1)):
-            driver.begin(call["rpc"], lab, requests, call.get("check", True), call.get("take", 0))
+            driver.begin(call["rpc"], named, requests, call.get("check", True), call.get("take", 0))
             answer = driver.finish()
             expected = {"error": None} | {key: call[key] for key in ("result", "results", "error") if key in call}
             assert_like(answer, expected, call["rpc"])
-        session_id = answer.get("result", {}).get("session_id") or session_id
+        values["session_id"] = answer.get("result", {}).get("session_id") or values["session_id"]
 
 
-def environment(agent, request):
+def open_terminal(user, lab, request):
+    """A driver holds no call open between orders."""
+    user.cli("agent", "start")
+    client = Client(f"unix:{user.socket}")
+    machine = {"lab": pack_lab(lab, env=user.env).lab, "node": "n_1"}
+    life = client.open_machine_terminal(OpenMachineTerminalRequest(machine=machine))
+    request.addfinalizer(client.close)
+    request.addfinalizer(life.close)
+    return next(life).terminal_id
+
+
+def environment(agent, lab, request):
     if agent is None:
         return request.getfixturevalue("shared_user").env
     user = request.getfixturevalue("user")
@@ -53,6 +69,8 @@ def environment(agent, request):
         return user.env
     if agent == "none":
         return user.env | {"EVE_IAC_AGENT": f"unix:{user.runtime}/nothing.sock"}
+    if isinstance(agent, str):
+        return user.env | user.share(lab, agent)
     stand_in = request.getfixturevalue("stand_in")
     stand_in.refuse(**agent)
     return user.env | {"EVE_IAC_AGENT": stand_in.address}

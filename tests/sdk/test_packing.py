@@ -33,6 +33,17 @@ def test_the_bytes_and_the_key_are_the_command_lines(driver, user, stand_in, lab
     assert absolute.headers["x-eve-iac-lab"] == relative.headers["x-eve-iac-lab"] == cli.headers["x-eve-iac-lab"]
 
 
+def test_a_lab_with_only_a_manifest_and_a_registered_one(driver, user, stand_in, lab):
+    (lab / "topology.yml").rename(lab / ".eve-iac.yml")
+    driver.connect(user.env | {"EVE_IAC_AGENT": stand_in.address})
+    for name in (lab, "@campus"):
+        user.cli("lab", "nodes", name, EVE_IAC_AGENT=stand_in.address)
+        driver.call("ListNodes", name)
+        cli, sdk = stand_in.seen[-2:]
+        assert (sdk.request, sdk.headers["x-eve-iac-lab"]) == (cli.request, cli.headers["x-eve-iac-lab"])
+    assert len(stand_in.seen) == 4
+
+
 @pytest.mark.parametrize(
     ("path", "complaint"),
     [

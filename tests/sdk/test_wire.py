@@ -1,11 +1,10 @@
 """What each SDK puts on the wire and takes off it, seen from a stand-in."""
 
-import subprocess
-
 import grpc
 import pytest
 from eveiac import ExecResult
 
+import user
 from stand_in import StandIn
 
 
@@ -71,10 +70,7 @@ def test_an_agent_of_another_version_is_reported_once(driver, stand_in):
 
 @pytest.fixture
 def certificate(tmp_path):
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out ca.pem"
-    names = ["-subj", "/CN=agent", "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([*command.split(), *names], cwd=tmp_path, check=True, capture_output=True)
-    return tmp_path / "ca.pem"
+    return user.certificate(tmp_path)
 
 
 @pytest.fixture

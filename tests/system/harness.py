@@ -13,6 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("EVE_IAC_BIN", str(ROOT / "target/debug/eve-iac"))
+GUEST = str(Path(BINARY).with_name("eve-iac-guest"))
 # Only a failing test waits this long.
 PATIENCE = 90
 LINUX_LOGIN = {"username": "root", "password": "s3cret-Pa55"}
@@ -38,19 +39,37 @@ def is_listening(port):
     return any(row[1] == f"0100007F:{port:04X}" and row[3] == "0A" for row in rows)
 
 
+def certificate(folder, name="127.0.0.1"):
+    """A self-signed certificate and its key."""
+    cert, key = Path(folder, f"{name}.pem"), Path(folder, f"{name}.key")
+    names = ["-subj", f"/CN={name}", "-addext", f"subjectAltName={'IP' if name[0].isdigit() else 'DNS'}:{name}"]
+    command = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
+    subprocess.run([*command, *names, "-out", cert, "-keyout", key], check=True, capture_output=True)
+    return cert, key
+
+
+def new_token(name, *options):
+    """The token, and its entry for the configuration."""
+    made = json.loads(subprocess.check_output([BINARY, "token", "new", name, *options, "--json"]))
+    return made["token"], made["entry"]
+
+
 def code(result):
     return (result["error"] or {}).get("code")
 
 
 class Agent(contextlib.AbstractContextManager):
-    def __init__(self, folder, *options, env=None):
+    def __init__(self, folder, *options, env=None, config=None, prefix=()):
         self.folder = Path(folder)
         # Not under `folder`: a socket's path is short.
         self.runtime = tempfile.TemporaryDirectory()
         self.address = f"unix:{self.runtime.name}/agent.sock"
         self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "EVE_IAC_AGENT": self.address, **(env or {})}
+        if config is not None:
+            (self.folder / "agent.yml").write_text(json.dumps(config))
+            options = ("--config", self.folder / "agent.yml", *options)
         with open(self.folder / "agent.log", "w") as log:
-            command = [BINARY, "serve", "--json", "--listen", self.address, *map(str, options)]
+            command = [*prefix, BINARY, "serve", "--json", "--listen", self.address, *map(str, options)]
             self.process = subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, stderr=log)
         self.started = json.loads(self.process.stdout.readline())
         assert self.started["ok"], self.started
@@ -73,12 +92,17 @@ class Agent(contextlib.AbstractContextManager):
         return subprocess.run([BINARY, *map(str, arguments)], **options)
 
     def call(self, *arguments, **options):
-        done = self.plain(*arguments, "--json", **options)
+        done = self.plain("--json", *arguments, **options)
         return {**json.loads(done.stdout), "exit": done.returncode}
 
     def lab(self, **nodes):
         folder = Path(tempfile.mkdtemp(dir=self.folder))
         (folder / "topology.yml").write_text(json.dumps({"nodes": nodes}))
+        return folder
+
+    def server_lab(self, **manifest):
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        (folder / ".eve-iac.yml").write_text(json.dumps(manifest))
         return folder
 
     def node(self, console, **settings):
@@ -134,8 +158,8 @@ class Consoles(contextlib.ExitStack):
 class Devices(contextlib.ExitStack):
     """Starts devices that are Python functions of a socket."""
 
-    def start(self, script, scheme="telnet"):
-        listener = socket.create_server(("127.0.0.1", 0))
+    def start(self, script, scheme="telnet", host="127.0.0.1"):
+        listener = socket.create_server((host, 0))
         self.callback(listener.close)
         self.callback(listener.shutdown, socket.SHUT_RDWR)
 
@@ -149,7 +173,7 @@ class Devices(contextlib.ExitStack):
                     threading.Thread(target=serve, args=(listener.accept()[0],), daemon=True).start()
 
         threading.Thread(target=accept, daemon=True).start()
-        return f"{scheme}://127.0.0.1:{listener.getsockname()[1]}"
+        return f"{scheme}://{host}:{listener.getsockname()[1]}"
 
 
 def router(replies=None, typed=None):

@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import os
 import re
+import struct
 import termios
 import threading
 
@@ -45,6 +46,9 @@ class Terminal(contextlib.AbstractContextManager):
         keys = keys.encode()
         while keys:
             keys = keys[os.write(self.keyboard, keys) :]
+
+    def resize(self, cols, rows):
+        fcntl.ioctl(self.keyboard, termios.TIOCSWINSZ, struct.pack("4H", rows, cols, 0, 0))
 
     def see(self, pattern):
         """Waits for text after what was last seen."""

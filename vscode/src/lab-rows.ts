@@ -1,7 +1,5 @@
 /** What the Labs view says of labs, nodes and sessions. */
 
-import { join } from "node:path";
-
 import { type ConsoleSession, type LabNode, SessionMode } from "eveiac";
 import * as vscode from "vscode";
 
@@ -9,7 +7,7 @@ import type { ConsoleTarget } from "./console-terminal.js";
 import type { LabState } from "./lab-monitor.js";
 import { problemOf } from "./problems.js";
 import { enumWord, plain } from "./text.js";
-import { TOPOLOGY_FILE } from "./workspace-labs.js";
+import { mainFile } from "./workspace-labs.js";
 
 export interface Row extends vscode.TreeItem {
   children?: Row[];
@@ -38,8 +36,7 @@ export function labRow(lab: LabState): Row {
 
 function brokenLabRow(lab: LabState): Row {
   const { message, remedy } = problemOf(lab.error);
-  const topology = vscode.Uri.file(join(lab.directory, TOPOLOGY_FILE));
-  const command = remedy ?? { title: "Open Topology", command: "vscode.open", arguments: [topology] };
+  const command = remedy ?? { title: "Open Topology", command: "vscode.open", arguments: [mainFile(lab.directory)] };
   return { label: message, tooltip: message, iconPath: ERROR_ICON, command };
 }
 

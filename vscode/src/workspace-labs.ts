@@ -1,11 +1,14 @@
 /** The workspace's lab directories. */
 
+import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
-import { dirname, sep } from "node:path";
+import { dirname, join, sep } from "node:path";
 
 import * as vscode from "vscode";
 
-export const TOPOLOGY_FILE = "topology.yml";
+const TOPOLOGY_FILE = "topology.yml";
+const MANIFEST_FILE = ".eve-iac.yml";
+const LAB_FILES = `**/{${TOPOLOGY_FILE},${MANIFEST_FILE}}`;
 /** A checkout or a build makes many folders, which then cost one search. */
 const GATHER_MS = 1000;
 
@@ -18,7 +21,7 @@ export class WorkspaceLabs implements vscode.Disposable {
   #timer: NodeJS.Timeout | undefined;
 
   constructor() {
-    const files = vscode.workspace.createFileSystemWatcher(`**/{${TOPOLOGY_FILE},.eve-iac.yml}`);
+    const files = vscode.workspace.createFileSystemWatcher(LAB_FILES);
     // A folder that is copied, moved or deleted is reported without the files in it.
     const folders = vscode.workspace.createFileSystemWatcher("**", false, true, false);
     this.#resources = vscode.Disposable.from(
@@ -61,8 +64,14 @@ export class WorkspaceLabs implements vscode.Disposable {
   }
 }
 
+/** A lab on a server may have no topology. */
+export function mainFile(directory: string): vscode.Uri {
+  const topology = join(directory, TOPOLOGY_FILE);
+  return vscode.Uri.file(existsSync(topology) ? topology : join(directory, MANIFEST_FILE));
+}
+
 async function scan(): Promise<string[]> {
-  const files = await vscode.workspace.findFiles(`**/${TOPOLOGY_FILE}`, "**/node_modules/**");
+  const files = await vscode.workspace.findFiles(LAB_FILES, "**/node_modules/**");
   const directories = files.filter(({ scheme }) => scheme === "file").map(({ fsPath }) => dirname(fsPath));
   return [...new Set(directories)].sort();
 }

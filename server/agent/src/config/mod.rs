@@ -185,3 +185,17 @@ fn read(path: &Path) -> Result<String, ConfigError> {
     };
     Err(ConfigError::File(path.to_owned(), cause))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn off_loopback_tcp_needs_tls_or_an_opt_out() {
+        let mut config = Config { tokens: vec![Arc::default()], ..Config::default() };
+        let scheme = |config: &Config, address: &str| config.scheme_for(address.parse().unwrap()).ok();
+        assert_eq!([scheme(&config, "[::1]:1"), scheme(&config, "0.0.0.0:1")], [Some("http"), None]);
+        config.allow_plaintext = true;
+        assert_eq!(scheme(&config, "192.0.2.1:1"), Some("http"));
+    }
+}

@@ -58,7 +58,7 @@ impl Console {
     pub fn press_break(&mut self, id: CallId, now: Instant) {
         let Some(place) = self.typist_place(id) else { return };
         if !self.device.can_break() {
-            let reason = "this console has no BREAK; Telnet, SSH and serial consoles do";
+            let reason = "this console has no BREAK; Telnet and serial consoles do";
             return self.events.push((Some(id), Event::KeysDropped(reason.to_owned())));
         }
         self.interrupt_turn(&self.streams[place].0.owner.clone(), now);

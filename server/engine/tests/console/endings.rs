@@ -88,7 +88,7 @@ fn pagers_of_no_dialect_are_answered_and_not_switched() {
 fn an_escape_sequence_that_never_closes_hides_no_prompt() {
     for opening in ["\x1b]0;title", "\x1bPdata", "\x1b[12;", "\x1b_"] {
         at("R1#", |rig| {
-            let outcome = rig.asks("more a", &format!("a{opening}\r\nb\r\nR1#")).is_ok();
+            let outcome = rig.asks("more a", &format!("a{opening}\r\nb\r\nR1#")).succeeded();
             assert!(outcome.executed().output.ends_with("\nb\n"));
         });
     }

@@ -84,7 +84,7 @@ fn a_question_stays_unanswered_until_a_run_answers_it() {
         rig.asks("clear counters", "Clear them? [confirm]").fails(Code::InputRequired);
         assert!(!rig.exec(exec("show a"), "").fails(Code::InputRequired).executed().sent);
         let answer = run(vec![step("confirm", line(""))]);
-        rig.plays("<<30000>>").during(answer, "<<=\r>>\r\nR1#").is_ok().ends_at("R1#", Phase::Privileged);
+        rig.plays("<<30000>>").during(answer, "<<=\r>>\r\nR1#").succeeded().ends_at("R1#", Phase::Privileged);
     });
 }
 

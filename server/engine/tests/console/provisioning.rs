@@ -37,7 +37,7 @@ fn a_banners_lines_wait_for_their_echo() {
             let script = format!(
                 "<<={opener}\r>>{opener}\r\n{says}{body}<<={closer}\r>>{closer}\r\n<<900>>{CONFIG}<<=a\r>>a\r\n{CONFIG}"
             );
-            rig.during(lines(&format!("{opener}\n! why?\n\n% Invalid input\n{closer}\na")), &script).is_ok();
+            rig.during(lines(&format!("{opener}\n! why?\n\n% Invalid input\n{closer}\na")), &script).succeeded();
         });
     }
 }
@@ -64,7 +64,7 @@ fn a_line_that_only_brought_help_is_a_failure() {
 fn a_shells_continuation_takes_the_next_line() {
     at("/ # ", |rig| {
         let script = "<<=if a\r>>if a\r\n> <<=then b; fi\r>>then b; fi\r\nup\r\n/ # ";
-        assert_eq!(rig.during(lines("if a\nthen b; fi"), script).is_ok().ran().steps[0].found.output, "up\n");
+        assert_eq!(rig.during(lines("if a\nthen b; fi"), script).succeeded().ran().steps[0].found.output, "up\n");
     });
 }
 
@@ -84,7 +84,7 @@ fn answers_come_in_any_order_and_no_more_often_than_their_max() {
     };
     each_way(|rig| {
         let script = "autoinstall? <<=yes\r>>yes\r\ndialog? <<=no\r>>no\r\ndialog? <<=no\r>>no\r\nRouter>";
-        assert_eq!(rig.during(first_boot(), script).is_ok().ran().steps[0].answered, 3);
+        assert_eq!(rig.during(first_boot(), script).succeeded().ran().steps[0].answered, 3);
     });
     each_way(|rig| _ = rig.during(first_boot(), "autoinstall? <<=yes\r>>\r\nautoinstall? ").fails(Code::StepTimeout));
     at("dialog? \r\ntimed out\r\nRouter>", |rig| _ = rig.during(first_boot(), "").is_ok());
@@ -94,7 +94,7 @@ fn answers_come_in_any_order_and_no_more_often_than_their_max() {
 fn an_optional_step_that_times_out_is_skipped() {
     at("R1#", |rig| {
         let steps = vec![Step { optional: true, ..step("dialog", line("no")) }, step("R1#", line("a"))];
-        let ran = rig.during(run(steps), "<<9000>><<=a\r>>a\r\nR1#").is_ok().ran();
+        let ran = rig.during(run(steps), "<<9000>><<=a\r>>a\r\nR1#").succeeded().ran();
         assert_eq!(ran.steps.iter().map(|step| step.skipped).collect::<Vec<_>>(), [true, false]);
     });
 }
@@ -105,7 +105,7 @@ fn a_break_is_refused_before_anything_is_sent_where_there_is_none() {
     let mut rig = Rig::new();
     rig.plays("R1#").during(steps(), "").fails(Code::Unsupported);
     rig.console.connected(Wire::BytesAndBreak, rig.now);
-    rig.during(steps(), "<<=a\r>>").is_ok();
+    rig.during(steps(), "<<=a\r>>").succeeded();
     assert!(rig.console.take_break());
 }
 
@@ -113,7 +113,9 @@ fn a_break_is_refused_before_anything_is_sent_where_there_is_none() {
 fn ready_wakes_behind_an_observer_and_tries_again() {
     each_way(|rig| {
         rig.open(Mode::Observe);
-        rig.during(ready(false), "<<4900>><<=\r>><<29000>><<=\r>>\r\nR1#").is_ok().ends_at("R1#", Phase::Privileged);
+        rig.during(ready(false), "<<4900>><<=\r>><<29000>><<=\r>>\r\nR1#")
+            .succeeded()
+            .ends_at("R1#", Phase::Privileged);
     });
 }
 
@@ -121,10 +123,10 @@ fn ready_wakes_behind_an_observer_and_tries_again() {
 fn after_a_reboot_the_old_prompt_does_not_count() {
     at("box# ", |rig| {
         let id = rig.call(ready(true));
-        rig.asks("reboot", "box# ").is_ok();
+        rig.asks("reboot", "box# ").succeeded();
         rig.plays("\r\nThe system is going down NOW!\r\nbox# <<4000>>");
         assert!(!rig.is_answered(id));
-        rig.plays("\r\n[    0.000000] Linux version 6.1\r\nbox# ").reply(id).is_ok();
+        rig.plays("\r\n[    0.000000] Linux version 6.1\r\nbox# ").reply(id).succeeded();
         rig.during(ready(true), "").fails(Code::NoPrompt);
     });
 }
@@ -132,7 +134,7 @@ fn after_a_reboot_the_old_prompt_does_not_count() {
 #[test]
 fn a_reboot_that_is_over_before_the_call_counts() {
     at("box# ", |rig| {
-        rig.asks("reboot", "box# ").is_ok();
-        rig.plays("\r\nBooting the kernel\r\nbox# <<2000>>").during(ready(true), "").is_ok();
+        rig.asks("reboot", "box# ").succeeded();
+        rig.plays("\r\nBooting the kernel\r\nbox# <<2000>>").during(ready(true), "").succeeded();
     });
 }

@@ -52,7 +52,7 @@ fn a_secret_is_hidden_until_the_next_prompt_and_no_longer() {
     at("u@box:~$ ", |rig| {
         let steps = vec![step("", Some(Keys::Secret("cisco".into()))), step(r"found\s+\S+\$ ", None)];
         let outcome = rig.during(run(steps), "<<=cisco\r>>ci<<20>>sco\r\nsh: cisco: not found\r\nu@box:~$ <<500>>");
-        assert_eq!(outcome.is_ok().ran().transcript, "u@box:~$ ********\nsh: ********: not found\nu@box:~$ ");
+        assert_eq!(outcome.succeeded().ran().transcript, "u@box:~$ ********\nsh: ********: not found\nu@box:~$ ");
         assert!(!rig.history().contains("sco"));
         rig.asks("hostname", "cisco\r\nu@box:~$ ").prints("cisco\n");
     });

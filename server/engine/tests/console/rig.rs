@@ -238,7 +238,7 @@ impl Outcome {
     }
 
     #[track_caller]
-    pub fn is_ok(self) -> Self {
+    pub fn succeeded(self) -> Self {
         assert_eq!(self.0.fault, None);
         self
     }

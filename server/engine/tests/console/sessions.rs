@@ -20,7 +20,7 @@ fn exclusive_refuses_other_writers_at_once_but_no_reader() {
         let refused = rig.call(Request::Exec(exec("show a")));
         assert!(rig.is_answered(refused));
         assert!(rig.reply(refused).fails(Code::ConsoleBusy).0.fault.unwrap().message.contains("client 1"));
-        rig.during(Request::Wait(wait("R1#")), "").is_ok();
+        rig.during(Request::Wait(wait("R1#")), "").succeeded();
         rig.session = Some(holder);
         rig.still_works("R1#");
     });

@@ -31,7 +31,7 @@ fn watch(after_seq: u64) -> Request {
 fn replay_joins_the_live_bytes_and_phases_follow() {
     at("old\r\nR1#", |rig| {
         rig.call(watch(2));
-        rig.asks("conf", "R1(config)#").is_ok();
+        rig.asks("conf", "R1(config)#").succeeded();
         let (mut bytes, mut phases) = (Vec::new(), Vec::new());
         for (_, event) in rig.console.take_events() {
             match event {

@@ -70,7 +70,7 @@ fn vrp() {
         // Comware has the same prompt and marker, and another switch.
         pages(rig, "<R1>", "  ---- More ----", &erase, "");
         let script = "Huawei Versatile Routing Platform Software\r\n<R1><<=screen-length 0 temporary\r>>";
-        rig.asks("display version", &format!("{script}screen-length 0 temporary\r\n<R1>")).is_ok();
+        rig.asks("display version", &format!("{script}screen-length 0 temporary\r\n<R1>")).succeeded();
         rig.asks("display cu", "[V200R009C00]<<900>>\r\n#<<900>>\r\nreturn\r\n<R1>")
             .prints("[V200R009C00]\n#\nreturn\n");
         for prompt in ["[~R1]", "[*R1]", "[*R1-GigabitEthernet0/0/0]"] {
@@ -192,7 +192,7 @@ fn frr() {
 fn vpcs() {
     at("\n\rPC1> ", |rig| {
         rig.asks("?", "ping  Ping\r\n\n\rPC1> ").prints("ping  Ping\n\n");
-        assert!(!rig.asks("set pcname web", "\n\rweb> ").is_ok().executed().prompt_guessed);
+        assert!(!rig.asks("set pcname web", "\n\rweb> ").succeeded().executed().prompt_guessed);
         rig.asks("x", "Bad command: \"x\". Use ? for help.\r\n\n\rweb> ")
             .complains("Bad command: \"x\". Use ? for help.");
     });

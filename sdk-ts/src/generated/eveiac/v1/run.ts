@@ -37,7 +37,7 @@ export interface ConsoleRunStep {
    * blank lines and "!" comments are skipped. The first line that the device rejects fails the run with DEVICE_ERROR.
    */
   send_lines: string[];
-  /** A Telnet, SSH or serial BREAK. On other consoles the run is refused as UNSUPPORTED. */
+  /** A Telnet or serial BREAK. On other consoles, SSH included, the run is refused as UNSUPPORTED. */
   send_break: boolean;
   /** Up to 32 questions to answer, in any order, while the step waits for its expect. */
   answers: ConsoleRunAnswer[];

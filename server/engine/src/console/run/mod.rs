@@ -118,7 +118,7 @@ impl Run {
                         return Some(self.reply(None, device));
                     }
                     if !device.can_break() && self.steps.iter().any(|step| matches!(step.send, Some(Keys::Break))) {
-                        let message = "this console has no BREAK; `send_break` needs Telnet, SSH or a serial port";
+                        let message = "this console has no BREAK; `send_break` needs Telnet or a serial port";
                         return Some(Fault::new(Code::Unsupported, message).into());
                     }
                     self.transcript = device.ring.since(self.cursor).into();

@@ -1,0 +1,127 @@
+"""Finding consoles through EVE-NG, against a stand-in."""
+
+import socket
+import threading
+
+import pytest
+from eve import ACCOUNT, LAB, Eve, titled
+from harness import Agent, Node, certificate, code, eventually, free_port
+
+EXISTING_TOPOLOGY = """\
+version: eve-iac/v1
+name: demo
+nodes:
+  n_1: {name: spine, template: ceos, position: {x: 1, "y": 2}}
+  n_7: {name: leaf, template: vpcs}
+links: []
+"""
+
+
+@pytest.fixture
+def eve():
+    with Eve() as server:
+        yield server
+
+
+def lab_on(agent, eve, **changes):
+    return agent.server_lab(eve={"lab": LAB, "url": eve.url, **ACCOUNT, **changes})
+
+
+def test_an_existing_lab_needs_only_the_agents_configuration(eve, devices, tmp_path):
+    eve.put(1, "leaf", devices.start(titled("leaf")))
+    eve.put(2, "spine", devices.start(titled("spine")))
+    with Agent(tmp_path, config={"eve": {"url": eve.url, **ACCOUNT}}) as agent:
+        lab = agent.server_lab(version=1, topology="topology.yml", eve={"lab": LAB})
+        (lab / "topology.yml").write_text(EXISTING_TOPOLOGY)
+        results = agent.call("console", "exec-many", lab, "who", "--all", "--timeout-ms", 60_000)["results"]
+        assert [(each["node"], each["output"]) for each in results] == [("n_1", "spine\n"), ("n_7", "leaf\n")]
+        assert Node(agent, lab, "leaf").output("who") == "leaf\n"
+        assert len(eve.requests) == 2, "one login and one list"
+
+        with Eve() as other:
+            assert (
+                code(agent.call("lab", "nodes", agent.server_lab(eve={"lab": LAB, "url": other.url})))
+                == "auth_required"
+            )
+            assert other.requests == [], "the agent's account goes only to its own URL"
+
+
+def test_the_port_is_looked_up_again_and_a_dead_session_renewed_once(agent, eve, devices):
+    connections = []
+
+    def first(connection):
+        connections.append(connection)
+        titled("R1")(connection)
+
+    eve.put(1, "R1", devices.start(first))
+    node = Node(agent, lab_on(agent, eve), "R1")
+    hub = node.exec("who")["hub_id"]
+    eve.put(1, "R1", "telnet://:0", status=0)
+    eve.session = "ended by another login"
+    connections[0].shutdown(socket.SHUT_RDWR)
+    eventually(lambda: code(agent.call("lab", "nodes", node.lab)["nodes"][0]) == "node_stopped")
+    stopped = node.exec("who")
+    assert (code(stopped), stopped["error"]["recoverable"]) == ("node_stopped", True)
+
+    eve.put(1, "R1", devices.start(titled("R1")))
+    again = node.exec("who")
+    assert (again["output"], again["hub_id"], len(connections), eve.logins) == ("R1\n", hub, 1, 2)
+
+
+def test_another_nodes_console_gets_no_key(agent, eve, devices):
+    typed = bytearray()
+    eve.put(1, "R1", devices.start(titled("firewall", typed)))
+    result = Node(agent, lab_on(agent, eve), "R1").exec("reload", "--wake")
+    assert (code(result), typed) == ("connect_failed", b"")
+    assert "firewall" in result["error"]["message"]
+
+
+def test_a_self_signed_certificate_needs_a_ca_file_or_an_opt_out(agent, devices, tmp_path):
+    own, stranger = certificate(tmp_path, "eve-ng"), certificate(tmp_path)
+    with Eve(own) as eve:
+        eve.put(1, "R1", devices.start(titled("R1")))
+        for trust in ({}, {"ca_file": str(stranger[0])}):
+            assert "ca_file" in agent.call("lab", "nodes", lab_on(agent, eve, **trust))["error"]["message"]
+        assert eve.requests == []
+        for trust in ({"ca_file": str(own[0])}, {"verify_tls": False}):
+            assert Node(agent, lab_on(agent, eve, **trust), "R1").output("who") == "R1\n"
+
+
+def test_a_redirect_is_not_followed(agent, eve):
+    with Eve() as other:
+        eve.instead = lambda handler: handler.page(307, "", {"Location": f"{other.url}/api/auth/login"})
+        assert "redirects" in agent.call("lab", "nodes", lab_on(agent, eve))["error"]["message"]
+        assert other.requests == []
+
+
+@pytest.mark.parametrize(
+    ("fault", "expected", "cause"),
+    [
+        ("password", "auth_required", "rejected the login"),
+        ("lab", "invalid_lab", 'no lab "/other.unl"'),
+        ("empty", "invalid_lab", "no nodes"),
+        ("html", "connect_failed", "502 Bad Gateway with a page that is not JSON"),
+        ("vnc", "unsupported", '"vnc"'),
+        ("twins", "invalid_lab", "several nodes"),
+        ("slow", "connect_failed", "did not answer"),
+        ("down", "connect_failed", "cannot be reached"),
+    ],
+)
+def test_faults_are_named_with_no_secret(agent, eve, fault, expected, cause):
+    over = threading.Event()
+    changes = {
+        "password": {"password": "wrong-Pa55"},
+        "lab": {"lab": "other"},
+        "down": {"url": f"http://127.0.0.1:{free_port()}"},
+    }
+    eve.instead = {
+        "html": lambda handler: handler.page(502, f"<html>{ACCOUNT}</html>"),
+        "slow": lambda _: over.wait(),
+    }.get(fault)
+    for number in range({"empty": 0, "twins": 2}.get(fault, 1)):
+        eve.put(number + 1, "R1", f"vnc://:{free_port()}")
+    result = Node(agent, lab_on(agent, eve, **changes.get(fault, {})), "R1").exec("who")
+    over.set()
+    assert code(result) == expected
+    assert cause in result["error"]["message"]
+    assert "Pa55" not in repr(result) + agent.log()
