@@ -34,7 +34,7 @@ class User:
         return json.loads(subprocess.run(command, env=self.env | env, stdout=subprocess.PIPE).stdout)
 
     def share(self, lab: Path, role: str) -> dict[str, object]:
-        """Serves the lab as `registered`, over TLS. Returns the variables of a client with that role, or a stranger's."""
+        """Serves the lab as `registered`, over TLS. Returns the variables for that role, or for a stranger."""
         made = self.cli("token", "new", "ci", "--role", role.replace("stranger", "operate"), "--lab", "registered")
         tls = {"certificate": str(certificate(self.runtime)), "key": "key.pem"}
         config = {"tls": tls, "tokens": {"ci": made["entry"]}, "labs": {"registered": str(lab)}}

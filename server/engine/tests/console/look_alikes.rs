@@ -87,7 +87,7 @@ fn a_pause_on_a_doubtful_relative_is_not_the_end() {
 
 #[test]
 fn a_quoted_refusal_a_counter_and_a_pager_that_was_asked_for_cause_nothing() {
-    at("R1>", |rig| _ = rig.asks("show logging", "a\r\n% Invalid input detected\r\nb\r\nR1>").is_ok());
+    at("R1>", |rig| _ = rig.asks("show logging", "a\r\n% Invalid input detected\r\nb\r\nR1>").succeeded());
     at("R1#", |rig| _ = rig.asks("show a", "Invalid input packets: 12\r\n  Error: none\r\nR1#").complains(""));
     at("box# ", |rig| _ = rig.asks("more a", "a\r\n--More--<<= >>\r\x1b[Kb\r\nbox# ").prints("a\nb\n"));
 }

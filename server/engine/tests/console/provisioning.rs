@@ -87,7 +87,7 @@ fn answers_come_in_any_order_and_no_more_often_than_their_max() {
         assert_eq!(rig.during(first_boot(), script).succeeded().ran().steps[0].answered, 3);
     });
     each_way(|rig| _ = rig.during(first_boot(), "autoinstall? <<=yes\r>>\r\nautoinstall? ").fails(Code::StepTimeout));
-    at("dialog? \r\ntimed out\r\nRouter>", |rig| _ = rig.during(first_boot(), "").is_ok());
+    at("dialog? \r\ntimed out\r\nRouter>", |rig| _ = rig.during(first_boot(), "").succeeded());
 }
 
 #[test]

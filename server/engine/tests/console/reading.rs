@@ -14,7 +14,7 @@ fn a_match_spans_reads_escapes_and_a_redial() {
     at("R1#", |rig| {
         let id = rig.call(Request::Wait(wait(r"up (\d+) s")));
         rig.plays("\r\nup 4").redial();
-        let (found, rx_to) = found(rig.plays("\x1b[1m2\0 s, and more").reply(id).is_ok());
+        let (found, rx_to) = found(rig.plays("\x1b[1m2\0 s, and more").reply(id).succeeded());
         assert_eq!((&*found.text, &*found.groups[0], rx_to), ("up 42 s", "42", 17));
     });
 }
