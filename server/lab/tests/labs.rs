@@ -83,7 +83,7 @@ fn an_unset_default_spares_the_nodes_that_override_it() {
 #[test]
 fn foreign_keys_pass() {
     let foreign = "links template position type image icon left top config delay ethernet ram cpu version id \
-                   console_type hostname center spacing notes guest login";
+                   console_type hostname center spacing notes guests";
     let entries: String = foreign.split(' ').map(|key| format!("{key}: !other [1], ")).collect();
     let topology = format!("{{{entries} name: x, nodes: {{n: {{{entries} console: 'sim:router', consoles: 2}}}}}}");
     let lab = parse(&topology, &[]).unwrap();
