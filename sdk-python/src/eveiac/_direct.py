@@ -86,9 +86,7 @@ class Direct:
             connection.close()
         if (status := answer.get("grpc-status", "")) != "0":
             raise Failure(_CODES.get(status, StatusCode.UNKNOWN), unquote(answer.get("grpc-message", "")), answer)
-        if len(message) < _MESSAGE.size or _MESSAGE.unpack_from(message) != (0, len(message) - _MESSAGE.size):
-            raise Failure(StatusCode.INTERNAL, "the answer is not one whole message")
-        return memoryview(message)[_MESSAGE.size :], answer
+        return message.whole(), answer
 
     def close(self) -> None:
         idle, self._idle = self._idle, []
@@ -156,7 +154,7 @@ class _Connection:
         has_room = self._window >= _MAX_REQUEST_BYTES and self._received < _LARGEST // 2 and self._stream < _LARGEST - 2
         return has_room and not self._is_retired and self._process == os.getpid()
 
-    def call(self, block: bytes, request: bytes, timeout: float | None) -> tuple[bytearray, Mapping[str, str]]:
+    def call(self, block: bytes, request: bytes, timeout: float | None) -> "tuple[_Message, Mapping[str, str]]":
         self._stream += 2
         body = _MESSAGE.pack(0, len(request)) + request
         self._window -= len(body)
@@ -164,17 +162,13 @@ class _Connection:
             self._socket.settimeout(timeout)
         opening = _frame(_HEADERS, _END_HEADERS, self._stream, block)
         self._socket.sendall(opening + _frame(_DATA, _END_STREAM, self._stream, body))
-        message, fragments, has_ended = bytearray(), b"", False
+        message, fragments, has_ended = _Message(), b"", False
         headers: dict[str, str] = {}
         while not has_ended or fragments:
-            kind, flags, stream, payload = self._next_frame()
+            kind, flags, stream, payload = self._next_frame(message)
             if stream != self._stream:
                 continue
-            if kind == _DATA:
-                message += payload
-                if len(message) > MAX_RESULT_BYTES:
-                    raise Failure(StatusCode.RESOURCE_EXHAUSTED, "the result is too large")
-            elif kind in (_HEADERS, _CONTINUATION):
+            if kind in (_HEADERS, _CONTINUATION):
                 fragments += payload
                 if flags & _END_HEADERS:
                     headers.update(_decoded(fragments))
@@ -184,20 +178,36 @@ class _Connection:
             has_ended |= kind in (_DATA, _HEADERS) and bool(flags & _END_STREAM)
         return message, headers
 
-    def _next_frame(self) -> tuple[int, int, int, bytearray]:
-        """Also does what the frame asks of the connection."""
+    def _next_frame(self, message: "_Message | None" = None) -> tuple[int, int, int, bytearray]:
+        """Also does what the frame asks of the connection. The data of the call in flight goes to `message`."""
         self._fill(_FRAME.size)
         length_and_kind, flags, stream = _FRAME.unpack_from(self._buffer)
         kind, end = length_and_kind & 0xFF, _FRAME.size + (length_and_kind >> 8)
+        self._received += end
+        if message and (kind, stream, flags & _PADDED) == (_DATA, self._stream, 0):
+            self._receive_data(message, end)
+            return kind, flags, stream, bytearray()
         self._fill(end)
         payload = self._buffer[_FRAME.size : end]
         del self._buffer[:end]
-        self._received += end
         if stream == 0:
             self._obey(kind, flags, payload)
         elif kind in (_DATA, _HEADERS) and flags & (_PADDED | _PRIORITY):
             raise ConnectionError("this is not the agent's way of framing")
         return kind, flags, stream, payload
+
+    def _receive_data(self, message: "_Message", frame_end: int) -> None:
+        """Large results go from the socket straight to their place."""
+        self._fill(min(frame_end, _FRAME.size + _MESSAGE.size))
+        arrived = self._buffer[_FRAME.size : frame_end]
+        del self._buffer[:frame_end]
+        message.add(arrived)
+        if missing := frame_end - _FRAME.size - len(arrived):
+            room = message.room(missing)
+            while room:
+                if not (count := self._socket.recv_into(room)):
+                    raise ConnectionResetError("the connection was closed")
+                room = room[count:]
 
     def _obey(self, kind: int, flags: int, payload: bytearray) -> None:
         if kind == _WINDOW_UPDATE:
@@ -215,6 +225,35 @@ class _Connection:
             if not received:
                 raise ConnectionResetError("the connection was closed")
             self._buffer += received
+
+
+class _Message:
+    """A gRPC message that is coming in. Its first five bytes give its length."""
+
+    def __init__(self) -> None:
+        self._bytes, self._filled = bytearray(_MESSAGE.size), 0
+
+    def add(self, data: bytearray) -> None:
+        if (lacking := _MESSAGE.size - self._filled) > 0:
+            self.room(min(lacking, len(data)))[:] = data[:lacking]
+            if self._filled < _MESSAGE.size:
+                return
+            is_compressed, length = _MESSAGE.unpack(self._bytes)
+            if is_compressed or length > MAX_RESULT_BYTES:
+                raise Failure(StatusCode.RESOURCE_EXHAUSTED, "the result is too large, or compressed")
+            self._bytes, data = bytearray(_MESSAGE.size + length), data[lacking:]
+        self.room(len(data))[:] = data
+
+    def room(self, count: int) -> memoryview:
+        self._filled += count
+        if self._filled > len(self._bytes):
+            raise Failure(StatusCode.INTERNAL, "the answer is more than one message")
+        return memoryview(self._bytes)[self._filled - count : self._filled]
+
+    def whole(self) -> memoryview:
+        if self._filled < len(self._bytes):
+            raise Failure(StatusCode.INTERNAL, "the answer is not a whole message")
+        return memoryview(self._bytes)[_MESSAGE.size :]
 
 
 def _frame(kind: int, flags: int, stream: int, payload: bytes) -> bytes:

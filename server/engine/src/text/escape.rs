@@ -43,11 +43,17 @@ pub struct Parser {
 impl Parser {
     /// Calls `emit` with each token and the offset in `bytes` at which it ends.
     pub fn feed(&mut self, bytes: &[u8], emit: &mut impl FnMut(Token, usize)) {
+        // Checking a whole read at once costs far less than checking each of its lines.
+        let valid = str::from_utf8(bytes).ok().filter(|_| self.utf8.is_between_characters());
         let mut at = 0;
         while at < bytes.len() {
             if self.state == State::Ground {
                 let length = printable_prefix(&bytes[at..]);
-                self.utf8.feed(&bytes[at..at + length], |text, end| emit(Token::Text(text), at + end));
+                match valid.and_then(|text| text.get(at..at + length)) {
+                    Some("") => {}
+                    Some(text) => emit(Token::Text(text), at + length),
+                    None => self.utf8.feed(&bytes[at..at + length], |text, end| emit(Token::Text(text), at + end)),
+                }
                 at += length;
                 if at == bytes.len() {
                     return;

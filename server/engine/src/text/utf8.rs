@@ -39,6 +39,10 @@ impl Utf8 {
         }
     }
 
+    pub fn is_between_characters(&self) -> bool {
+        self.partial.is_empty()
+    }
+
     /// Gives up on a character that was left unfinished.
     pub fn finish(&mut self, emit: impl FnOnce(&str)) {
         if !self.partial.is_empty() {
