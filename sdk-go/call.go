@@ -60,12 +60,15 @@ func (m *method[Request, Result, _, WireResult]) unary(
 	}
 	callCtx, cancel := m.callContext(ctx, client, encoded)
 	defer cancel()
-	var headers, trailers metadata.MD
 	reply := new(WireResult)
-	err = connection.Invoke(callCtx, m.path, encoded, reply, grpc.Header(&headers), grpc.Trailer(&trailers))
-	client.noteVersion(headers)
+	if client.isVersionKnown.Load() {
+		err = connection.Invoke(callCtx, m.path, encoded, reply)
+	} else {
+		var headers, trailers metadata.MD
+		err = connection.Invoke(callCtx, m.path, encoded, reply, grpc.Header(&headers), grpc.Trailer(&trailers))
+		client.noteVersion(metadata.Join(headers, trailers))
+	}
 	if err != nil {
-		client.noteVersion(trailers)
 		return nil, client.callError(ctx, err)
 	}
 	client.followRecovery(encoded, reply)

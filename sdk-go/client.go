@@ -30,6 +30,8 @@ type Client struct {
 	connecting      chan struct{}
 	isClosed        atomic.Bool
 	versionReported sync.Once
+	// isVersionKnown spares later calls on a connection the copying of their headers.
+	isVersionKnown atomic.Bool
 	// sessions maps the id of each open session to its *Session.
 	sessions sync.Map
 }
@@ -77,6 +79,7 @@ func (c *Client) connect(ctx context.Context) (*grpc.ClientConn, error) {
 	if connection := c.connection.Load(); connection != nil && connection.GetState() == connectivity.Ready {
 		return connection, nil
 	}
+	c.isVersionKnown.Store(false)
 	if local := c.settings.local; local != nil {
 		if err := local.find(ctx); err != nil {
 			return nil, contextErrorOr(ctx, err)
@@ -137,7 +140,9 @@ func errClosed() error {
 }
 
 func (c *Client) noteVersion(headers metadata.MD) {
-	if versions := headers["x-eve-iac-version"]; len(versions) > 0 && versions[0] != Version {
+	versions := headers["x-eve-iac-version"]
+	c.isVersionKnown.Store(len(versions) > 0)
+	if len(versions) > 0 && versions[0] != Version {
 		c.versionReported.Do(func() {
 			const advice = "restart the agent (`eve-iac agent stop`) when its consoles are free"
 			log.Printf("eve-iac: the agent is version %s and this client is %s; %s", versions[0], Version, advice)
