@@ -926,6 +926,8 @@ type LabNode struct {
 	HubID string `json:"hub_id"`
 	// Why this node cannot be used, if so.
 	Error *Error `json:"error"`
+	// It has a guest and no console, so `all` leaves it out.
+	GuestOnly bool `json:"guest_only"`
 }
 
 func (m LabNode) toWire(check *checker) *wire.LabNode {
@@ -942,6 +944,7 @@ func (m LabNode) toWire(check *checker) *wire.LabNode {
 	if m.Error != nil {
 		w.Error = (m.Error).toWire(check)
 	}
+	w.GuestOnly = m.GuestOnly
 	return w
 }
 
@@ -958,6 +961,7 @@ func labNodeFromWire(w *wire.LabNode) (m LabNode) {
 	if w.Error != nil {
 		m.Error = Ptr(errorFromWire(w.GetError()))
 	}
+	m.GuestOnly = w.GetGuestOnly()
 	return m
 }
 

@@ -58,6 +58,12 @@ func (m *Machine) CopyFrom(ctx context.Context, guestPath, local string) (*Copie
 	if _, err, _ := next(); err != nil {
 		return nil, err
 	}
+	// A link stays a link.
+	if _, err := os.Stat(local); err == nil {
+		if target, err := filepath.EvalSymlinks(local); err == nil {
+			local = target
+		}
+	}
 	partial, err := createBeside(local)
 	if err != nil {
 		return nil, localError("write", local, err)

@@ -1789,7 +1789,9 @@ type LabNode struct {
 	// Its Hub, or empty.
 	HubId string `protobuf:"bytes,9,opt,name=hub_id,json=hubId,proto3" json:"hub_id,omitempty"`
 	// Why this node cannot be used, if so.
-	Error         *Error `protobuf:"bytes,10,opt,name=error,proto3" json:"error,omitempty"`
+	Error *Error `protobuf:"bytes,10,opt,name=error,proto3" json:"error,omitempty"`
+	// It has a guest and no console, so `all` leaves it out.
+	GuestOnly     bool `protobuf:"varint,11,opt,name=guest_only,json=guestOnly,proto3" json:"guest_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1892,6 +1894,13 @@ func (x *LabNode) GetError() *Error {
 		return x.Error
 	}
 	return nil
+}
+
+func (x *LabNode) GetGuestOnly() bool {
+	if x != nil {
+		return x.GuestOnly
+	}
+	return false
 }
 
 // A lab's nodes.
@@ -2166,7 +2175,7 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\x05error\x18\x02 \x01(\v2\x10.eveiac.v1.ErrorR\x05error\x125\n" +
 	"\bsessions\x18\x03 \x03(\v2\x19.eveiac.v1.ConsoleSessionR\bsessions\"4\n" +
 	"\x10ListNodesRequest\x12 \n" +
-	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\"\x9e\x02\n" +
+	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\"\xbd\x02\n" +
 	"\aLabNode\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -2178,7 +2187,9 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\bsessions\x18\b \x01(\rR\bsessions\x12\x15\n" +
 	"\x06hub_id\x18\t \x01(\tR\x05hubId\x12&\n" +
 	"\x05error\x18\n" +
-	" \x01(\v2\x10.eveiac.v1.ErrorR\x05error\"\x90\x01\n" +
+	" \x01(\v2\x10.eveiac.v1.ErrorR\x05error\x12\x1d\n" +
+	"\n" +
+	"guest_only\x18\v \x01(\bR\tguestOnly\"\x90\x01\n" +
 	"\x11ListNodesResponse\x12\x0e\n" +
 	"\x02ok\x18\x01 \x01(\bR\x02ok\x12&\n" +
 	"\x05error\x18\x02 \x01(\v2\x10.eveiac.v1.ErrorR\x05error\x12\x19\n" +

@@ -2,7 +2,7 @@
 
 import { createHash, randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { mkdir, open, rename, rm, stat } from "node:fs/promises";
+import { mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 
 import type { Input } from "./call.js";
@@ -41,7 +41,9 @@ export async function download(parts: AsyncIterable<CopyFromMachineResponse>, lo
   const existing = await stat(local).catch(() => undefined);
   if (existing && !existing.isFile()) throw localError("write", local, IRREGULAR);
   await mkdir(dirname(local), { recursive: true }).catch(unwritable);
-  const partialPath = `${dirname(local)}/.eve-iac-${randomUUID()}`;
+  // A link stays a link.
+  const target = existing ? await realpath(local).catch(unwritable) : local;
+  const partialPath = `${dirname(target)}/.eve-iac-${randomUUID()}`;
   const partial = await open(partialPath, "wx", 0o600).catch(unwritable);
   try {
     const digest = createHash("sha256");
@@ -57,7 +59,7 @@ export async function download(parts: AsyncIterable<CopyFromMachineResponse>, lo
     }
     await partial.chmod(copied.mode & PERMISSION_BITS).catch(unwritable);
     await partial.sync().catch(unwritable);
-    await rename(partialPath, local).catch(unwritable);
+    await rename(partialPath, target).catch(unwritable);
     return copied;
   } finally {
     await Promise.allSettled([partial.close(), rm(partialPath, { force: true })]);

@@ -10,6 +10,7 @@ from harness import router
 
 ACCOUNT = {"username": "automation", "password": "eve-Pa55"}
 LAB = "/IaC/my lab.unl"
+OTHER_LAB = "/copy.unl"
 
 
 def titled(name, typed=None):
@@ -64,7 +65,7 @@ class Handler(BaseHTTPRequestHandler):
         eve.requests.append(self.path)
         if self.headers["Cookie"] != eve.session:
             self.reply(412, "unauthorized", "User is not authenticated or session timed out (90001).")
-        elif self.path != "/api/labs/IaC/my%20lab.unl/nodes":
+        elif self.path not in ("/api/labs/IaC/my%20lab.unl/nodes", f"/api/labs{OTHER_LAB}/nodes"):
             self.reply(404, "fail", "Lab does not exist (60000).")
         else:
             self.reply(200, "success", "Successfully listed nodes (60026).", data=eve.nodes or [])

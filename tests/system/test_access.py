@@ -2,6 +2,8 @@
 
 import json
 import re
+import socket
+import ssl
 from collections.abc import Generator
 from types import SimpleNamespace
 
@@ -9,7 +11,7 @@ import eveiac
 import pytest
 from eve import ACCOUNT, LAB, Eve
 from eveiac.v1 import agent_pb2, console_pb2, machine_pb2
-from harness import GUEST, Agent, Devices, Node, certificate, code, eventually, new_token, router
+from harness import GUEST, PATIENCE, Agent, Devices, Node, certificate, code, eventually, new_token, router
 
 SERVICES = [
     service for file in (agent_pb2, console_pb2, machine_pb2) for service in file.DESCRIPTOR.services_by_name.values()
@@ -139,6 +141,26 @@ def test_an_observer_observes_but_never_wakes(team):
     assert outcome(team, "observer", "AttachConsole", mode=eveiac.SessionMode.OBSERVE) is None
     assert_refused(team, "permission_denied", "observer", "WaitConsole", wake=True)
     assert_refused(team, "permission_denied", "observer", "WatchConsole", session_id="exc_made_up")
+    remote = team.agent.node(team.console.replace("telnet://", "ssh://me@"), ssh={"password": "x", "command": "reload"})
+    assert_refused(team, "permission_denied", "observer", "WatchConsole", remote.lab)
+
+
+def test_a_connection_is_kept_only_once_it_has_shown_a_token(tmp_path):
+    token, entry = new_token("ci", "--role", "operate", "--lab", "campus")
+    (tmp_path / "campus.yml").write_text(json.dumps({"nodes": {"n_1": {"guest": f"command:{GUEST} --stdio"}}}))
+    config = {"tokens": {"ci": entry}, "labs": {"campus": "campus.yml"}}
+    cert, key = certificate(tmp_path)
+    config["tls"] = {"certificate": cert.name, "key": key.name}
+    with Agent(tmp_path, "--listen", "127.0.0.1:0", config=config) as agent:
+        address = agent.started["addresses"][1]
+        with eveiac.Client(address, token=token, ca_file=cert) as client:
+            shell = client.machine(eveiac.registered_lab("campus"), "n_1").terminal()
+            idle = socket.create_connection(("127.0.0.1", int(address.split(":")[-1])), PATIENCE)
+            with ssl._create_unverified_context().wrap_socket(idle) as secure:
+                while secure.recv(4096):
+                    pass
+            shell.send_line("echo $((6 * 7))")
+            assert shell.expect("42", PATIENCE).endswith("42")
 
 
 @pytest.mark.parametrize("rpc", reaching("console"))

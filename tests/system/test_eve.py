@@ -4,7 +4,7 @@ import socket
 import threading
 
 import pytest
-from eve import ACCOUNT, LAB, Eve, titled
+from eve import ACCOUNT, LAB, OTHER_LAB, Eve, titled
 from harness import Agent, Node, certificate, code, eventually, free_port
 
 EXISTING_TOPOLOGY = """\
@@ -76,6 +76,67 @@ def test_another_nodes_console_gets_no_key(agent, eve, devices):
     assert "firewall" in result["error"]["message"]
 
 
+def test_a_title_is_checked_on_a_console_that_is_already_connected(agent, eve, devices):
+    typed = bytearray()
+    console = devices.start(titled("firewall", typed))
+    eve.put(1, "R1", console)
+    assert agent.node(console).output("who") == "firewall\n"
+    assert code(Node(agent, lab_on(agent, eve), "R1").exec("reload")) == "connect_failed"
+    assert b"reload" not in typed
+
+
+def test_an_address_does_not_follow_the_node_that_had_it(agent, eve, devices):
+    connections = []
+
+    def reused(connection):
+        connections.append(connection)
+        titled("R1" if len(connections) == 1 else "successor")(connection)
+
+    old, new = devices.start(reused), devices.start(titled("R1"))
+    eve.put(1, "R1", old)
+    node = Node(agent, lab_on(agent, eve), "R1")
+    hub = node.exec("who")["hub_id"]
+    assert agent.node(old).exec("who")["hub_id"] == hub
+    node.call("open")
+    eve.put(1, "R1", new)
+    connections[0].shutdown(socket.SHUT_RDWR)
+    eventually(lambda: agent.node(new).call("history").get("hub_id") == hub)
+    assert agent.node(old).output("who") == "successor\n"
+
+
+def test_a_port_that_another_lab_holds_is_not_dialled_again(agent, eve, devices):
+    connections = []
+
+    def counted(connection):
+        connections.append(connection)
+        titled("R1")(connection)
+
+    eve.put(1, "R1", devices.start(counted))
+    assert Node(agent, lab_on(agent, eve), "R1").output("who") == "R1\n"
+    result = Node(agent, lab_on(agent, eve, lab=OTHER_LAB), "R1").exec("who")
+    assert (code(result), len(connections)) == ("connect_failed", 1)
+    assert "another lab" in result["error"]["message"]
+
+
+def test_a_namesake_on_another_server_of_the_host_is_another_node(agent, eve, devices):
+    eve.put(1, "R1", devices.start(titled("R1")))
+    assert Node(agent, lab_on(agent, eve), "R1").output("who") == "R1\n"
+    with Eve() as other:
+        other.put(1, "R1", "telnet://:0", status=0)
+        node = Node(agent, lab_on(agent, other), "R1")
+        assert [code(node.exec("who")), code(node.call("history"))] == ["node_stopped"] * 2
+
+
+def test_a_node_that_is_known_to_be_stopped_gets_no_command(agent, eve, devices):
+    eve.put(1, "R1", devices.start(titled("R1")))
+    eve.put(2, "R2", "telnet://:0", status=0)
+    node = Node(agent, lab_on(agent, eve), "R1")
+    assert node.output("who") == "R1\n"
+    eve.put(1, "R1", "telnet://:0", status=0)
+    agent.call("lab", "nodes", node.lab)
+    assert code(node.exec("who")) == "node_stopped"
+
+
 def test_a_self_signed_certificate_needs_a_ca_file_or_an_opt_out(agent, devices, tmp_path):
     own, stranger = certificate(tmp_path, "eve-ng"), certificate(tmp_path)
     with Eve(own) as eve:
@@ -85,6 +146,7 @@ def test_a_self_signed_certificate_needs_a_ca_file_or_an_opt_out(agent, devices,
         assert eve.requests == []
         for trust in ({"ca_file": str(own[0])}, {"verify_tls": False}):
             assert Node(agent, lab_on(agent, eve, **trust), "R1").output("who") == "R1\n"
+        assert eve.logins == 1
 
 
 def test_a_redirect_is_not_followed(agent, eve):

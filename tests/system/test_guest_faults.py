@@ -2,10 +2,11 @@
 
 import hashlib
 import socket
+import threading
 
 import pytest
 from eveiac import Client, CopyToMachineRequest, EveIacError, pack_lab
-from harness import GUEST, code, eventually
+from harness import GUEST, Agent, code, eventually
 
 STDIO = f"command:{GUEST} --stdio"
 NEWER = r"""sh -c 'read -r _ _ _ _ token; printf "\371eve-iac welcome 99 9.9.9 $token\n"; cat >/dev/null'"""
@@ -60,3 +61,52 @@ def test_a_failed_copy_leaves_the_old_file_whole(agent, tmp_path, sha256):
         )
     eventually(lambda: [path.name for path in tmp_path.iterdir()] == ["file"])
     assert (tmp_path / "file").read_text() == "old"
+
+
+def test_redirected_output_is_exact_or_the_status_says_so(agent):
+    lab = agent.lab(n_1={"guest": STDIO})
+    printf = ("--", "printf", r"\377\033[1m\r\000")
+    whole = agent.plain("machine", "exec", lab, "n_1", *printf, text=False)
+    assert (whole.stdout, whole.returncode) == (b"\xff\x1b[1m\r\0", 0)
+    assert agent.plain("machine", "exec", lab, "n_1", "--max-output-bytes", 2, *printf, text=False).returncode == 1
+
+
+def test_a_program_left_in_the_background_may_still_write(agent, tmp_path):
+    script = f"(until [ -e {tmp_path}/go ]; do sleep 0.02; done; seq 100000 && touch {tmp_path}/lived) &"
+    assert agent.call("machine", "exec", agent.lab(n_1={"guest": STDIO}), "n_1", "--", "sh", "-c", script)["ok"]
+    (tmp_path / "go").touch()
+    eventually((tmp_path / "lived").exists)
+
+
+def test_a_copy_follows_a_link_at_either_end(agent, tmp_path):
+    lab, link, target = agent.lab(n_1={"guest": STDIO}), tmp_path / "link", tmp_path / "target"
+    link.symlink_to(target.name)
+    source = lab / "topology.yml"
+    assert "link" in agent.call("machine", "copy-to", lab, "n_1", source, link)["error"]["message"]
+    with Client(agent.address) as client:
+        for copy in (
+            lambda: agent.call("machine", "copy-to", lab, "n_1", source, link),
+            lambda: agent.call("machine", "copy-from", lab, "n_1", source, link),
+            lambda: client.machine(pack_lab(lab), "n_1").copy_from(str(source), link),
+        ):
+            target.write_text("old")
+            copy()
+            assert (link.is_symlink(), target.read_text()) == (True, source.read_text())
+
+
+def test_all_leaves_out_a_node_with_only_a_guest(agent):
+    lab = agent.lab(box={"guest": STDIO}, r1={"console": "sim:router"})
+    box = agent.call("lab", "nodes", lab)["nodes"][0]
+    assert (box["guest_only"], box["error"]) == (True, None)
+    for verb in (("ready", lab), ("exec-many", lab, "show clock")):
+        result = agent.call("console", *verb, "--all", "--timeout-ms", 60_000)
+        assert ([each["node"] for each in result["results"]], result["exit"]) == (["r1"], 0)
+
+
+def test_an_agent_that_stops_does_not_blame_the_guest(tmp_path):
+    with Agent(tmp_path) as agent, Client(agent.address) as client:
+        machine = client.machine(pack_lab(agent.lab(n_1={"guest": STDIO})), "n_1")
+        threading.Thread(target=lambda: eventually((tmp_path / "began").exists) and agent.process.terminate()).start()
+        with pytest.raises(EveIacError) as raised:
+            machine.exec("sh", ["-c", f"touch {tmp_path}/began; sleep 600"])
+    assert str(raised.value.code) == "no_agent"

@@ -45,6 +45,12 @@ def test_a_serial_port_gets_its_line_settings_and_one_reader(agent, port, tmp_pa
     assert agent.node(f"serial:{tmp_path}/by-id").call("history")["hub_id"] == first["hub_id"]
 
 
+def test_changed_line_settings_reach_a_port_that_is_open(agent, port):
+    for baud in (9600, 57_600):
+        assert agent.node(f"serial:{os.ttyname(port)}?baud={baud}").output("show a", "--wake") == "SHOW A\n"
+        assert struct.unpack("40xI", fcntl.ioctl(port, TCGETS2, bytes(44))) == (baud,)
+
+
 def test_a_port_that_is_locked_missing_or_no_terminal(agent, port):
     fcntl.flock(port, fcntl.LOCK_EX)
     for path, cause in [(os.ttyname(port), "close the program"), ("none", "No such"), ("topology.yml", "not a term")]:

@@ -108,6 +108,8 @@ def test_files_are_reached_as_the_login(node, machine):
     ops.copy_from("/tmp/net", "net")
     ops.copy_to("net", "/home/ops/net")
     assert shell(machine, "stat -c %U:%G /home/ops/net; cat /home/ops/net") == "ops:ops\nshared\n"
+    machine.copy_to("net", "/home/ops/net")
+    assert shell(machine, "stat -c %U:%G /home/ops/net") == "ops:ops\n"
     for copy in (lambda: ops.copy_from("/tmp/private", "private"), lambda: ops.copy_to("net", "/etc/net")):
         with pytest.raises(EveIacError, match="Permission denied"):
             copy()

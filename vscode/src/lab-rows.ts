@@ -47,6 +47,7 @@ export function targetOf(lab: LabState, node: LabNode): ConsoleTarget {
 /** Such as `privileged · core1# · 2 sessions`. */
 export function nodeSummary(node: LabNode): string {
   if (node.error) return plain(node.error.message);
+  if (node.guest_only) return "guest only";
   const state = node.connected ? [enumWord(node.phase), node.prompt] : ["not connected"];
   const sessions = node.sessions > 0 && `${node.sessions} ${node.sessions === 1 ? "session" : "sessions"}`;
   return plain([...state, sessions].filter(Boolean).join(" · "));
@@ -61,7 +62,7 @@ function nodeRow(lab: LabState, node: LabNode): Row {
     description: nodeSummary(node),
     tooltip: [`${node.node}: ${node.console}`, nodeSummary(node), node.dialect].filter(Boolean).map(plain).join("\n"),
     iconPath: node.error ? ERROR_ICON : stateIcon,
-    contextValue: "node",
+    contextValue: node.guest_only ? "guest" : "node",
     collapsibleState: sessions.length > 0 ? Collapsed : None,
     children: sessions.map(sessionRow),
     target: targetOf(lab, node),

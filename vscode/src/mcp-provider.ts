@@ -8,6 +8,7 @@ import * as vscode from "vscode";
 import { findBinary } from "./binary.js";
 import type { Connections } from "./connections.js";
 import { problemOf } from "./problems.js";
+import { SECTION } from "./settings.js";
 import type { WorkspaceLabs } from "./workspace-labs.js";
 
 type Definition = vscode.McpStdioServerDefinition;
@@ -18,7 +19,9 @@ export class McpProvider implements vscode.McpServerDefinitionProvider<Definitio
   readonly #labs: WorkspaceLabs;
   readonly #connections: Connections;
   readonly #resources: vscode.Disposable;
+  /** Counted and not hashed, as the connection holds the token. */
   #connectionChanges = 0;
+  #lastConnection = "";
 
   constructor(labs: WorkspaceLabs, connections: Connections) {
     this.#labs = labs;
@@ -26,10 +29,7 @@ export class McpProvider implements vscode.McpServerDefinitionProvider<Definitio
     this.#resources = vscode.Disposable.from(
       this.#changed,
       labs.onDidChange(() => this.#changed.fire()),
-      connections.onDidChange(() => {
-        this.#connectionChanges++;
-        this.#changed.fire();
-      }),
+      connections.onDidChange(() => this.#changed.fire()),
       vscode.lm.registerMcpServerDefinitionProvider("eve-iac.mcp", this),
     );
   }
@@ -38,6 +38,7 @@ export class McpProvider implements vscode.McpServerDefinitionProvider<Definitio
   async provideMcpServerDefinitions(): Promise<Definition[]> {
     const labs = (await this.#labs.directories()).flatMap(packIfReadable);
     if (labs.length === 0) return [];
+    await this.#noteConnection();
     const args = ["mcp", ...labs.map((lab) => lab.directory)];
     return [new vscode.McpStdioServerDefinition("eve-iac", "eve-iac", args, {}, this.#version(labs))];
   }
@@ -60,6 +61,13 @@ export class McpProvider implements vscode.McpServerDefinitionProvider<Definitio
 
   dispose(): void {
     this.#resources.dispose();
+  }
+
+  async #noteConnection(): Promise<void> {
+    const binary = vscode.workspace.getConfiguration(SECTION).get("binary");
+    const connection = JSON.stringify([await this.#connections.current().catch(() => null), binary]);
+    if (connection !== this.#lastConnection) this.#connectionChanges++;
+    this.#lastConnection = connection;
   }
 
   /** The server reads its labs and its connection once. A new version makes VS Code replace it. */

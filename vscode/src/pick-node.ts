@@ -11,7 +11,7 @@ export async function pickNode(monitor: LabMonitor): Promise<ConsoleTarget | und
   monitor.allowStart();
   const labs = await monitor.read();
   const items = labs.flatMap((lab) =>
-    lab.nodes.map((node) => ({
+    lab.nodes.filter((node) => !node.guest_only).map((node) => ({
       label: plain(node.name),
       description: `${plain(lab.name)} · ${nodeSummary(node)}`,
       target: targetOf(lab, node),

@@ -41,8 +41,10 @@ class Download:
         with _explained("write", local):
             if local.exists() and not local.is_file():
                 raise OSError("it is not a regular file")
+            # A link stays a link.
+            self._target = local.resolve() if local.exists() else local
             local.parent.mkdir(parents=True, exist_ok=True)
-            descriptor, self._partial = tempfile.mkstemp(prefix=".eve-iac-", dir=local.parent)
+            descriptor, self._partial = tempfile.mkstemp(prefix=".eve-iac-", dir=self._target.parent)
         self._file = os.fdopen(descriptor, "wb")
 
     def add(self, part: CopyFromMachineResponse) -> None:
@@ -61,7 +63,7 @@ class Download:
             self._file.flush()
             os.fchmod(self._file.fileno(), self._copied.mode & _PERMISSION_BITS)
             os.fsync(self._file.fileno())
-            os.replace(self._partial, self._local)
+            os.replace(self._partial, self._target)
         return self._copied
 
     def __enter__(self) -> "Download":

@@ -34,6 +34,9 @@ def milliseconds(timeout_secs: float) -> int:
 
 
 def in_lab(machine: MachineTarget, local: LocalPath) -> Path:
+    # Path would drop the slash, and a file would get the folder's name.
+    if os.fspath(local).endswith("/"):
+        raise RequestError(ErrorCode.INVALID_ARGUMENT, f"{local} is a folder; give the path of the file itself")
     return Path(machine.lab.directory, local)
 
 

@@ -7,11 +7,14 @@ use eve_iac_api::{self as api, Error, ErrorCode};
 use eve_iac_lab::{Lab, LabError, Origin, Source};
 use prost::Message;
 use prost::bytes::Bytes;
+use tokio::sync::Semaphore;
 
 use crate::config::check_size;
 
 const MAX_CACHED_LABS: usize = 256;
-const MAX_CACHED_BYTES: usize = 16 << 20;
+const MAX_CACHED_BYTES: usize = 256 << 20;
+/// Each may expand to far more than its request.
+const PARSED_AT_ONCE: usize = 4;
 /// Room for the lab's name, directory and `PATH`.
 const ENVELOPE_BYTES: usize = 256 << 10;
 
@@ -26,8 +29,16 @@ pub struct Recipe {
 /// Most recently used first.
 type Cache = VecDeque<(Recipe, Arc<Lab>)>;
 
-#[derive(Default)]
-pub struct Labs(Mutex<Cache>);
+pub struct Labs {
+    cache: Mutex<Cache>,
+    parsers: Arc<Semaphore>,
+}
+
+impl Default for Labs {
+    fn default() -> Self {
+        Self { cache: Mutex::default(), parsers: Arc::new(Semaphore::new(PARSED_AT_ONCE)) }
+    }
+}
 
 impl Labs {
     pub async fn get(&self, recipe: &Recipe, max_bytes: usize) -> Result<Arc<Lab>, Error> {
@@ -39,18 +50,24 @@ impl Labs {
         let bytes =
             (topology.len() + manifest.len() + values).max(recipe.packed.encoded_len().saturating_sub(ENVELOPE_BYTES));
         check_size("the lab", bytes, max_bytes, "lab_bytes")?;
+        let parser = self.parsers.clone().acquire_owned().await;
+        if let Some(lab) = self.cached(recipe) {
+            return Ok(lab);
+        }
         let mut recipe = recipe.clone();
         // These are slices of the connection's buffer, which the cache must not keep alive.
         recipe.packed.topology = Bytes::copy_from_slice(&recipe.packed.topology);
         recipe.packed.manifest = Bytes::copy_from_slice(&recipe.packed.manifest);
-        let parsing = tokio::task::spawn_blocking(move || parse(&recipe).map(|lab| (recipe, Arc::new(lab))));
-        let (recipe, lab) = parsing.await.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))??;
+        let parsing = tokio::task::spawn_blocking(move || parse(&recipe).map(|lab| (recipe, Arc::new(lab), parser)));
+        let (recipe, lab, _parser) =
+            parsing.await.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))??;
         let mut cache = self.cache();
         cache.retain(|(other, _)| *other != recipe);
         cache.push_front((recipe, lab.clone()));
         let mut bytes = 0;
-        let fitting = cache.iter().take(MAX_CACHED_LABS).take_while(|(recipe, _)| {
-            bytes += recipe.packed.encoded_len() + recipe.listed_nodes.iter().map(String::len).sum::<usize>();
+        let fitting = cache.iter().take(MAX_CACHED_LABS).take_while(|(recipe, lab)| {
+            bytes +=
+                lab.weight() + recipe.packed.encoded_len() + recipe.listed_nodes.iter().map(String::len).sum::<usize>();
             bytes <= MAX_CACHED_BYTES
         });
         let fitting = fitting.count();
@@ -67,7 +84,7 @@ impl Labs {
     }
 
     fn cache(&self) -> MutexGuard<'_, Cache> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.cache.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -7,6 +7,7 @@ mod labs;
 mod listeners;
 mod machine;
 mod metrics;
+mod probation;
 mod reach;
 mod server;
 mod state;

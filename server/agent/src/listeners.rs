@@ -1,11 +1,15 @@
 //! Sockets as streams of connections.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream::{self, Stream};
-use tokio::net::{TcpListener, TcpStream, UnixListener, UnixStream};
+use tokio::net::{TcpListener, UnixListener, UnixStream};
+use tokio::sync::Semaphore;
 use tokio::time::sleep;
+
+use crate::probation::{Connection, MAX_ON_PROBATION};
 
 /// Out of descriptors, accepting fails at once until one is freed.
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
@@ -30,12 +34,14 @@ pub fn unix_connections(listeners: Vec<UnixListener>) -> impl Stream<Item = io::
     stream::select_all(listeners.into_iter().map(each))
 }
 
-pub fn tcp_connections(listeners: Vec<TcpListener>) -> impl Stream<Item = io::Result<TcpStream>> {
+pub fn tcp_connections(listeners: Vec<TcpListener>) -> impl Stream<Item = io::Result<Connection>> {
     let each = |listener: TcpListener| {
-        Box::pin(stream::unfold(listener, async |listener| {
+        let places = Arc::new(Semaphore::new(MAX_ON_PROBATION));
+        Box::pin(stream::unfold((listener, places), async |(listener, places)| {
+            let place = places.clone().acquire_owned().await.ok()?;
             let (connection, _) = patiently(|| listener.accept()).await;
             let _ = connection.set_nodelay(true);
-            Some((Ok(connection), listener))
+            Some((Ok(Connection::new(connection, place)), (listener, places)))
         }))
     };
     stream::select_all(listeners.into_iter().map(each))

@@ -17,10 +17,11 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::time::timeout;
 
 use crate::listeners::tcp_connections;
+use crate::probation::Connection;
 use crate::state::Agent;
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -78,7 +79,7 @@ pub async fn serve(listener: TcpListener, agent: Arc<Agent>) {
     connections.for_each_concurrent(SCRAPES_AT_ONCE, |connection| answer(connection, &agent)).await;
 }
 
-async fn answer(connection: TcpStream, agent: &Agent) {
+async fn answer(connection: Connection, agent: &Agent) {
     let service = hyper::service::service_fn(|request| async move {
         let (status, kind, body) = match request.uri().path() {
             "/metrics" => (StatusCode::OK, OPEN_METRICS, report(agent).await),

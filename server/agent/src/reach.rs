@@ -56,6 +56,10 @@ impl Agent {
         since: Instant,
     ) -> Result<Endpoint, Fault> {
         console.local_thing().map_or(Ok(()), |thing| access.may_use_local(origin, thing))?;
+        // Merely connecting runs it.
+        if origin == Origin::Sent && matches!(console, Console::Ssh { login, .. } if login.command.is_some()) {
+            access.may_write()?;
+        }
         let mut endpoint = match console {
             Console::Listed { server, node } => {
                 self.hubs.look_up(console, self.directory(access, origin, server).await?, node, since).await?

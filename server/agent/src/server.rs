@@ -21,6 +21,7 @@ use crate::access::Access;
 use crate::console::Consoles;
 use crate::listeners::{Listeners, tcp_connections, unix_connections};
 use crate::machine::MachineCalls;
+use crate::probation::Probation;
 use crate::state::Agent;
 use crate::status_service::StatusService;
 use crate::tokens::authenticate;
@@ -85,6 +86,7 @@ pub async fn serve(
     let (tokens, refusals) = (agent.config.tokens.clone(), agent.metrics.bad_tokens.clone());
     let as_token = InterceptorLayer::new(move |request: Request<()>| {
         let token = authenticate(&tokens, request.metadata()).inspect_err(|_| _ = refusals.inc())?;
+        Probation::end_for(&request);
         marked(request, Access::Token(token))
     });
     let mut for_tokens = server().http2_keepalive_interval(Some(PING_INTERVAL)).layer(as_token).layer(stamp);

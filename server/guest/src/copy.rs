@@ -15,9 +15,15 @@ pub fn write(file: &File, mut orders: Orders, events: &Events) -> Outcome {
     let (runtime, path) = (Handle::current(), Path::new(&file.path));
     let failed = |error| explain("write", &file.path, &error);
     // Renaming would replace a device, and would find out about a directory only after the whole copy.
-    if file.path.ends_with('/') || path.metadata().is_ok_and(|existing| !existing.is_file()) {
+    let existing = path.metadata().ok();
+    if file.path.ends_with('/') || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return Err(format!("{} is a directory or a device; give the path of the file itself", file.path));
     }
+    if existing.is_none() && path.is_symlink() {
+        return Err(format!("{} is a link that cannot be followed; remove it, or name its target", file.path));
+    }
+    // A link stays a link.
+    let path = &if existing.is_some() { path.canonicalize().map_err(failed)? } else { path.to_owned() };
     let folder = path.parent().unwrap_or(path);
     let mut partial = tempfile::Builder::new().prefix(".eve-iac-").tempfile_in(folder).map_err(failed)?;
     runtime.block_on(events.send(Event::Started(())))?;
@@ -35,6 +41,7 @@ pub fn write(file: &File, mut orders: Orders, events: &Events) -> Outcome {
     if format!("{:x}", digest.finalize()) != expected {
         return Err("the data does not match its checksum, and nothing was written; copy again".to_owned());
     }
+    existing.inspect(|existing| system::copy_owner(existing, partial.as_file()));
     system::set_mode(partial.as_file(), file.mode).and_then(|()| partial.as_file().sync_all()).map_err(failed)?;
     partial.persist(path).map_err(|refusal| failed(refusal.error))?;
     runtime.block_on(events.send(Event::Sha256(expected)))
@@ -65,6 +72,8 @@ fn explain(verb: &str, path: &str, error: &io::Error) -> String {
     let advice = match error.kind() {
         ErrorKind::NotFound if verb == "write" => "make its folder first",
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "free some space; any old file is as it was",
+        ErrorKind::ResourceBusy => "a mounted file cannot be replaced, so copy beside it and overwrite it with cp",
+        ErrorKind::PermissionDenied if verb == "write" => "use a login that may write to its folder",
         ErrorKind::PermissionDenied => "use a login that may",
         _ => "check the path",
     };

@@ -6,7 +6,7 @@ use eve_iac_engine::{CallId, Event, Fault, Reply};
 use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
 
 use crate::feed::Feed;
-use crate::line::Peer;
+use crate::peer::Peer;
 use crate::task::{Message, Typed};
 
 /// The agent stopped during the call.

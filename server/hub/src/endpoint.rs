@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use eve_iac_engine::{Code, Fault, head};
-use eve_iac_lab::{Console, SshLogin};
+use eve_iac_lab::{Console, SerialLine, SshLogin};
 use tokio::time::{Instant, timeout};
 
 use crate::listed::{Listed, NodeKey};
@@ -59,6 +59,14 @@ impl Endpoint {
 
     pub(crate) fn node_key(&self) -> Option<NodeKey> {
         Some(self.listed.as_ref()?.key(self.addresses.first()?.ip()))
+    }
+
+    pub(crate) fn serial_line(&self) -> Option<SerialLine> {
+        if let Console::Serial { line, .. } = self.console { Some(line) } else { None }
+    }
+
+    pub(crate) fn check_title(&self, title: &[u8]) -> Result<(), Fault> {
+        self.listed.as_ref().map_or(Ok(()), |listed| listed.check_title(title))
     }
 
     /// Set if a lab server says that the node is not running.

@@ -5,6 +5,7 @@ mod endpoint;
 mod feed;
 mod line;
 mod listed;
+mod peer;
 mod registry;
 mod table;
 mod task;

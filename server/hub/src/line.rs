@@ -5,15 +5,17 @@ use std::collections::VecDeque;
 use std::io;
 use std::net::SocketAddr;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, PoisonError};
 use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
 use eve_iac_engine::{Console, Fault};
+use eve_iac_lab::SerialLine;
 use tokio::io::ReadBuf;
 use tokio::time::{Instant, sleep_until};
 
 use crate::endpoint::Endpoint;
+use crate::peer::Peer;
+use crate::transport::title::Greeting;
 use crate::transport::{Connection, Transport, connect};
 
 const READ_BYTES: usize = 64 << 10;
@@ -33,25 +35,16 @@ enum State {
     Up(Box<dyn Transport>),
 }
 
-/// The address that a line is connected to, for others to read without asking its task.
-#[derive(Clone, Default)]
-pub struct Peer(Arc<Mutex<Option<SocketAddr>>>);
-
-impl Peer {
-    pub fn get(&self) -> Option<SocketAddr> {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn set(&self, address: Option<SocketAddr>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = address;
-    }
-}
-
 pub struct Line {
     pub peer: Peer,
     has_dialled: bool,
     state: State,
     endpoint: Endpoint,
+    /// The settings that a serial port was opened with.
+    serial_line: Option<SerialLine>,
+    greeting: Greeting,
+    /// Where a lab server's node has just been reached.
+    arrived_at: Option<SocketAddr>,
     unsent: VecDeque<u8>,
     /// A BREAK follows this many of the unsent bytes.
     break_after: Option<usize>,
@@ -65,6 +58,9 @@ impl Line {
             has_dialled: false,
             state: State::Down,
             endpoint,
+            serial_line: None,
+            greeting: Greeting::default(),
+            arrived_at: None,
             unsent: VecDeque::new(),
             break_after: None,
             backoff: Duration::ZERO,
@@ -82,12 +78,25 @@ impl Line {
         }
     }
 
+    /// Closes a serial port whose lab now gives other line settings, so that it is opened with them.
+    pub fn close_if_outdated(&mut self, console: &mut Console) {
+        if matches!(self.state, State::Up(_)) && self.serial_line != self.endpoint.serial_line() {
+            self.close(console);
+            self.backoff = Duration::ZERO;
+        }
+    }
+
+    pub fn take_arrival(&mut self) -> Option<SocketAddr> {
+        self.arrived_at.take()
+    }
+
     /// Dials while the console has a use for it.
     pub fn keep_up(&mut self, console: &Console) {
         match (&self.state, console.wants_connection()) {
             (State::Down, true) => {
                 let (endpoint, delay) = (self.endpoint.clone(), self.backoff);
                 let is_first = !std::mem::replace(&mut self.has_dialled, true);
+                self.serial_line = endpoint.serial_line();
                 self.backoff = (delay * 2).clamp(FIRST_BACKOFF, LONGEST_BACKOFF);
                 self.state = State::Dialling(Box::pin(async move {
                     if !delay.is_zero() {
@@ -96,7 +105,10 @@ impl Line {
                     connect(endpoint, is_first).await
                 }));
             }
-            (State::Dialling(_), false) => self.state = State::Down,
+            (State::Dialling(_), false) => {
+                self.state = State::Down;
+                self.peer.down();
+            }
             _ => {}
         }
     }
@@ -106,26 +118,33 @@ impl Line {
         let State::Dialling(dial) = &mut self.state else {
             return self.write(context).and_then(|()| self.read(console, context)).unwrap_or_else(|error| {
                 tracing::info!(%error, "connection lost");
-                (self.state, self.unsent, self.break_after) = (State::Down, VecDeque::new(), None);
-                self.peer.set(None);
-                console.disconnected(now());
+                self.close(console);
                 Poll::Ready(())
             });
         };
         self.state = match ready!(dial.as_mut().poll(context)) {
             Ok(Connection { transport, wire, peer }) => {
-                self.peer.set(peer);
+                self.peer.connected(peer);
+                self.greeting = if peer.is_some() { Greeting::awaited() } else { Greeting::default() };
+                self.arrived_at = peer.filter(|_| self.endpoint.listed.is_some());
                 tracing::info!(console = ?self.endpoint.console, "connected");
                 console.connected(wire, now());
                 State::Up(transport)
             }
             Err(fault) => {
                 tracing::debug!("{}", fault.message);
+                self.peer.down();
                 console.connect_failed(&fault, now());
                 State::Down
             }
         };
         Poll::Ready(())
+    }
+
+    fn close(&mut self, console: &mut Console) {
+        (self.state, self.unsent, self.break_after) = (State::Down, VecDeque::new(), None);
+        self.peer.down();
+        console.disconnected(now());
     }
 
     /// Reads what is there, if anything. Returns whether that was all.
@@ -174,6 +193,11 @@ impl Line {
             match Pin::new(&mut **transport).poll_read(context, &mut buffer)? {
                 Poll::Ready(()) if buffer.filled().is_empty() => Err(io::ErrorKind::UnexpectedEof.into()),
                 Poll::Ready(()) => {
+                    if let Some(title) = self.greeting.title_after(buffer.filled()) {
+                        self.peer.greeted(&title);
+                        // A lab server's node may have joined while this was being dialled by its address.
+                        self.endpoint.check_title(&title).map_err(|fault| io::Error::other(fault.message))?;
+                    }
                     console.receive(buffer.filled(), now());
                     Ok(Poll::Ready(()))
                 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use eve_iac_engine::{Code, Fault};
 use eve_iac_lab::ServerKind;
-use eve_iac_lab_server::{Directory, Listing, Port};
+use eve_iac_lab_server::{Directory, Listing, Port, Server};
 use tokio::time::Instant;
 
 use crate::transport::{Connection, tcp, title};
@@ -26,6 +26,8 @@ pub struct Listed {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct NodeKey {
     address: IpAddr,
+    /// Its port and path: one host may run several.
+    server: (Option<u16>, String),
     /// Each user of EVE-NG runs a copy of their own.
     user: Option<String>,
     lab_id: String,
@@ -33,6 +35,10 @@ pub struct NodeKey {
 }
 
 impl NodeKey {
+    pub fn is_in_same_lab(&self, other: &Self) -> bool {
+        self.lab_id == other.lab_id
+    }
+
     pub fn is_same_node(&self, other: &Self) -> bool {
         (&self.lab_id, &self.node) == (&other.lab_id, &other.node)
     }
@@ -49,8 +55,23 @@ impl Listed {
     }
 
     pub fn key(&self, address: IpAddr) -> NodeKey {
-        let user = self.directory.server().account.as_ref().map(|account| account.username.clone());
-        NodeKey { address, user, lab_id: self.lab_id.clone(), node: self.node.clone() }
+        let Server { account, url, .. } = self.directory.server();
+        let user = account.as_ref().map(|account| account.username.clone());
+        let server = (url.port_or_known_default(), url.path().to_owned());
+        NodeKey { address, server, user, lab_id: self.lab_id.clone(), node: self.node.clone() }
+    }
+
+    pub fn check_title(&self, title: &[u8]) -> Result<(), Fault> {
+        match self.directory.server().kind {
+            ServerKind::Eve => title::check_name(title, &self.node),
+            ServerKind::Gns3 => Ok(()),
+        }
+    }
+
+    pub fn port_taken(&self) -> Fault {
+        let advice = "stop that node and start this one, or wait until a minute after that one's last use";
+        let message = format!("the port of {:?} is connected as a node of another lab; {advice}", self.node);
+        Fault::new(Code::ConnectFailed, message)
     }
 
     pub fn stopped(&self) -> Fault {

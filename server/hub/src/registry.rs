@@ -88,9 +88,8 @@ impl Hubs {
         let (id, (reply, replied)) = (self.next_call.fetch_add(1, Ordering::Relaxed), oneshot::channel());
         let mut table = self.table();
         let found = table.find(&endpoint);
-        // A stopped node's Hub still has its history, and its waits go on through the restart.
-        if let (None, Some(stopped)) = (&found, endpoint.stopped()) {
-            return Ok(Err(stopped));
+        if let Err(fault) = check_node(&table, found.as_ref(), &endpoint, &call) {
+            return Ok(Err(fault));
         }
         let hub = match found {
             Some(hub) => {
@@ -144,7 +143,7 @@ impl Hubs {
         table.assign(&handle, endpoint);
         let entry = Entry { hubs: self.clone(), id };
         let span = tracing::info_span!(parent: None, "hub", id = %entry.id);
-        tokio::spawn(task.run(move |task| entry.retire(task)).instrument(span));
+        tokio::spawn(task.run(entry).instrument(span));
         handle
     }
 
@@ -217,6 +216,20 @@ impl Hubs {
     }
 }
 
+/// Whether a call for a lab server's node may go on to `found`, or to a new Hub.
+fn check_node(table: &Table, found: Option<&Handle>, endpoint: &Endpoint, call: &Call) -> Result<(), Fault> {
+    let Some(listed) = &endpoint.listed else { return Ok(()) };
+    let types = matches!(call.request, Request::Exec(_) | Request::Run(_));
+    match (found, listed.port) {
+        (None, None) => Err(listed.stopped()),
+        (None, Some(_)) if table.is_taken(endpoint) => Err(listed.port_taken()),
+        (None, Some(_)) => Ok(()),
+        // A stopped node's Hub still has its history, and its waits go on through the restart.
+        (Some(hub), None) if types && hub.peer.get().is_some() => Err(listed.stopped()),
+        (Some(hub), _) => hub.peer.title().map_or(Ok(()), |title| listed.check_title(&title)),
+    }
+}
+
 impl Handle {
     async fn status(&self) -> Option<HubStatus> {
         Some(HubStatus { hub_id: self.id.to_string(), status: self.ask(Message::Status).await? })
@@ -224,13 +237,17 @@ impl Handle {
 }
 
 /// A Hub's place in the table, given up however its task ends.
-struct Entry {
+pub(crate) struct Entry {
     hubs: Arc<Hubs>,
     id: Arc<str>,
 }
 
 impl Entry {
-    fn retire(&self, task: &Task) -> bool {
+    pub fn arrive(&self, address: SocketAddr) {
+        self.hubs.table().arrive(&self.id, address);
+    }
+
+    pub fn retire(&self, task: &Task) -> bool {
         let mut table = self.hubs.table();
         if !task.mailbox.is_empty() {
             return false;

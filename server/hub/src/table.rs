@@ -1,10 +1,12 @@
 //! Which Hub holds which console.
 
 use std::collections::{HashMap, HashSet};
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use crate::call::Handle;
 use crate::endpoint::{Endpoint, Key};
+use crate::listed::NodeKey;
 
 #[derive(Default)]
 pub struct Table {
@@ -23,13 +25,21 @@ impl Table {
     }
 
     pub fn find(&self, endpoint: &Endpoint) -> Option<Handle> {
-        let Some(node) = endpoint.node_key() else { return self.at_address(endpoint).cloned() };
+        let Some(node) = endpoint.node_key() else {
+            // A node's Hub redials wherever the node is by then, which need not be this address.
+            let stays = |hub: &&Handle| {
+                self.nodes_of(hub).next().is_none() || hub.peer.is_first_dial() || hub.peer.get().is_some()
+            };
+            return self.at_address(endpoint).filter(stays).cloned();
+        };
         // One that is still connected to the node's last port is no longer the node's.
         let port = endpoint.listed.as_ref().and_then(|listed| listed.port);
         let is_current = |hub: &&Handle| hub.peer.get().zip(port).is_none_or(|(peer, port)| peer.port() == port);
-        // Ports are reused, and one node's history must not pass for another's.
-        let is_another = |key: &Key| matches!(key, Key::Node(other) if !other.is_same_node(&node));
-        let is_free = |hub: &&Handle| !self.keys_of(&hub.id).iter().any(is_another);
+        // Ports are reused, and one node's history must not pass for another's. A renamed node keeps its connection.
+        let is_free = |hub: &&Handle| {
+            let is_connected = hub.peer.get().is_some();
+            self.nodes_of(hub).all(|other| other.is_same_node(&node) || is_connected && other.is_in_same_lab(&node))
+        };
         let own = self.by_key.get(&Key::Node(node.clone())).filter(is_current);
         own.or_else(|| self.at_address(endpoint).filter(is_free)).cloned()
     }
@@ -37,6 +47,15 @@ impl Table {
     /// Whether a Hub was opened or joined for this very node of a lab server.
     pub fn has_node(&self, endpoint: &Endpoint) -> bool {
         endpoint.node_key().is_some_and(|node| self.by_key.contains_key(&Key::Node(node)))
+    }
+
+    /// Whether some Hub is connected to this address.
+    pub fn is_taken(&self, endpoint: &Endpoint) -> bool {
+        self.at_address(endpoint).is_some_and(|hub| hub.peer.get().is_some())
+    }
+
+    fn nodes_of(&self, hub: &Handle) -> impl Iterator<Item = &NodeKey> {
+        self.keys_of(&hub.id).iter().filter_map(|key| if let Key::Node(node) = key { Some(node) } else { None })
     }
 
     fn at_address(&self, endpoint: &Endpoint) -> Option<&Handle> {
@@ -49,16 +68,35 @@ impl Table {
 
     /// From now on this console is this Hub's, and the address that it had before is not.
     pub fn assign(&mut self, hub: &Handle, endpoint: &Endpoint) {
-        let address = endpoint.keys().into_iter().next();
-        if address.is_some() {
-            self.release(&hub.id, |key| !matches!(key, Key::Node(_)));
+        if let Some(address) = endpoint.keys().into_iter().next() {
+            self.take_address(hub, address);
         }
+        if let Some(node) = endpoint.node_key() {
+            self.release(&hub.id, |key| matches!(key, Key::Node(other) if !other.is_same_node(&node)));
+            self.take(hub, Key::Node(node));
+        }
+    }
+
+    /// A node's Hub has connected, perhaps to another port than before.
+    pub fn arrive(&mut self, id: &str, address: SocketAddr) {
+        if let Some(hub) = self.by_id.get(id).cloned() {
+            self.take_address(&hub, Key::Tcp(address));
+        }
+    }
+
+    /// A Hub that is connected there keeps it.
+    fn take_address(&mut self, hub: &Handle, address: Key) {
+        self.release(&hub.id, |key| !matches!(key, Key::Node(_)));
+        if self.by_key.get(&address).is_none_or(|holder| holder.peer.get().is_none()) {
+            self.take(hub, address);
+        }
+    }
+
+    fn take(&mut self, hub: &Handle, key: Key) {
         let keys = self.keys_of.entry(hub.id.clone()).or_default();
-        for key in address.into_iter().chain(endpoint.node_key().map(Key::Node)) {
-            self.by_key.insert(key.clone(), hub.clone());
-            if !keys.contains(&key) {
-                keys.push(key);
-            }
+        self.by_key.insert(key.clone(), hub.clone());
+        if !keys.contains(&key) {
+            keys.push(key);
         }
     }
 

@@ -14,6 +14,7 @@ use tokio::time::{Instant, sleep};
 use crate::endpoint::Endpoint;
 use crate::feed::Feed;
 use crate::line::{Line, now};
+use crate::registry::Entry;
 
 /// The timer's grain. Nothing is due sooner, so that no state can make the task spin.
 const TICK: Duration = Duration::from_millis(1);
@@ -43,8 +44,8 @@ pub struct Task {
 }
 
 impl Task {
-    /// Runs until it is stopped, or nobody needs the console and `retire` agrees.
-    pub async fn run(mut self, retire: impl Fn(&Self) -> bool) {
+    /// Runs until it is stopped, or nobody needs the console and its `entry` can be given up.
+    pub async fn run(mut self, entry: Entry) {
         let mut timer = pin!(sleep(NOTHING_DUE));
         loop {
             tokio::select! {
@@ -60,8 +61,11 @@ impl Task {
             self.console.advance(drained, now());
             self.line.send(self.console.take_outgoing(), self.console.take_break());
             self.line.keep_up(&self.console);
+            if let Some(address) = self.line.take_arrival() {
+                entry.arrive(address);
+            }
             self.hand_out();
-            if self.console.is_over(now()) && retire(&self) {
+            if self.console.is_over(now()) && entry.retire(&self) {
                 return;
             }
             let soonest = Instant::now() + TICK;
@@ -96,6 +100,9 @@ impl Task {
         match message {
             Message::Call { id, call, endpoint, reply, feed } => {
                 self.line.retarget(endpoint);
+                if self.callers.is_empty() && !call.only_observes() {
+                    self.line.close_if_outdated(&mut self.console);
+                }
                 self.callers.insert(id, reply);
                 self.feeds.extend(feed.map(|feed| (id, feed)));
                 self.console.submit(id, *call, now());

@@ -22,18 +22,12 @@ const MAX_LABS: usize = 1024;
 
 #[derive(Default)]
 pub struct Servers {
-    logins: Mutex<HashMap<Server, Arc<Login>>>,
+    logins: Mutex<HashMap<Server, Arc<Turn<Login>>>>,
     labs: Mutex<HashMap<(Server, String), Arc<Directory>>>,
 }
 
-struct Login {
-    server: Server,
-    state: Turn<LoginState>,
-}
-
 #[derive(Default)]
-struct LoginState {
-    client: Option<reqwest::Client>,
+struct Login {
     eve: eve::Session,
     gns3: gns3::Session,
 }
@@ -42,7 +36,9 @@ type Answer = Result<Arc<Listing>, Fault>;
 
 /// One lab on a server, as one account sees it.
 pub struct Directory {
-    login: Arc<Login>,
+    server: Server,
+    login: Arc<Turn<Login>>,
+    client: Turn<Option<reqwest::Client>>,
     lab: String,
     answered: Turn<Option<(Instant, Answer)>>,
     last_known: Mutex<Option<Arc<Listing>>>,
@@ -51,8 +47,10 @@ pub struct Directory {
 impl Servers {
     pub fn directory(&self, server: Server, lab: &str) -> Arc<Directory> {
         kept(&self.labs, MAX_LABS, (server.clone(), lab.to_owned()), || {
-            let login = kept(&self.logins, MAX_ACCOUNTS, server.clone(), || Login { server, state: Turn::default() });
-            Directory { login, lab: lab.to_owned(), answered: Turn::default(), last_known: Mutex::default() }
+            // However a lab checks the certificate, its account must not log itself out.
+            let login = kept(&self.logins, MAX_ACCOUNTS, Server { trust: None, ..server.clone() }, Turn::default);
+            let (client, answered, last_known) = Default::default();
+            Directory { server, login, client, lab: lab.to_owned(), answered, last_known }
         })
     }
 }
@@ -67,7 +65,7 @@ fn kept<K: Hash + Eq, V>(all: &Mutex<HashMap<K, Arc<V>>>, max: usize, key: K, ne
 
 impl Directory {
     pub fn server(&self) -> &Server {
-        &self.login.server
+        &self.server
     }
 
     /// The last list that came, however old.
@@ -97,15 +95,15 @@ impl Directory {
     }
 
     async fn ask(&self) -> Result<Listing, Fault> {
-        let (server, state) = (self.server(), &mut *self.login.state.lock().await);
-        let client = state.client.take().map_or_else(|| server.client(), Ok)?;
+        let (server, login, mut kept_client) = (self.server(), &mut *self.login.lock().await, self.client.lock().await);
+        let client = kept_client.take().map_or_else(|| server.client(), Ok)?;
         let http = Http { server, client: &client };
         let listing = match server.kind {
-            ServerKind::Eve => state.eve.list(&http, &self.lab).await,
-            ServerKind::Gns3 => state.gns3.list(&http, &self.lab).await,
+            ServerKind::Eve => login.eve.list(&http, &self.lab).await,
+            ServerKind::Gns3 => login.gns3.list(&http, &self.lab).await,
         }?;
         // After a failure it is made anew, which reads a mended CA file.
-        state.client = Some(client);
+        *kept_client = Some(client);
         Ok(listing)
     }
 }

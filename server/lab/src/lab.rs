@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use eve_iac_engine::Settings;
+
 use crate::error::LabError;
 use crate::lookup::{Index, NodeNotFound};
 use crate::manifest::{self, Named, ServerLab};
@@ -48,6 +50,7 @@ pub struct Lab {
     nodes: Vec<Node>,
     index: Index,
     nodes_from: Option<Arc<ServerLab>>,
+    expanded_bytes: usize,
 }
 
 impl Lab {
@@ -70,6 +73,16 @@ impl Lab {
     /// In file order.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
+    }
+
+    /// The keys of the nodes that `all` means: those that have only a guest are left out.
+    pub fn console_keys(&self) -> impl Iterator<Item = String> {
+        self.nodes.iter().filter(|node| !node.is_guest_only).map(|node| node.key.clone())
+    }
+
+    /// Roughly the memory that it takes.
+    pub fn weight(&self) -> usize {
+        self.expanded_bytes + self.nodes.len() * (size_of::<Node>() + size_of::<Settings>())
     }
 
     /// The node with this key, else the one with this name.
@@ -99,7 +112,7 @@ impl Lab {
         let name = node::name(top, variables).ok().flatten().unwrap_or_else(|| source.name.to_owned());
         let mut reader = NodeReader::new(source, variables, server, defaults.unwrap_or_default())?;
         let nodes = entries.iter().map(|entry| reader.read(entry)).collect::<Result<Vec<_>, _>>()?;
-        Ok(Self { name, index: Index::new(&nodes), nodes, nodes_from })
+        Ok(Self { name, index: Index::new(&nodes), nodes, nodes_from, expanded_bytes: variables.expanded_bytes() })
     }
 }
 

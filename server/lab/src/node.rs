@@ -27,6 +27,8 @@ pub struct Node {
     pub target: Result<Target, LabError>,
     /// Boxed, as few nodes have one.
     pub guest: Option<Box<Result<Guest, LabError>>>,
+    /// It has a `guest`, and neither a `console` nor a lab server.
+    pub is_guest_only: bool,
 }
 
 /// All that a request needs to use a node.
@@ -85,6 +87,7 @@ impl<'a> NodeReader<'a> {
             console_text: console::shown(written),
             origin: self.source.origin,
             target,
+            is_guest_only: guest.is_some() && console.is_none() && self.server.is_none(),
             guest,
         })
     }

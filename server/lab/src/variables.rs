@@ -7,7 +7,7 @@ use crate::error::{LabError, quoted};
 use crate::yaml::Entry;
 
 /// Variables and defaults multiply text, so what they produce in one lab is capped.
-const MAX_EXPANDED_BYTES: usize = 256 << 20;
+const MAX_EXPANDED_BYTES: usize = 64 << 20;
 
 pub(crate) struct Variables<'a> {
     values: HashMap<&'a str, &'a str>,
@@ -52,6 +52,10 @@ impl<'a> Variables<'a> {
     pub fn charge(&self, bytes: usize) -> Result<(), LabError> {
         self.expanded_bytes.set(self.expanded_bytes.get().saturating_add(bytes));
         self.check_total()
+    }
+
+    pub fn expanded_bytes(&self) -> usize {
+        self.expanded_bytes.get()
     }
 
     pub fn check_total(&self) -> Result<(), LabError> {

@@ -148,7 +148,7 @@ fn the_largest_lab_is_read_and_a_larger_one_refused() {
 fn variables_cannot_multiply_without_bound() {
     let topology = format!("nodes: {{n: {{console: 'sim:router', dialect: '{}'}}}}", "${BIG}".repeat(1000));
     let error = parse(&topology, &[("BIG", &"x".repeat(1 << 20))]).unwrap_err();
-    assert!(error.to_string().contains("more than 256 MiB"));
+    assert!(error.to_string().contains("more than 64 MiB"));
 }
 
 #[test]

@@ -526,6 +526,8 @@ class LabNode(google.protobuf.message.Message):
     """Its Hub, or empty."""
     error: errors_pb2.Error
     """Why this node cannot be used, if so."""
+    guest_only: builtins.bool
+    """It has a guest and no console, so `all` leaves it out."""
     def __init__(
         self,
         *,
@@ -539,6 +541,7 @@ class LabNode(google.protobuf.message.Message):
         sessions: builtins.int | None = ...,
         hub_id: builtins.str | None = ...,
         error: errors_pb2.Error | None = ...,
+        guest_only: builtins.bool | None = ...,
     ) -> None: ...
 
 class ListNodesResponse(google.protobuf.message.Message):

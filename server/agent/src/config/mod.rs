@@ -154,6 +154,14 @@ fn tls(file: &TlsFile, directory: &Path) -> Result<ServerTlsConfig, String> {
 }
 
 fn server(file: ServerFile, directory: &Path) -> Result<OwnServer, String> {
+    // It would be sent as it stands, and repeated failures may lock the account.
+    if [Some(&file.url), file.username.as_ref(), file.password.as_ref()]
+        .iter()
+        .flatten()
+        .any(|text| text.contains("${"))
+    {
+        return Err("${NAME} is not expanded in this file; write the value, or use `password_file`".to_owned());
+    }
     let url = server_url(&file.url).map_err(|fault| format!("`url` {fault}"))?;
     let account = match (file.username, file.password, file.password_file) {
         (None, None, None) => None,

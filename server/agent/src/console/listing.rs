@@ -31,6 +31,7 @@ impl Caller {
                 console: console.unwrap_or_else(|| node.console_text.clone()),
                 phase: Phase::Unknown.into(),
                 error,
+                guest_only: node.is_guest_only,
                 ..LabNode::default()
             };
             let Some(HubStatus { hub_id, status }) = hub else { return listed };
@@ -70,6 +71,7 @@ impl Caller {
     async fn glance(&self, node: &Node) -> Glance {
         let target = match self.target(node) {
             Ok(target) => target,
+            Err(_) if node.is_guest_only => return Glance::default(),
             Err(error) => return Glance { error: Some(error), ..Glance::default() },
         };
         let is_listed = matches!(target.console, Console::Listed { .. });

@@ -99,7 +99,7 @@ impl Batch {
 fn targets(request: ExecConsoleManyRequest, lab: &Lab) -> Result<Vec<ExecTarget>, Error> {
     let named = |node| ExecTarget { node: Some(node), ..ExecTarget::default() };
     let targets: Vec<_> = match (request.all, request.nodes.is_empty(), request.targets.is_empty()) {
-        (true, true, true) => lab.nodes().iter().map(|node| named(node.key.clone())).collect(),
+        (true, true, true) => lab.console_keys().map(named).collect(),
         (false, false, true) => request.nodes.into_iter().map(named).collect(),
         (false, true, false) => request.targets,
         _ => return Err(checks::invalid("give exactly one of `nodes`, `all` and `targets`")),

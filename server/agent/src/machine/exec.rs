@@ -40,12 +40,12 @@ impl Caller {
         // The guest keeps the time, and this is for a program that even it cannot kill.
         let patience = Duration::from_millis(timeout_ms.into()) + ANSWER_TIME;
         let unkilled = Exited { code: -1, timed_out: true, truncated: false };
-        let (exited, error) =
-            match timeout(patience, collect(&mut call, &mut stdout, &mut stderr)).await.unwrap_or(Ok(unkilled)) {
-                Ok(exited) => (exited, exited.timed_out.then(|| timed_out(timeout_ms))),
-                Err(error) if error.code() == ErrorCode::ConnectionLost => (unkilled, Some(error)),
-                Err(error) => return Err(error),
-            };
+        let (exited, error) = match timeout(patience, collect(&mut call, &mut stdout, &mut stderr)).await {
+            Ok(Ok(exited)) => (exited, exited.timed_out.then(|| timed_out(timeout_ms))),
+            Ok(Err(error)) if error.code() == ErrorCode::ConnectionLost => (unkilled, Some(error)),
+            Ok(Err(error)) => return Err(error),
+            Err(_) => (unkilled, Some(not_killed(timeout_ms))),
+        };
         let starved = stdout.share.was_refused() || stderr.share.was_refused();
         let error = error.or_else(|| starved.then(|| wire::error(Fault::output_budget_spent())));
         Ok(MachineExecResult {
@@ -105,5 +105,11 @@ fn check_words(program: &String, args: &[String]) -> Result<(), Error> {
 fn timed_out(timeout_ms: u32) -> Error {
     let message =
         format!("the program still ran after {timeout_ms} ms, so its process group was killed; give it longer");
+    Error::new(ErrorCode::CommandTimeout, message)
+}
+
+fn not_killed(timeout_ms: u32) -> Error {
+    let advice = "it may still run, so check whether the guest is frozen";
+    let message = format!("the guest did not confirm that it killed the program after {timeout_ms} ms; {advice}");
     Error::new(ErrorCode::CommandTimeout, message)
 }

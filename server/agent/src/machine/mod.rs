@@ -23,6 +23,7 @@ use tonic::{Request, Response, Status, Streaming};
 
 use crate::access::Access;
 use crate::config::Limits;
+use crate::console::wire;
 use crate::state::Agent;
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -48,6 +49,12 @@ impl MachineCalls {
         Ok(caller)
     }
 
+    /// A stop also ends every link and terminal, which must not be blamed on the guest.
+    async fn unless_stopped<T>(&self, call: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+        let outcome = call.await;
+        if self.0.stop.is_cancelled() { Err(wire::stopped()) } else { outcome }
+    }
+
     fn observer<T>(&self, request: &Request<T>) -> Caller {
         Caller::new(self.0.clone(), Access::of(request), request.metadata())
     }
@@ -57,13 +64,13 @@ impl MachineCalls {
 impl MachineService for MachineCalls {
     async fn exec_machine(&self, request: Request<ExecMachineRequest>) -> Reply<MachineExecResult> {
         let (caller, measure) = (self.operator(&request)?, self.0.metrics.begin("machine_exec"));
-        let outcome = caller.exec(request.into_inner()).await;
+        let outcome = self.unless_stopped(caller.exec(request.into_inner())).await;
         measure.end(outcome.as_ref().map_or_else(Some, |result| result.error.as_ref()).map(Error::code));
         Ok(outcome?.into())
     }
 
     async fn copy_to_machine(&self, request: Request<Streaming<CopyToMachineRequest>>) -> Reply<CopiedFile> {
-        Ok(self.operator(&request)?.copy_to(request.into_inner()).await?.into())
+        Ok(self.unless_stopped(self.operator(&request)?.copy_to(request.into_inner())).await?.into())
     }
 
     type CopyFromMachineStream = BoxStream<'static, Result<CopyFromMachineResponse, Status>>;
@@ -89,14 +96,14 @@ impl MachineService for MachineCalls {
         &self,
         request: Request<SendMachineTerminalRequest>,
     ) -> Reply<SendMachineTerminalResponse> {
-        Ok(self.operator(&request)?.send_keys(request.into_inner()).await?.into())
+        Ok(self.unless_stopped(self.operator(&request)?.send_keys(request.into_inner())).await?.into())
     }
 
     async fn expect_machine_terminal(
         &self,
         request: Request<ExpectMachineTerminalRequest>,
     ) -> Reply<ExpectMachineTerminalResponse> {
-        Ok(self.operator(&request)?.expect(request.into_inner()).await?.into())
+        Ok(self.unless_stopped(self.operator(&request)?.expect(request.into_inner())).await?.into())
     }
 
     async fn read_machine_terminal(

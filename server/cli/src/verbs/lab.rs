@@ -44,6 +44,7 @@ fn table(nodes: &[LabNode]) -> String {
     for node in nodes {
         let state = match &node.error {
             Some(error) => error.code().name(),
+            None if node.guest_only => "guest only".to_owned(),
             None if node.connected => phase_name(node.phase()),
             None => "disconnected".to_owned(),
         };

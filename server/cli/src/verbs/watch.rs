@@ -113,7 +113,7 @@ impl Watch {
             Some(node) => vec![node.clone()],
             None => {
                 let listing = client.list_nodes(ListNodesRequest { lab: request.lab.clone() }).await?;
-                listing.nodes.into_iter().map(|node| node.node).collect()
+                listing.nodes.into_iter().filter(|node| !node.guest_only).map(|node| node.node).collect()
             }
         };
         fs::create_dir_all(directory).map_err(|error| unwritable(directory, &error))?;

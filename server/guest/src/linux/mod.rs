@@ -9,7 +9,7 @@ mod stats;
 
 use std::fs::{File, Metadata, Permissions};
 use std::io;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
@@ -35,6 +35,11 @@ pub fn set_mode(file: &File, mode: u32) -> io::Result<()> {
         Err(error) if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::Unsupported) => Ok(()),
         outcome => outcome,
     }
+}
+
+/// As far as we may: only root can give a file away.
+pub fn copy_owner(from: &Metadata, to: &File) {
+    let _ = fchown(to, Some(from.uid()), Some(from.gid())).or_else(|_| fchown(to, None, Some(from.gid())));
 }
 
 /// Some regular files, such as /proc/kmsg, would block for ever.

@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind};
 use std::os::fd::OwnedFd;
+use std::path::Path;
 use std::process::Stdio;
 
 use bytes::Bytes;
@@ -66,10 +67,12 @@ impl OutputPipe {
         tokio::select! {
             biased;
             () = ended => {
-                let pipe = self.0.take()?;
+                let mut pipe = self.0.take()?;
                 bytes.resize(ioctl_fionread(&pipe).ok()? as usize, 0);
-                let count = read(&pipe, &mut bytes[..]).ok()?;
+                let count = read(&pipe, &mut bytes[..]).unwrap_or(0);
                 bytes.truncate(count);
+                // With no reader, the daemon's next write would kill it.
+                tokio::spawn(async move { tokio::io::copy(&mut pipe, &mut tokio::io::sink()).await });
             }
             _ = pipe.read_buf(&mut bytes) => {}
         }
@@ -80,7 +83,9 @@ impl OutputPipe {
 fn explain(program: &str, error: &io::Error) -> String {
     let advice = match error.kind() {
         ErrorKind::NotFound if program.contains(' ') => "no shell runs, so give each argument apart, or use sh -c",
+        ErrorKind::NotFound if program.starts_with('/') && Path::new(program).exists() => "install its interpreter",
         ErrorKind::NotFound => "install it, or give its whole path",
+        ErrorKind::ArgumentListTooLong => "Linux takes 128 KiB in one argument, so copy the text in as a file",
         _ => "check that it is a program, and that this login may run it",
     };
     // Its first word only: the rest would be arguments, which may be secrets.

@@ -32,6 +32,28 @@ enum Title<'a> {
     MayCome,
 }
 
+/// Watches a connection's first bytes go by.
+#[derive(Default)]
+pub struct Greeting(Option<Vec<u8>>);
+
+impl Greeting {
+    pub fn awaited() -> Self {
+        Self(Some(Vec::new()))
+    }
+
+    /// The title, if these bytes complete one.
+    pub fn title_after(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {
+        let mut greeting = self.0.take()?;
+        greeting.extend(bytes.iter().take(MAX_GREETING_BYTES - greeting.len()));
+        match title(&greeting) {
+            Title::Is(name) => return Some(name.to_vec()),
+            Title::MayCome if greeting.len() < MAX_GREETING_BYTES => self.0 = Some(greeting),
+            _ => {}
+        }
+        None
+    }
+}
+
 pub async fn check(mut stream: TcpStream, node: &str) -> Result<Greeted, Fault> {
     let mut greeting = Vec::with_capacity(MAX_GREETING_BYTES);
     let reading = async {
@@ -41,14 +63,19 @@ pub async fn check(mut stream: TcpStream, node: &str) -> Result<Greeted, Fault> 
         {}
     };
     let _ = timeout(PATIENCE, reading).await;
-    match title(&greeting) {
-        Title::Is(name) if ![node.as_bytes(), NO_NAME, b""].contains(&name) => {
-            let name = String::from_utf8_lossy(name);
-            let advice = "stop that node, which may be in another lab or have been renamed, and start this one";
-            Err(Fault::new(Code::ConnectFailed, format!("the port of {node:?} is the console of {name:?}; {advice}")))
-        }
-        _ => Ok(Greeted { greeting: Cursor::new(greeting), stream }),
+    if let Title::Is(name) = title(&greeting) {
+        check_name(name, node)?;
     }
+    Ok(Greeted { greeting: Cursor::new(greeting), stream })
+}
+
+pub fn check_name(title: &[u8], node: &str) -> Result<(), Fault> {
+    if [node.as_bytes(), NO_NAME, b""].contains(&title) {
+        return Ok(());
+    }
+    let name = String::from_utf8_lossy(title);
+    let advice = "stop that node, which may be in another lab or have been renamed, and start this one";
+    Err(Fault::new(Code::ConnectFailed, format!("the port of {node:?} is the console of {name:?}; {advice}")))
 }
 
 /// Only a title that comes straight after the Telnet options is the server's, and not the device's.

@@ -423,7 +423,11 @@ export interface LabNode {
   /** Its Hub, or empty. */
   hub_id: string;
   /** Why this node cannot be used, if so. */
-  error: Error | undefined;
+  error:
+    | Error
+    | undefined;
+  /** It has a guest and no console, so `all` leaves it out. */
+  guest_only: boolean;
 }
 
 /** A lab's nodes. */
@@ -2774,6 +2778,7 @@ function createBaseLabNode(): LabNode {
     sessions: 0,
     hub_id: "",
     error: undefined,
+    guest_only: false,
   };
 }
 
@@ -2808,6 +2813,9 @@ export const LabNode: MessageFns<LabNode> = {
     }
     if (message.error !== undefined) {
       Error.encode(message.error, writer.uint32(82).fork()).join();
+    }
+    if (message.guest_only !== false) {
+      writer.uint32(88).bool(message.guest_only);
     }
     return writer;
   },
@@ -2905,6 +2913,14 @@ export const LabNode: MessageFns<LabNode> = {
             message.error = Error.decode(reader, reader.uint32());
             continue;
           }
+          case 11: {
+            if (tag !== 88) {
+              break;
+            }
+
+            message.guest_only = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -2932,6 +2948,7 @@ export const LabNode: MessageFns<LabNode> = {
     message.sessions = object.sessions ?? 0;
     message.hub_id = object.hub_id ?? "";
     message.error = (object.error !== undefined && object.error !== null) ? Error.fromPartial(object.error) : undefined;
+    message.guest_only = object.guest_only ?? false;
     return message;
   },
 };

@@ -41,7 +41,7 @@ impl Caller {
             return Err(invalid("give one of `session_ids` for each of `nodes`, or none"));
         }
         let nodes = match (request.all, request.nodes.is_empty()) {
-            (true, true) => lab.nodes().iter().map(|node| node.key.clone()).collect(),
+            (true, true) => lab.console_keys().collect(),
             (false, false) => request.nodes,
             _ => return Err(invalid("give exactly one of `nodes` and `all`")),
         };

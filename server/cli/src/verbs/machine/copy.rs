@@ -113,6 +113,8 @@ async fn receive(
     bar: &ProgressBar,
 ) -> Result<CopiedFile, Error> {
     let unwritable = |error| local_error("write", local, &error);
+    // A link stays a link.
+    let local = &fs::metadata(local).and_then(|_| local.canonicalize()).unwrap_or_else(|_| local.to_owned());
     let folder = local.parent().unwrap_or(local);
     fs::metadata(local).map_or(Ok(()), |existing| regular(existing).map(drop)).map_err(unwritable)?;
     fs::create_dir_all(folder).map_err(unwritable)?;

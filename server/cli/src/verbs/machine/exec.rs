@@ -1,6 +1,6 @@
 //! `machine exec`.
 
-use std::io::{Write, stderr};
+use std::io::{IsTerminal, Write, stderr, stdout};
 
 use clap::Args;
 use eve_iac_api::ExecMachineRequest;
@@ -15,7 +15,7 @@ Examples:
   eve-iac machine exec ./lab n_4 -- uname -a
   eve-iac machine exec ./lab n_4 --as-login ops -- sh -c 'ls ~ | wc -l'
 
-No shell runs. Put -- before a program whose arguments start with a dash.";
+No shell runs, and the program gets no input. Put -- before a program whose arguments start with a dash.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -29,7 +29,7 @@ pub struct Exec {
     /// Kill its process group after this long [default: 120000, at most 86400000]
     #[arg(long, value_name = "N")]
     timeout_ms: Option<u32>,
-    /// Print the exact bytes, with control sequences
+    /// Print the exact bytes on a terminal and on stderr too, as a redirected stdout gets them
     #[arg(long)]
     raw: bool,
     /// The most to keep of stdout, and of stderr [default: 4 MiB, at most 16 MiB]
@@ -41,20 +41,30 @@ impl Exec {
     pub async fn run(self, output: &Output) -> Outcome {
         let Self { machine, program, args, timeout_ms, raw, max_output_bytes } = self;
         let (machine, client) = machine.connect().await?;
-        let request = ExecMachineRequest { machine: Some(machine), program, args, timeout_ms, max_output_bytes, raw };
+        let exact = raw || !(output.is_json() || stdout().is_terminal());
+        let request =
+            ExecMachineRequest { machine: Some(machine), program, args, timeout_ms, max_output_bytes, raw: exact };
         let result = client.exec_machine(request).await?;
         let exit = output.response(&result, result.error.as_ref(), || {
+            if exact {
+                output.bytes(&result.raw_stdout)
+            } else {
+                output.text(&result.stdout)
+            }
             if raw {
-                output.bytes(&result.raw_stdout);
                 let _ = stderr().write_all(&result.raw_stderr);
             } else {
-                output.text(&result.stdout);
                 output.usage(&result.stderr);
             }
             if result.truncated {
                 output.note("the output was cut short; raise --max-output-bytes, or write it to a file and copy that");
             }
         })?;
-        Ok(if result.ok { Exit::of_program(result.exit_code) } else { exit })
+        Ok(match Exit::of_program(result.exit_code) {
+            _ if !result.ok => exit,
+            // Without JSON, nothing else tells a script that it has only a part.
+            Exit::Ok if result.truncated && !output.is_json() => Exit::Failed,
+            exit => exit,
+        })
     }
 }

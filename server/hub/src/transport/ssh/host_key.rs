@@ -5,9 +5,9 @@ use std::path::Path;
 use eve_iac_lab::SshLogin;
 use russh::Preferred;
 use russh::client::Handler;
-use russh::keys::known_hosts::known_host_keys_path;
 use russh::keys::{Algorithm, HashAlg, PublicKey, PublicKeyOrCertificate, parse_public_key_base64};
 
+use super::known_hosts::{Line, lines_for};
 use super::{Failure, expanded};
 
 const USUAL_FILES: [&str; 2] = ["~/.ssh/known_hosts", "/etc/ssh/ssh_known_hosts"];
@@ -34,13 +34,15 @@ impl HostKeys {
     }
 
     fn read(&mut self, host: &str, port: u16, file: &Path) -> Result<(), Failure> {
-        let known = known_host_keys_path(host, port, file)
-            .map_err(|_| Failure::Refused(format!("this host's line in {file:?} cannot be read; mend or remove it")))?;
-        self.known.extend(known.into_iter().map(|(_, key)| key));
-        // The library passes over these lines.
-        let text = std::fs::read_to_string(file).unwrap_or_default();
-        let revoked = text.lines().filter_map(|line| line.trim().strip_prefix("@revoked")?.split_whitespace().nth(2));
-        self.revoked.extend(revoked.filter_map(|key| parse_public_key_base64(key).ok()));
+        let bytes = std::fs::read(file).unwrap_or_default();
+        let unreadable =
+            |_| Failure::Refused(format!("this host's line in {file:?} cannot be read; mend or remove it"));
+        for line in lines_for(&String::from_utf8_lossy(&bytes), host, port) {
+            match line {
+                Line::Known(key) => self.known.push(parse_public_key_base64(key).map_err(unreadable)?),
+                Line::Revoked(key) => self.revoked.extend(parse_public_key_base64(key).ok()),
+            }
+        }
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! A terminal over SSH: the user's shell, or one remote command.
 
 mod host_key;
+mod known_hosts;
 mod login;
 
 use std::io;
