@@ -97,7 +97,9 @@ def test_an_address_does_not_follow_the_node_that_had_it(agent, eve, devices):
     node = Node(agent, lab_on(agent, eve), "R1")
     hub = node.exec("who")["hub_id"]
     assert agent.node(old).exec("who")["hub_id"] == hub
-    node.call("open")
+    watcher = node.start("watch", "--json")
+    devices.callback(watcher.terminate)
+    watcher.stdout.readline()
     eve.put(1, "R1", new)
     connections[0].shutdown(socket.SHUT_RDWR)
     eventually(lambda: agent.node(new).call("history").get("hub_id") == hub)

@@ -137,8 +137,8 @@ terminal.expect("never", 600)"""
 
 
 def test_the_command_line(agent, node):
-    done = agent.plain("machine", "exec", node.lab, "n_1", "--", "sh", "-c", r"printf 'a\033[2Jb'; echo c >&2; exit 42")
-    assert (done.returncode, "\x1b" in done.stdout, done.stdout[0], done.stderr) == (42, False, "a", "c\n")
+    done = agent.plain("machine", "exec", node.lab, "n_1", "--", "sh", "-c", r"printf 'a\033[2Jb' >&2; echo c; exit 42")
+    assert (done.returncode, "\x1b" in done.stderr, done.stderr[0], done.stdout) == (42, False, "a", "c\n")
     assert agent.call("machine", "copy-to", node.lab, "n_1", "topology.yml", "/tmp/t")["ok"]
     assert agent.call("machine", "copy-from", node.lab, "n_1", "/tmp/t", "out/t")["ok"]
     assert (node.lab / "out/t").read_text() == (node.lab / "topology.yml").read_text()
