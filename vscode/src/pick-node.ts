@@ -11,11 +11,13 @@ export async function pickNode(monitor: LabMonitor): Promise<ConsoleTarget | und
   monitor.allowStart();
   const labs = await monitor.read();
   const items = labs.flatMap((lab) =>
-    lab.nodes.filter((node) => !node.guest_only).map((node) => ({
-      label: plain(node.name),
-      description: `${plain(lab.name)} · ${nodeSummary(node)}`,
-      target: targetOf(lab, node),
-    })),
+    lab.nodes
+      .filter((node) => !node.guest_only)
+      .map((node) => ({
+        label: plain(node.name),
+        description: `${plain(lab.name)} · ${nodeSummary(node)}`,
+        target: targetOf(lab, node),
+      })),
   );
   if (items.length === 0) {
     const broken = labs.find((lab) => lab.error);
