@@ -37,7 +37,7 @@ pub fn unix_connections(listeners: Vec<UnixListener>) -> impl Stream<Item = io::
 pub fn tcp_connections(listeners: Vec<TcpListener>) -> impl Stream<Item = io::Result<Connection>> {
     let each = |listener: TcpListener| {
         let places = Arc::new(Semaphore::new(MAX_ON_PROBATION));
-        Box::pin(stream::unfold((listener, places), async |(listener, places)| {
+        Box::pin(stream::unfold((listener, places), |(listener, places)| async move {
             let place = places.clone().acquire_owned().await.ok()?;
             let (connection, _) = patiently(|| listener.accept()).await;
             let _ = connection.set_nodelay(true);

@@ -1,6 +1,7 @@
 //! Prometheus metrics. They are counts alone: no lab, node, address or command is in them.
 
 use std::convert::Infallible;
+use std::future::ready;
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -75,7 +76,7 @@ impl Drop for Measure<'_> {
 }
 
 pub async fn serve(listener: TcpListener, agent: Arc<Agent>) {
-    let connections = pin!(tcp_connections(vec![listener]).filter_map(async |connection| connection.ok()));
+    let connections = pin!(tcp_connections(vec![listener]).filter_map(|connection| ready(connection.ok())));
     connections.for_each_concurrent(SCRAPES_AT_ONCE, |connection| answer(connection, &agent)).await;
 }
 

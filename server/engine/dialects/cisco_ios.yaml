@@ -19,6 +19,10 @@ patterns:
     - '% ?Type "[^"]+" for a list of subcommands'
     - 'Command (authorization failed|rejected:)'
     - '%Error '
+    - '(Bad mask|Not a valid host address|BGP is already running|Inconsistent address and mask)\b'
+    - '% ?(\S+ (overlaps with|is assigned to)|Inconsistent|Specify|Cannot|Can''t|Must|Not allowed|Illegal|Duplicate)\b'
+    - '% ?(No matching route|IP addresses may not|Create the peer-group|Please (define|configure)|Configuring IP routing on)\b'
+    - '% ?(VRF|Policy.map|policy.map|class.map) \S+ (not configured|does not exist)'
   refusal: ['% Invalid input detected', '% Unknown command or computer name', '% Bad IP address or host name']
   press_return: ['^\S+ (con|tty|aux)\d+ is now available']
   reboot: ['%SYS-5-RELOAD:', '^System Bootstrap, Version']
@@ -28,7 +32,16 @@ samples:
   privileged: ['R1#', 'R1-stby#', 'R1(tcl)#']
   config: ['R1(config)#', 'R1(config-if)#', 'R1(ca-trustpoint)#', 'R1(ipsec-profile)#']
   pager: [' --More-- ']
-  error: ['% Incomplete command.', 'Command authorization failed.']
+  error:
+    - '% Incomplete command.'
+    - 'Command authorization failed.'
+    - 'Bad mask /24 for address 10.0.0.0'
+    - '% 10.0.0.0 overlaps with Ethernet0/0'
+    - '%Inconsistent address and mask'
+    - '% Specify remote-as or peer-group commands first'
+    - 'BGP is already running; AS is 1'
+    - '%No matching route to delete'
+    - '% VRF red not configured'
   refusal: ['% Invalid input detected at ''^'' marker.']
   press_return: ['R1 con0 is now available']
   reboot: ['*Mar  1 00:10:00.000: %SYS-5-RELOAD: Reload requested by console.']

@@ -1,7 +1,7 @@
 //! One log line for each write: who, node, session and what. It holds no secret, and no attached person's keys.
 
 use eve_iac_api::ErrorCode;
-use eve_iac_engine::{Body, Call, Keys, Mode, Reply, Request, Step, WatchRequest, head};
+use eve_iac_engine::{Body, Call, Keys, Mode, Reply, Request, Step, StepResult, WatchRequest, head};
 use eve_iac_lab::Node;
 use secrecy::{ExposeSecret, SecretString};
 
@@ -21,13 +21,21 @@ pub struct Audit {
     node: String,
     session: String,
     what: String,
+    /// What a run's steps send, by their place. A line is shown only once it is known where it went.
+    steps: Vec<(usize, Sent)>,
     outcome: Option<Option<ErrorCode>>,
+}
+
+enum Sent {
+    Line(String),
+    Shown(String),
 }
 
 impl Audit {
     /// `None` for a call that does not write.
     pub fn of(call: &Call, node: &Node, access: &Access) -> Option<Self> {
         let mut secrets: Vec<_> = call.settings.password.iter().chain(&call.settings.enable_password).collect();
+        let mut steps = Vec::new();
         let what = match &call.request {
             _ if !tracing::enabled!(tracing::Level::INFO) => return None,
             Request::Exec(exec) if exec.interrupt => format!("interrupt, exec {}", masked(&exec.command, &secrets)),
@@ -37,21 +45,28 @@ impl Audit {
                     run.steps.iter().flat_map(|step| step.send.iter().chain(step.answers.iter().map(|a| &a.send)));
                 secrets
                     .extend(all.filter_map(|keys| if let Keys::Secret(secret) = keys { Some(secret) } else { None }));
-                let sent = run.steps.iter().filter_map(|step| described(step, &secrets));
-                format!("run {}", sent.take(MAX_TEXT_BYTES / 16).collect::<Vec<_>>().join("; "))
+                let sent = run.steps.iter().enumerate().filter_map(|(at, step)| Some((at, described(step, &secrets)?)));
+                steps.extend(sent.take(MAX_TEXT_BYTES / 16));
+                "run ".to_owned()
             }
             Request::Watch(WatchRequest { attach: Some(Mode::Interact | Mode::Exclusive), .. }) => "attach".to_owned(),
             _ => return None,
         };
         let who = access.label(&call.owner);
         let (node, what) = (node.key.clone(), head(&what, MAX_TEXT_BYTES).to_owned());
-        Some(Self { who, node, session: call.session.clone().unwrap_or_default(), what, outcome: None })
+        Some(Self { who, node, session: call.session.clone().unwrap_or_default(), what, steps, outcome: None })
     }
 
     pub fn conclude(&mut self, reply: &Reply) {
         // A run that was not cued has sent nothing.
         if matches!(&reply.body, Body::Run(ran) if ran.steps.is_empty()) && reply.fault.is_none() {
             self.what.clear();
+        }
+        let results = if let Body::Run(ran) = &reply.body { &ran.steps[..] } else { &[] };
+        for (place, sent) in &mut self.steps {
+            if let (Sent::Line(text), Some(StepResult { in_the_clear: true, .. })) = (&mut *sent, results.get(*place)) {
+                *sent = Sent::Shown(std::mem::take(text));
+            }
         }
         reply.session.iter().for_each(|session| self.session.clone_from(&session.id));
         self.outcome = Some(reply.fault.clone().map(|fault| wire::error(fault).code()));
@@ -64,23 +79,26 @@ impl Drop for Audit {
             return;
         }
         let outcome = self.outcome.map_or("abandoned".to_owned(), |code| code.map_or("ok".to_owned(), ErrorCode::name));
-        let (who, node, session, what) = (&self.who, &self.node, head(&self.session, SESSION_BYTES), &self.what);
+        let steps = self.steps.iter().map(|(_, sent)| if let Sent::Shown(text) = sent { text } else { MASK });
+        let what = self.what.clone() + &steps.collect::<Vec<_>>().join("; ");
+        let (who, node, session, what) =
+            (&self.who, &self.node, head(&self.session, SESSION_BYTES), head(&what, MAX_TEXT_BYTES));
         tracing::info!(target: "eve_iac::write", ?who, ?node, ?session, ?what, %outcome);
     }
 }
 
-fn described(step: &Step, secrets: &[&SecretString]) -> Option<String> {
+fn described(step: &Step, secrets: &[&SecretString]) -> Option<Sent> {
     let answers_password = step
         .expect
         .as_ref()
         .is_some_and(|pattern| ["assw", "ecret"].iter().any(|part| pattern.as_str().to_lowercase().contains(part)));
-    Some(match step.send.as_ref()? {
-        Keys::Line(text) if !answers_password => masked(text, secrets),
+    Some(Sent::Shown(match step.send.as_ref()? {
+        Keys::Line(text) if !answers_password => return Some(Sent::Line(masked(text, secrets))),
         Keys::Line(_) | Keys::Secret(_) => MASK.to_owned(),
         Keys::Raw(keys) => format!("({} bytes of keys)", keys.len()),
         Keys::Lines(lines) => format!("({} lines)", lines.len()),
         Keys::Break => "(BREAK)".to_owned(),
-    })
+    }))
 }
 
 fn masked(text: &str, secrets: &[&SecretString]) -> String {

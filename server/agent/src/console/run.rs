@@ -42,7 +42,7 @@ impl Caller {
 }
 
 fn step_result(result: StepResult) -> ConsoleRunStepResult {
-    let StepResult { ok, found, sent, skipped, answered, device_error, failed_line } = result;
+    let StepResult { ok, found, sent, skipped, answered, device_error, failed_line, .. } = result;
     let (r#match, groups, output) = (found.text, found.groups, found.output);
     ConsoleRunStepResult { ok, r#match, groups, output, sent, skipped, answered, device_error, failed_line }
 }

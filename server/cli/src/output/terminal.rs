@@ -8,7 +8,8 @@ use tokio::sync::mpsc;
 
 const READ_BYTES: usize = 16 << 10;
 /// Undoes what a device may have left set: colours, character set, scroll region, keypad, mouse, paste and cursor modes.
-const RESET: &[u8] = b"\x1b[m\x1b(B\x0f\x1b7\x1b[r\x1b8\x1b>\x1b[4l\x1b[?1;1000;1002;1003;1006;1047;2004l\x1b[?7;25h";
+const RESET: &[u8] =
+    b"\x1b[m\x1b(B\x0f\x1b7\x1b[r\x1b8\x1b>\x1b[4;20l\x1b[?1;5;9;1000;1002;1003;1005;1006;1015;1047;2004l\x1b[?7;25h";
 
 /// Raw mode, until this is dropped.
 pub struct RawTerminal(Termios);

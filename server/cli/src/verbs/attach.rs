@@ -36,8 +36,8 @@ const GOODBYE: Duration = Duration::from_secs(2);
 pub struct Attach {
     #[command(flatten)]
     target: Target,
-    /// What you may do, and what is left to others
-    #[arg(long, value_enum, default_value = "interact")]
+    /// What you may do, and what is left to others; a session keeps the mode that it was opened with
+    #[arg(long, value_enum, default_value = "interact", conflicts_with = "session")]
     mode: Mode,
     /// How much history to show first, up to 65536
     #[arg(long, value_name = "N", default_value_t = 4096)]

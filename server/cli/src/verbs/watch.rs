@@ -89,7 +89,13 @@ impl Watch {
             match event.kind() {
                 _ if output.is_json() => output.json(&json::of(&event)?),
                 ConsoleEventKind::Data => output.bytes(&self.shown(event, &mut filter)),
-                ConsoleEventKind::Opened => output.note_recovery(event.recovered, &event.session_id),
+                ConsoleEventKind::Opened => {
+                    output.note_recovery(event.recovered, &event.session_id);
+                    if self.after_seq.is_some_and(|seq| seq > event.seq) {
+                        output
+                            .note("--after-seq is past this console's last byte, so it may be an earlier Hub's number");
+                    }
+                }
                 ConsoleEventKind::Connected if !std::mem::take(&mut away) => {}
                 kind => {
                     away |= kind == ConsoleEventKind::Disconnected;

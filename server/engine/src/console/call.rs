@@ -175,6 +175,8 @@ pub struct Ran {
 
 #[derive(Default)]
 pub struct StepResult {
+    /// Its keys went to a prompt or a question, and not to what may have asked for a password.
+    pub in_the_clear: bool,
     pub ok: bool,
     pub found: Found,
     pub sent: bool,

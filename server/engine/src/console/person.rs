@@ -33,7 +33,8 @@ impl Console {
     pub fn press(&mut self, id: CallId, mut keys: &[u8], now: Instant) {
         let Some(place) = self.typist_place(id).filter(|_| !keys.is_empty()) else { return };
         let abort = keys.iter().rposition(|key| ABORT_KEYS.contains(key));
-        if let Some(at) = abort.filter(|_| self.turn_holder(id, now).is_some() || self.device.is_aborting()) {
+        let waits = self.turn_holder(id, now).is_some() || self.streams[place].1.held.behind.is_some();
+        if let Some(at) = abort.filter(|_| waits || self.device.is_aborting()) {
             self.streams[place].1.held.keys.extend(&keys[..at]);
             self.drop_keys(place, "an abort key followed them");
             self.interrupt_turn(&self.streams[place].0.owner.clone(), now);
@@ -107,10 +108,15 @@ impl Console {
 
     fn deliver(&mut self, place: usize, now: Instant) {
         let (tracker, received) = (&mut self.device.tracker, self.device.ring.end());
-        let asks =
-            matches!(tracker.glance().sight, Sight::Question | Sight::Password | Sight::NewPassword | Sight::Login);
-        if asks && self.streams[place].1.held.behind.is_some_and(|seq| seq < received) {
-            return self.drop_keys(place, "they would have answered a question that came after them");
+        if let Some(seq) = self.streams[place].1.held.behind {
+            // A command that outlasts its turn may yet ask something.
+            if tracker.is_running() && !matches!(tracker.seen().sight, Sight::Pager(..) | Sight::MaybeQuestion) {
+                return;
+            }
+            let is_harmless = matches!(tracker.glance().sight, Sight::Prompt(_) | Sight::HalfTyped | Sight::Nothing);
+            if seq < received && !is_harmless {
+                return self.drop_keys(place, "they would have gone to a question, pager or boot that came after them");
+            }
         }
         tracker.stop_collecting();
         let (ticket, stream) = &mut self.streams[place];

@@ -55,8 +55,8 @@ impl Console {
         }
         let ring = &self.device.ring;
         let tail = request.max_bytes.map(|bytes| ring.end().saturating_sub(bytes as u64).max(ring.start()));
-        let seq = request.after_seq.max(tail).unwrap_or(ring.end()).min(ring.end());
-        let start = seq.max(ring.start());
+        let seq = request.after_seq.or(tail).unwrap_or(ring.end()).min(ring.end());
+        let start = seq.max(tail.unwrap_or(ring.start()));
         let events = [
             Some(Event::Opened { seq, session: ticket.session.clone(), showing: self.announced.clone() }),
             self.device.is_connected().then_some(Event::Connected),

@@ -34,6 +34,7 @@ const VERB_WITHIN_WORDS: usize = 4;
 const RENAMING: &[&str] = &["hostname", "sysname", "switchname", "host-name", "pcname", "identity", "prompt", "name"];
 const MOVING: &[&str] = &["cd", "pushd", "popd", "su", "sudo", "exit", "logout", "source", ".", "deactivate", "bash"];
 const LEAVING: &[&str] = &["exit", "logout", "quit", "logoff", "reload", "reboot", "reset", "restart", "/quit"];
+const RESTARTING: &[&str] = &["reload", "reboot", "reset", "restart", "boot", "shutdown"];
 const ESCALATING: &[&str] = &["en", "ena", "enab", "enabl", "enable", "enable-admin", "su", "super"];
 const REMOTE: &[&str] = &["ssh", "scp", "sftp", "ftp", "telnet", "rsync", "passwd", "login", "connect", "rsh"];
 
@@ -103,6 +104,11 @@ impl Command {
 
     pub fn may_log_out(&self) -> bool {
         self.starts_with(LEAVING)
+    }
+
+    /// An empty one is the answer to a question, such as whether to reload.
+    pub fn only_restarts(&self) -> bool {
+        self.0.is_empty() || self.has(RESTARTING) && !self.0.contains([';', '&', '|'])
     }
 
     /// Whether a login that follows is for something other than this console.

@@ -19,12 +19,16 @@ impl Tracker {
         let (mut rebooted_at, mut foreign) = (None, None);
         for (offset, line) in lines.into_iter().rev() {
             let end = offset + line.len() as u64;
-            self.restarted = self.restarted || dialects.is(Kind::Restarted, line);
             if dialects.is(Kind::Reboot, line) {
                 (rebooted_at, foreign) = (Some(end), None);
                 self.recognition.forget();
             }
-            if self.running.as_ref().is_none_or(|running| running.rebooting) || rebooted_at.is_some() {
+            let in_output = self.running.as_ref().filter(|running| !running.rebooting && rebooted_at.is_none());
+            // Any other command may merely print such words, and go down later.
+            if in_output.is_none_or(|running| running.command.only_restarts()) {
+                self.restarted = self.restarted || dialects.is(Kind::Restarted, line);
+            }
+            if in_output.is_none() {
                 self.recognition.note_banner(line);
                 self.booting |= self.prompts.last().is_none() && dialects.is(Kind::Boot, line);
             }

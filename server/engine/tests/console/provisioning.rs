@@ -138,3 +138,41 @@ fn a_reboot_that_is_over_before_the_call_counts() {
         rig.plays("\r\nBooting the kernel\r\nbox# <<2000>>").during(ready(true), "").succeeded();
     });
 }
+
+#[test]
+fn a_banner_that_is_slowly_rejected_gets_no_body() {
+    for answer in ["<<5500>>Command authorization failed.\r\n", "% Invalid input detected\r\n<<8000>>"] {
+        at(CONFIG, |rig| {
+            let script = format!("<<=banner motd #\r>>banner motd #\r\n{answer}{CONFIG}");
+            rig.during(lines("banner motd #\nno ip routing\n#"), &script).fails(Code::DeviceError);
+        });
+    }
+}
+
+#[test]
+fn an_old_question_is_not_answered_into_a_new_one() {
+    let steps = || run(vec![Step { answers: vec![answer("dialog", "yes", 1)], ..step("Router>", None) }]);
+    at("dialog? [yes/no]: no\r\n\r\nErase all files? [confirm]", |rig| {
+        rig.during(steps(), "<<5000>>\r\ndialog<<=yes\r>>\r\nRouter>").succeeded();
+    });
+    at("dialog? [yes/no]: \r\nsome noise\r\n", |rig| _ = rig.during(steps(), "<<=yes\r>>\r\nRouter>").succeeded());
+}
+
+#[test]
+fn a_boots_words_in_a_commands_output_are_no_reboot() {
+    at("box# ", |rig| {
+        rig.asks("modprobe a; reboot", "Loading module a\r\nbox# ").succeeded();
+        rig.during(ready(true), "").fails(Code::NoPrompt);
+        rig.asks("reset", "U-Boot 2023.01\r\nbox# ").succeeded();
+        rig.during(ready(true), "").succeeded();
+    });
+}
+
+#[test]
+fn only_keys_that_went_to_a_prompt_are_in_the_clear() {
+    at("box# ", |rig| {
+        let steps = vec![step("", line("su")), step("word: ", None), step("", line("hush"))];
+        let ran = rig.during(run(steps), "<<=su\r>>su\r\nPassword: <<=hush\r>>\r\nbox# ").succeeded().ran();
+        assert_eq!(ran.steps.iter().map(|step| step.in_the_clear).collect::<Vec<_>>(), [true, false, false]);
+    });
+}

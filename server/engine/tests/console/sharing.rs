@@ -54,6 +54,13 @@ fn a_replay_from_before_the_ring_starts_with_a_gap() {
     rig.shows(&[b'x'; RING_BYTES + 10]);
     rig.call(watch(4));
     assert_eq!(notices(&mut rig), ["gap 4..10"]);
+    rig.call(Request::Watch(WatchRequest {
+        after_seq: Some(20),
+        max_bytes: Some(RING_BYTES - 30),
+        attach: None,
+        patient: false,
+    }));
+    assert_eq!(notices(&mut rig), ["gap 20..40"]);
 }
 
 #[test]
@@ -120,6 +127,40 @@ fn held_keys_never_answer_a_question_that_came_after_them() {
         rig.reply(id).fails(Code::InputRequired);
         assert_eq!(notices(rig), ["held for client 2", "dropped"]);
         rig.press(person, "n").plays("<<=n>>");
+    });
+}
+
+#[test]
+fn held_keys_wait_for_a_command_that_outlasts_its_turn() {
+    for (ending, notice) in [("Proceed? [confirm]", "dropped"), ("R1#<<=\r>>", "delivered")] {
+        at("R1#", |rig| {
+            let person = rig.attach(Mode::Interact);
+            let id = rig.call(Request::Exec(ExecRequest { timeout: ms(2000), ..exec("reload") }));
+            rig.plays("<<=reload\r>>reload\r\nChecking\r\n").press(person, "\r").reply(id).fails(Code::CommandTimeout);
+            rig.plays(&format!("<<5000>>{ending}<<4000>>"));
+            assert_eq!(notices(rig), ["held for client 2", notice]);
+        });
+    }
+}
+
+#[test]
+fn held_keys_never_go_to_a_pager_that_a_run_has_left() {
+    at("R1#", |rig| {
+        let person = rig.attach(Mode::Interact);
+        let id = rig.call(run(vec![step("", line("show a")), step("More", None)]));
+        rig.plays("<<=show a\r>>show a\r\n").press(person, "undebug all\r").plays("a\r\n --More-- <<4000>>");
+        rig.reply(id).succeeded();
+        assert_eq!(notices(rig), ["held for client 2", "dropped"]);
+    });
+}
+
+#[test]
+fn an_abort_key_passes_keys_that_wait_for_such_a_command() {
+    at("R1#", |rig| {
+        let person = rig.attach(Mode::Interact);
+        let id = rig.call(Request::Exec(ExecRequest { timeout: ms(2000), ..exec("cat") }));
+        rig.plays("<<=cat\r>>cat\r\n").press(person, "a").reply(id).fails(Code::CommandTimeout);
+        rig.press(person, "\x03").plays("<<=\x03>>");
     });
 }
 

@@ -5,6 +5,7 @@ use std::time::Instant;
 use crate::console::reader::Reader;
 use crate::console::{Answer, Step};
 use crate::device::Device;
+use crate::tracker::Sight;
 use crate::{Found, Pattern};
 
 pub struct Expecting {
@@ -20,9 +21,17 @@ pub enum Met {
 
 impl Expecting {
     pub fn new(own: &Pattern, answers: &[Answer], from: u64, device: &Device, now: Instant) -> Self {
-        let reader = |pattern| Reader::new(pattern, false, from, device, now);
+        let showing = device.tracker.glance();
+        let waits_at = showing.seq.filter(|_| !matches!(showing.sight, Sight::Nothing | Sight::Booting));
+        // The answer to an old question would go to whatever the device waits at now.
+        let question = |pattern| {
+            let reader = Reader::new(pattern, false, from, device, now);
+            let is_old = |line: &u64| reader.found(device, true, now).is_some_and(|found| found.end <= *line);
+            waits_at.filter(is_old).map_or(reader, |line| Reader::new(pattern, false, line, device, now))
+        };
         let left = answers.iter().enumerate().filter(|(_, answer)| answer.max > 0);
-        Self { own: reader(own), questions: left.map(|(place, answer)| (place, reader(&answer.expect))).collect() }
+        let questions = left.map(|(place, answer)| (place, question(&answer.expect))).collect();
+        Self { own: Reader::new(own, false, from, device, now), questions }
     }
 
     pub fn push(&mut self, bytes: &[u8], now: Instant) {

@@ -6,13 +6,16 @@ use std::time::{Duration, Instant};
 use crate::console::exec::Exec;
 use crate::console::{Body, ExecRequest, Reply};
 use crate::device::Device;
+use crate::dialect::Kind;
 use crate::text::head;
 use crate::tracker::Sight;
 use crate::{Code, Fault, Settings};
 
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
-/// A line that may open a banner has done so if no prompt follows it in this time.
+/// A line that may open a banner has done so if the device answers it, and no prompt follows in this time.
 const BANNER_WAIT: Duration = Duration::from_millis(700);
+/// A device that says nothing may be waiting for its AAA server, which it usually gives 5 s.
+const SILENT_BANNER_WAIT: Duration = Duration::from_secs(7);
 const BANNER_KINDS: &[&str] = &["motd", "login", "exec", "incoming", "slip-ppp", "prompt-timeout", "config-save"];
 
 /// What ends a banner.
@@ -79,7 +82,7 @@ impl Lines {
             let reply = exec.advance(device, now);
             self.sent |= exec.sent;
             match (reply, *awaits) {
-                (Some(_), Awaits::Echo) => {}
+                (Some(reply), Awaits::Echo) if !is_rejection(&reply) => {}
                 (Some(reply), _) => {
                     let brought_help = exec.brought_help;
                     if let Err(fault) = self.conclude(reply, brought_help, device) {
@@ -171,17 +174,29 @@ fn banner_due(exec: &Exec, device: &Device) -> Option<Instant> {
     let tracker = &device.tracker;
     let undecided = matches!(tracker.glance().sight, Sight::Prompt(_));
     let echoed = exec.sent && device.is_ready() && tracker.is_past_echo() && !undecided;
-    let says_so = || tracker.output_so_far().is_some_and(|(output, _)| output.text.contains("Enter TEXT message"));
-    echoed.then(|| {
-        device.silent_since + if says_so() && tracker.line().is_empty() { Duration::ZERO } else { BANNER_WAIT }
-    })
+    let said = echoed.then(|| tracker.output_so_far().map(|(output, _)| output.text).unwrap_or_default())?;
+    let is = |kind, line: &str| tracker.recognition.dialects.is(kind, line);
+    let wait = match () {
+        () if said.lines().any(|line| is(Kind::Error, line) || is(Kind::Refusal, line)) => return None,
+        () if said.contains("Enter TEXT message") && tracker.line().is_empty() => Duration::ZERO,
+        () if said.lines().all(|line| line.trim().is_empty() || is(Kind::Log, line)) => SILENT_BANNER_WAIT,
+        () => BANNER_WAIT,
+    };
+    Some(device.silent_since + wait)
+}
+
+fn is_rejection(reply: &Reply) -> bool {
+    matches!(&reply.body, Body::Exec(executed) if !executed.device_error.is_empty())
 }
 
 /// What would end the banner that this line seems to open.
 fn opened_banner(line: &str) -> Option<Closer> {
     let mut words = line.split_whitespace().peekable();
+    let abbreviates = |word: &str, whole: &str| word.len() >= 3 && whole.starts_with(word);
     match words.next()? {
-        "banner" => _ = words.next_if(|word| BANNER_KINDS.contains(word)),
+        verb if abbreviates(verb, "banner") => {
+            words.next_if(|word| BANNER_KINDS.iter().any(|kind| abbreviates(word, kind)));
+        }
         "header" => _ = (words.next(), words.next_if_eq(&"information")),
         _ => return None,
     }
@@ -201,6 +216,8 @@ mod tests {
             ("banner motd ^C", Some(Closer::Character('^'))),
             (" banner login #Keep out", Some(Closer::Character('#'))),
             ("header shell information %", Some(Closer::Character('%'))),
+            ("ban mot #", Some(Closer::Character('#'))),
+            ("bandwidth 100", None),
             ("banner motd", Some(Closer::Eof)),
             ("banner motd #Keep out#", None),
             ("no banner motd", None),

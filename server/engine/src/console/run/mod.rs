@@ -217,11 +217,15 @@ impl Run {
             self.stage = Stage::Lines(Box::new(Lines::new(std::mem::take(lines), *timeout, self.settings.clone())));
             return;
         }
+        let in_the_clear = matches!(device.tracker.glance().sight, Sight::Prompt(_) | Sight::Question);
         type_keys(keys, &self.settings, device, now);
         if expect.is_none() {
             self.cursor = device.ring.end();
         }
-        self.results.last_mut().into_iter().for_each(|result| result.sent = true);
+        self.results
+            .last_mut()
+            .into_iter()
+            .for_each(|result| (result.sent, result.in_the_clear) = (true, in_the_clear));
         (self.sent, self.stage) = (true, Stage::Typing);
     }
 
