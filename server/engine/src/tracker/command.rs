@@ -106,6 +106,10 @@ impl Command {
         self.starts_with(LEAVING)
     }
 
+    pub fn prints_logs(&self) -> bool {
+        self.has(&["dmesg", "journalctl", "cat", "head", "tail", "grep"])
+    }
+
     /// An empty one is the answer to a question, such as whether to reload.
     pub fn only_restarts(&self) -> bool {
         self.0.is_empty() || self.has(RESTARTING) && !self.0.contains([';', '&', '|'])

@@ -25,7 +25,8 @@ impl Tracker {
             }
             let in_output = self.running.as_ref().filter(|running| !running.rebooting && rebooted_at.is_none());
             // Any other command may merely print such words, and go down later.
-            if in_output.is_none_or(|running| running.command.only_restarts()) {
+            let may_be_quoted = self.running.as_ref().is_some_and(|running| running.command.prints_logs());
+            if !may_be_quoted && in_output.is_none_or(|running| running.command.only_restarts()) {
                 self.restarted = self.restarted || dialects.is(Kind::Restarted, line);
             }
             if in_output.is_none() {

@@ -163,6 +163,8 @@ fn a_boots_words_in_a_commands_output_are_no_reboot() {
     at("box# ", |rig| {
         rig.asks("modprobe a; reboot", "Loading module a\r\nbox# ").succeeded();
         rig.during(ready(true), "").fails(Code::NoPrompt);
+        rig.asks("dmesg; reboot", "[    0.000000] Linux version 6.1\r\nbox# ").succeeded();
+        rig.during(ready(true), "").fails(Code::NoPrompt);
         rig.asks("reset", "U-Boot 2023.01\r\nbox# ").succeeded();
         rig.during(ready(true), "").succeeded();
     });
