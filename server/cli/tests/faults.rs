@@ -37,6 +37,7 @@ struct World {
     repeated: Mutex<HashSet<u64>>,
     /// A new agent cannot know what the last one sent.
     retried_across_a_kill: Mutex<HashSet<u64>>,
+    retried: Mutex<HashSet<u64>>,
     outcomes: Mutex<BTreeMap<String, u64>>,
 }
 
@@ -60,6 +61,7 @@ impl World {
 async fn device(world: Arc<World>, stream: TcpStream) -> std::io::Result<()> {
     stream.set_nodelay(true)?;
     let (mut stream, mut line) = (tokio::io::BufReader::new(stream), Vec::new());
+    let mut last_id = None;
     stream.write_all(b"R1#").await?;
     while stream.read_until(b'\r', &mut line).await? > 0 && line.ends_with(b"\r") {
         let command = String::from_utf8(std::mem::take(&mut line)).unwrap();
@@ -68,8 +70,14 @@ async fn device(world: Arc<World>, stream: TcpStream) -> std::io::Result<()> {
             stream.write_all(b"\r\nR1#").await?;
             continue;
         };
+        let follows_another = last_id.replace(id).is_some_and(|last| last != id);
         if !world.received.lock().unwrap().insert(id) {
-            world.repeated.lock().unwrap().insert(id);
+            // A result is kept only until something else is typed, such as a call whose cancellation is on its way.
+            if follows_another && world.retried.lock().unwrap().contains(&id) {
+                world.count("retried after another command");
+            } else {
+                world.repeated.lock().unwrap().insert(id);
+            }
         }
         let answer = format!("{command}\n{}R1#", world.output(id).replace('\n', "\r\n"));
         let (start, rest) = answer.split_at(world.roll("split", id, answer.len() as u64) as usize);
@@ -102,6 +110,7 @@ async fn caller(world: Arc<World>, client: Client, lab: Lab, number: u64) {
         };
         let timed_out = |result: &ExecResult| result.error.as_ref().map(Error::code) == Some(ErrorCode::CommandTimeout);
         if number < ALONE && result.as_ref().is_ok_and(timed_out) {
+            world.retried.lock().unwrap().insert(id);
             result = client.exec_console(request(&lab, node, id, 60_000)).await;
             if world.kills.load(SeqCst) != kills || kills % 2 == 1 {
                 world.retried_across_a_kill.lock().unwrap().insert(id);

@@ -98,6 +98,8 @@ impl Task {
 
     fn handle(&mut self, message: Message) {
         match message {
+            // Its cancellation is behind it in the mailbox, and would come after its command had been typed.
+            Message::Call { reply, .. } if reply.is_closed() => {}
             Message::Call { id, call, endpoint, reply, feed } => {
                 self.line.retarget(endpoint);
                 if self.callers.is_empty() && !call.only_observes() {
