@@ -27,6 +27,14 @@ def lab_on(agent, eve, **changes):
     return agent.server_lab(eve={"lab": LAB, "url": eve.url, **ACCOUNT, **changes})
 
 
+def counted_r1(connections):
+    def script(connection):
+        connections.append(connection)
+        titled("R1")(connection)
+
+    return script
+
+
 def test_an_existing_lab_needs_only_the_agents_configuration(eve, devices, tmp_path):
     eve.put(1, "leaf", devices.start(titled("leaf")))
     eve.put(2, "spine", devices.start(titled("spine")))
@@ -48,12 +56,7 @@ def test_an_existing_lab_needs_only_the_agents_configuration(eve, devices, tmp_p
 
 def test_the_port_is_looked_up_again_and_a_dead_session_renewed_once(agent, eve, devices):
     connections = []
-
-    def first(connection):
-        connections.append(connection)
-        titled("R1")(connection)
-
-    eve.put(1, "R1", devices.start(first))
+    eve.put(1, "R1", devices.start(counted_r1(connections)))
     node = Node(agent, lab_on(agent, eve), "R1")
     hub = node.exec("who")["hub_id"]
     eve.put(1, "R1", "telnet://:0", status=0)
@@ -108,12 +111,7 @@ def test_an_address_does_not_follow_the_node_that_had_it(agent, eve, devices):
 
 def test_a_port_that_another_lab_holds_is_not_dialled_again(agent, eve, devices):
     connections = []
-
-    def counted(connection):
-        connections.append(connection)
-        titled("R1")(connection)
-
-    eve.put(1, "R1", devices.start(counted))
+    eve.put(1, "R1", devices.start(counted_r1(connections)))
     assert Node(agent, lab_on(agent, eve), "R1").output("who") == "R1\n"
     result = Node(agent, lab_on(agent, eve, lab=OTHER_LAB), "R1").exec("who")
     assert (code(result), len(connections)) == ("connect_failed", 1)

@@ -22,6 +22,10 @@ pub const CALL_PATH: &str = "/eveiac.guest.Guest/Call";
 
 /// Calls at once in one guest, terminals included.
 pub const MAX_CALLS: u32 = 128;
+/// In one `Stats`.
+pub const MAX_DISKS: usize = 256;
+/// Set-id bits stay behind: they would mean another user on the other side.
+pub const PERMISSION_BITS: u32 = 0o777;
 /// The most data in one message.
 pub const MAX_DATA_BYTES: usize = 1 << 20;
 pub const MAX_MESSAGE_BYTES: usize = 2 * MAX_DATA_BYTES;

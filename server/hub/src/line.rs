@@ -37,7 +37,6 @@ enum State {
 
 pub struct Line {
     pub peer: Peer,
-    has_dialled: bool,
     state: State,
     endpoint: Endpoint,
     /// The settings that a serial port was opened with.
@@ -55,7 +54,6 @@ impl Line {
     pub fn new(endpoint: Endpoint) -> Self {
         Self {
             peer: Peer::default(),
-            has_dialled: false,
             state: State::Down,
             endpoint,
             serial_line: None,
@@ -95,7 +93,7 @@ impl Line {
         match (&self.state, console.wants_connection()) {
             (State::Down, true) => {
                 let (endpoint, delay) = (self.endpoint.clone(), self.backoff);
-                let is_first = !std::mem::replace(&mut self.has_dialled, true);
+                let is_first = self.peer.is_first_dial();
                 self.serial_line = endpoint.serial_line();
                 self.backoff = (delay * 2).clamp(FIRST_BACKOFF, LONGEST_BACKOFF);
                 self.state = State::Dialling(Box::pin(async move {

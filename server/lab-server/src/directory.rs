@@ -38,10 +38,15 @@ type Answer = Result<Arc<Listing>, Fault>;
 pub struct Directory {
     server: Server,
     login: Arc<Turn<Login>>,
-    client: Turn<Option<reqwest::Client>>,
     lab: String,
-    answered: Turn<Option<(Instant, Answer)>>,
+    asking: Turn<Asking>,
     last_known: Mutex<Option<Arc<Listing>>>,
+}
+
+#[derive(Default)]
+struct Asking {
+    client: Option<reqwest::Client>,
+    answered: Option<(Instant, Answer)>,
 }
 
 impl Servers {
@@ -49,8 +54,7 @@ impl Servers {
         kept(&self.labs, MAX_LABS, (server.clone(), lab.to_owned()), || {
             // However a lab checks the certificate, its account must not log itself out.
             let login = kept(&self.logins, MAX_ACCOUNTS, Server { trust: None, ..server.clone() }, Turn::default);
-            let (client, answered, last_known) = Default::default();
-            Directory { server, login, client, lab: lab.to_owned(), answered, last_known }
+            Directory { server, login, lab: lab.to_owned(), asking: Turn::default(), last_known: Mutex::default() }
         })
     }
 }
@@ -75,13 +79,13 @@ impl Directory {
 
     /// An answer that came after `since`.
     pub async fn listing(&self, since: Instant) -> Answer {
-        let mut answered = self.answered.lock().await;
+        let Asking { client, answered } = &mut *self.asking.lock().await;
         match &*answered {
             Some((at, answer)) if *at >= since => return answer.clone(),
             Some((at, _)) => sleep_until(*at + PAUSE).await,
             None => {}
         }
-        let answer = timeout(PATIENCE, self.ask()).await.unwrap_or_else(|_| {
+        let answer = timeout(PATIENCE, self.ask(client)).await.unwrap_or_else(|_| {
             let complaint = format!("did not answer in {} s; check the server and try again", PATIENCE.as_secs());
             Err(self.server().fault(Code::ConnectFailed, complaint))
         });
@@ -94,8 +98,8 @@ impl Directory {
         answer
     }
 
-    async fn ask(&self) -> Result<Listing, Fault> {
-        let (server, login, mut kept_client) = (self.server(), &mut *self.login.lock().await, self.client.lock().await);
+    async fn ask(&self, kept_client: &mut Option<reqwest::Client>) -> Result<Listing, Fault> {
+        let (server, login) = (self.server(), &mut *self.login.lock().await);
         let client = kept_client.take().map_or_else(|| server.client(), Ok)?;
         let http = Http { server, client: &client };
         let listing = match server.kind {

@@ -21,12 +21,16 @@ pub fn invalid(message: impl Into<String>) -> Error {
 }
 
 /// `None` for 0 as well, which means the default.
-pub fn duration(field: &str, millis: Option<u32>, max: u32) -> Result<Option<Duration>, Error> {
-    match millis.unwrap_or(0) {
+pub fn at_most(field: &str, value: Option<u32>, max: u32) -> Result<Option<u32>, Error> {
+    match value.unwrap_or(0) {
         0 => Ok(None),
-        millis if millis <= max => Ok(Some(Duration::from_millis(millis.into()))),
-        millis => Err(invalid(format!("`{field}` is {millis}; give {max} or less"))),
+        value if value <= max => Ok(Some(value)),
+        value => Err(invalid(format!("`{field}` is {value}; give {max} or less"))),
     }
+}
+
+pub fn duration(field: &str, millis: Option<u32>, max: u32) -> Result<Option<Duration>, Error> {
+    Ok(at_most(field, millis, max)?.map(|millis| Duration::from_millis(millis.into())))
 }
 
 pub fn timeout(millis: Option<u32>, max: u32) -> Result<Duration, Error> {
@@ -34,11 +38,8 @@ pub fn timeout(millis: Option<u32>, max: u32) -> Result<Duration, Error> {
 }
 
 pub fn output_bytes(bytes: Option<u32>) -> Result<usize, Error> {
-    match bytes.unwrap_or(0) as usize {
-        0 => Ok(DEFAULT_OUTPUT_BYTES),
-        bytes if bytes <= MAX_OUTPUT_BYTES => Ok(bytes),
-        bytes => Err(invalid(format!("`max_output_bytes` is {bytes}; give {MAX_OUTPUT_BYTES} or less"))),
-    }
+    let bytes = at_most("max_output_bytes", bytes, MAX_OUTPUT_BYTES as u32)?;
+    Ok(bytes.map_or(DEFAULT_OUTPUT_BYTES, |bytes| bytes as usize))
 }
 
 /// Text that is typed before one Enter. It is never quoted, as it may be a secret.

@@ -3,7 +3,7 @@
 use eve_iac_api::{Error, ErrorCode};
 use eve_iac_engine::head;
 
-pub use crate::console::checks::{invalid, pattern};
+pub use crate::console::checks::{at_most, invalid, pattern};
 
 /// A day.
 pub const MAX_TIMEOUT_MS: u32 = 86_400_000;
@@ -13,15 +13,6 @@ const MAX_GUEST_TEXT_BYTES: usize = 1024;
 
 pub fn recoverable(code: ErrorCode, message: impl Into<String>) -> Error {
     Error { recoverable: true, ..Error::new(code, message) }
-}
-
-/// 0 means the default too.
-pub fn number(field: &str, value: Option<u32>, default: u32, max: u32) -> Result<u32, Error> {
-    match value.unwrap_or(0) {
-        0 => Ok(default),
-        value if value <= max => Ok(value),
-        value => Err(invalid(format!("`{field}` is {value}; give {max} or less"))),
-    }
 }
 
 pub fn path(path: String) -> Result<String, Error> {

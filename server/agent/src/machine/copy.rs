@@ -3,7 +3,7 @@
 use eve_iac_api::{
     CopiedFile, CopyFromMachineRequest, CopyFromMachineResponse, CopyToMachineRequest, Error, ErrorCode,
 };
-use eve_iac_guest_protocol::{Event, File, MAX_DATA_BYTES, Order, Request};
+use eve_iac_guest_protocol::{Event, File, MAX_DATA_BYTES, Order, PERMISSION_BITS, Request};
 use futures_util::stream::{self, Stream, StreamExt};
 use tokio::sync::mpsc;
 use tonic::Streaming;
@@ -13,7 +13,6 @@ use super::checks::{self, invalid, printable};
 use super::guests::out_of_turn;
 
 const DEFAULT_MODE: u32 = 0o644;
-const PERMISSION_BITS: u32 = 0o777;
 const MAX_FILE_BYTES: u64 = 1 << 40;
 const SHA256_DIGITS: usize = 64;
 

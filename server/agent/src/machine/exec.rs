@@ -30,9 +30,10 @@ impl Caller {
     pub async fn exec(self, request: ExecMachineRequest) -> Result<MachineExecResult, Error> {
         let began = Instant::now();
         let ExecMachineRequest { machine, program, args, raw, .. } = request;
-        let timeout_ms = checks::number("timeout_ms", request.timeout_ms, DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS)?;
-        let max_output_bytes =
-            checks::number("max_output_bytes", request.max_output_bytes, DEFAULT_OUTPUT_BYTES, MAX_OUTPUT_BYTES)?;
+        let timeout_ms =
+            checks::at_most("timeout_ms", request.timeout_ms, MAX_TIMEOUT_MS)?.unwrap_or(DEFAULT_TIMEOUT_MS);
+        let max_output_bytes = checks::at_most("max_output_bytes", request.max_output_bytes, MAX_OUTPUT_BYTES)?
+            .unwrap_or(DEFAULT_OUTPUT_BYTES);
         check_words(&program, &args)?;
         let mut call = self.start(machine, Order::Exec(Exec { program, args, timeout_ms, max_output_bytes })).await?;
 

@@ -86,7 +86,7 @@ impl Guests {
         });
         let permit = channel.places.clone().try_acquire_owned().map_err(|_| {
             let message = format!("the guest has {MAX_CALLS} calls and terminals; close some, or try again later");
-            recoverable(ErrorCode::LimitExceeded, message)
+            Error::past_limit(message)
         })?;
         Ok(Place { channel: channel.clone(), _permit: permit })
     }

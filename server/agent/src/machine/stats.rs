@@ -1,13 +1,11 @@
 //! `GetMachineStats`.
 
 use eve_iac_api::{DiskStat, Error, GetMachineStatsRequest, GuestStats};
-use eve_iac_guest_protocol::{Disk, Event, Order, Stats};
+use eve_iac_guest_protocol::{Disk, Event, MAX_DISKS, Order, Stats};
 
 use super::caller::Caller;
 use super::checks::printable;
 use super::guests::out_of_turn;
-
-const MAX_DISKS: usize = 256;
 
 impl Caller {
     pub async fn stats(self, request: GetMachineStatsRequest) -> Result<GuestStats, Error> {

@@ -1,15 +1,12 @@
 //! Looks for a pattern in a console's bytes, and knows the number of the byte at which it ends.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::device::Device;
 use crate::text::{Parser, Token, Utf8};
-use crate::{Found, Pattern, Scan, Scanner};
+use crate::{Found, Pattern, Scan, Scanner, Settling};
 
-/// A match that more text could still change, as `\d+` can, is taken after this silence, or after that long in all.
-const SETTLE: Duration = Duration::from_millis(30);
-const SETTLE_AT_MOST: Duration = Duration::from_millis(250);
 const MAX_MARKS: usize = 32_768;
 
 enum Decoder {
@@ -21,7 +18,7 @@ pub struct Reader {
     scanner: Scanner,
     decoder: Decoder,
     scan: Scan,
-    tentative_since: Option<Instant>,
+    settling: Settling,
     /// The number of the next byte, and the length of all the text so far.
     seq: u64,
     offset: u64,
@@ -39,7 +36,7 @@ impl Reader {
             scanner: Scanner::new(pattern),
             decoder: if raw { Decoder::Raw(Utf8::default()) } else { Decoder::Text(Parser::default()) },
             scan: Scan::Nothing,
-            tentative_since: None,
+            settling: Settling::default(),
             seq,
             offset: 0,
             marks: VecDeque::from([(0, seq)]),
@@ -75,12 +72,12 @@ impl Reader {
         self.seq += bytes.len() as u64;
         self.offset += text.len() as u64;
         self.scan = self.scanner.push(&text);
-        self.tentative_since = (self.scan == Scan::Tentative).then(|| self.tentative_since.unwrap_or(now));
+        self.settling.note(self.scan, now);
     }
 
     /// When a match that is not final will be taken as it is.
     pub fn due(&self, device: &Device) -> Option<Instant> {
-        self.tentative_since.map(|since| (device.tracker.quiet_since() + SETTLE).min(since + SETTLE_AT_MOST))
+        self.settling.due(device.tracker.quiet_since())
     }
 
     /// The match, with the number of the byte after it as its `end`.

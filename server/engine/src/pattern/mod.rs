@@ -5,6 +5,7 @@ mod error;
 mod go_class;
 mod go_syntax;
 mod scanner;
+mod settling;
 
 use std::fmt;
 use std::ops::Range;
@@ -17,6 +18,7 @@ use automaton::Automaton;
 use error::Cause;
 pub use error::PatternError;
 pub use scanner::{Found, Scan, Scanner};
+pub use settling::{SETTLE, SETTLE_AT_MOST, Settling};
 
 /// The longest pattern that is accepted.
 pub const MAX_PATTERN_BYTES: usize = 16_384;

@@ -13,6 +13,7 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
+use eve_iac_guest_protocol::PERMISSION_BITS;
 use rustix::fs::OFlags;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -21,9 +22,6 @@ pub use port::{open_port, stdio};
 pub use program::{OutputPipe, Program};
 pub use shell::{Keyboard, Shell};
 pub use stats::stats;
-
-/// Set-id bits stay behind: they would mean another user on the other side.
-const PERMISSION_BITS: u32 = 0o777;
 
 pub fn mode(metadata: &Metadata) -> u32 {
     metadata.permissions().mode() & PERMISSION_BITS

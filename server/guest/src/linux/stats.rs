@@ -5,13 +5,12 @@ use std::path::Path;
 use std::time::Duration;
 use std::{fs, thread};
 
-use eve_iac_guest_protocol::{Disk, Stats};
+use eve_iac_guest_protocol::{Disk, MAX_DISKS, Stats};
 
 use crate::call::Outcome;
 
 /// The kernel counts in hundredths of a second, so this tells 4% of one core.
 const CPU_SAMPLE: Duration = Duration::from_millis(250);
-const MAX_DISKS: usize = 256;
 /// Those that store nothing, and those whose server could keep us waiting.
 const SKIPPED_KINDS: &[&str] = &["devtmpfs", "efivarfs", "autofs", "nfs", "nfs4", "cifs", "smb3", "ceph", "9p", "fuse"];
 

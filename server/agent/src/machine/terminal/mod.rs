@@ -18,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::task::{Ask, Expect, Shell};
 use super::caller::Caller;
-use super::checks::{self, MAX_TIMEOUT_MS, invalid, recoverable};
+use super::checks::{self, MAX_TIMEOUT_MS, invalid};
 use super::guests::{ANSWER_TIME, out_of_turn};
 use super::link::lost;
 use crate::console::wire;
@@ -58,8 +58,8 @@ impl Caller {
         self,
         request: OpenMachineTerminalRequest,
     ) -> Result<impl Stream<Item = Result<OpenMachineTerminalResponse, Error>>, Error> {
-        let cols = checks::number("cols", request.cols, DEFAULT_SIZE.cols, MAX_SIDE)?;
-        let rows = checks::number("rows", request.rows, DEFAULT_SIZE.rows, MAX_SIDE)?;
+        let cols = checks::at_most("cols", request.cols, MAX_SIDE)?.unwrap_or(DEFAULT_SIZE.cols);
+        let rows = checks::at_most("rows", request.rows, MAX_SIDE)?.unwrap_or(DEFAULT_SIZE.rows);
         let term = checks::name("term", if request.term.is_empty() { DEFAULT_TERM.to_owned() } else { request.term })?;
         let order = Order::Terminal(guest::Terminal { size: Size { cols, rows }, term });
         let mut call = self.start(request.machine, order).await?;
@@ -100,7 +100,7 @@ impl Caller {
         }
         let stuck = |_| {
             let message = "the terminal has not taken the keys before these, and these were not sent; try again later";
-            recoverable(ErrorCode::LimitExceeded, message)
+            Error::past_limit(message)
         };
         let room = timeout(ANSWER_TIME, terminal.room.acquire_many(keys.len() as u32)).await.map_err(stuck)?;
         let room = room.map_err(|_| terminal.why_ended())?;
@@ -111,7 +111,8 @@ impl Caller {
 
     pub async fn expect(self, request: ExpectMachineTerminalRequest) -> Result<ExpectMachineTerminalResponse, Error> {
         let terminal = self.terminal(request.terminal)?;
-        let timeout_ms = checks::number("timeout_ms", request.timeout_ms, DEFAULT_EXPECT_MS, MAX_TIMEOUT_MS)?;
+        let timeout_ms =
+            checks::at_most("timeout_ms", request.timeout_ms, MAX_TIMEOUT_MS)?.unwrap_or(DEFAULT_EXPECT_MS);
         if request.pattern.is_empty() {
             return Err(invalid("the request has no `pattern`; give a Go regexp, or read the terminal instead"));
         }

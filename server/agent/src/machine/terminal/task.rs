@@ -112,7 +112,7 @@ impl Kept {
         match ask {
             Ask::Expect(expect) if self.expects.len() >= MAX_EXPECTS => {
                 let message = format!("{MAX_EXPECTS} expects already wait on this terminal; let one end first");
-                let _ = expect.reply.send(Err(recoverable(ErrorCode::LimitExceeded, message)));
+                let _ = expect.reply.send(Err(Error::past_limit(message)));
             }
             Ask::Expect(expect) => {
                 let search = self.unread.search(&expect.pattern, Instant::now());

@@ -1,15 +1,10 @@
 //! A terminal's text that nobody has consumed yet, and searches in it. It has no I/O and no clock.
 
-use std::time::Duration;
-
-use eve_iac_engine::{Found, Pattern, Scan, Scanner, Utf8, tail};
+use eve_iac_engine::{Found, Pattern, Scan, Scanner, Settling, Utf8, tail};
 use tokio::time::Instant;
 
 const MAX_UNREAD_BYTES: usize = 1 << 20;
 const TAIL_BYTES: usize = 64 << 10;
-/// As in a console's wait: a match that more text could change is taken after this silence, or after that long in all.
-const SETTLE: Duration = Duration::from_millis(30);
-const SETTLE_AT_MOST: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub struct Unread {
@@ -32,7 +27,7 @@ pub struct Text {
 pub struct Search {
     scanner: Scanner,
     from: u64,
-    tentative_since: Option<Instant>,
+    settling: Settling,
     /// When its match will be taken, if it has one.
     pub due: Option<Instant>,
 }
@@ -52,7 +47,7 @@ impl Unread {
 
     pub fn search(&self, pattern: &Pattern, now: Instant) -> Search {
         let mut search =
-            Search { scanner: Scanner::new(pattern), from: self.offset(), tentative_since: None, due: None };
+            Search { scanner: Scanner::new(pattern), from: self.offset(), settling: Settling::default(), due: None };
         search.push(self.unread(), now);
         search
     }
@@ -101,16 +96,18 @@ impl Unread {
 impl Search {
     pub fn push(&mut self, text: &str, now: Instant) {
         let scan = self.scanner.push(text);
-        self.tentative_since = (scan == Scan::Tentative).then(|| self.tentative_since.unwrap_or(now));
+        self.settling.note(scan, now.into());
         self.due = match scan {
             Scan::Final => Some(now),
-            _ => self.tentative_since.map(|since| (now + SETTLE).min(since + SETTLE_AT_MOST)),
+            _ => self.settling.due(now.into()).map(Instant::from),
         };
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use eve_iac_engine::{SETTLE, SETTLE_AT_MOST};
+
     use super::*;
 
     fn search(unread: &Unread, pattern: &str, now: Instant) -> Search {
