@@ -16,6 +16,13 @@ impl Tracker {
         let (page, dialects) = (self.screen.page(), self.recognition.dialects.clone());
         let from = self.running.as_ref().and_then(|running| running.echo.as_ref()).map_or(0, Echo::output_from);
         let lines: Vec<_> = page.lines_back(self.lines.examined_to().max(from)).take(LANDMARK_LINES).collect();
+        if lines.is_empty() {
+            return;
+        }
+        let command = self.running.as_ref().map(|running| &running.command);
+        // Any other command may merely print a boot's words, and go down later.
+        let only_restarts = command.is_some_and(Command::only_restarts);
+        let may_be_quoted = command.is_some_and(Command::prints_logs);
         let (mut rebooted_at, mut foreign) = (None, None);
         for (offset, line) in lines.into_iter().rev() {
             let end = offset + line.len() as u64;
@@ -23,13 +30,11 @@ impl Tracker {
                 (rebooted_at, foreign) = (Some(end), None);
                 self.recognition.forget();
             }
-            let in_output = self.running.as_ref().filter(|running| !running.rebooting && rebooted_at.is_none());
-            // Any other command may merely print such words, and go down later.
-            let may_be_quoted = self.running.as_ref().is_some_and(|running| running.command.prints_logs());
-            if !may_be_quoted && in_output.is_none_or(|running| running.command.only_restarts()) {
+            let in_output = self.running.as_ref().is_some_and(|running| !running.rebooting) && rebooted_at.is_none();
+            if !may_be_quoted && (!in_output || only_restarts) {
                 self.restarted = self.restarted || dialects.is(Kind::Restarted, line);
             }
-            if in_output.is_none() {
+            if !in_output {
                 self.recognition.note_banner(line);
                 self.booting |= self.prompts.last().is_none() && dialects.is(Kind::Boot, line);
             }

@@ -113,10 +113,10 @@ async fn receive(
     bar: &ProgressBar,
 ) -> Result<CopiedFile, Error> {
     let unwritable = |error| local_error("write", local, &error);
+    let existing = fs::metadata(local).ok().map(regular).transpose().map_err(unwritable)?;
     // A link stays a link.
-    let local = &fs::metadata(local).and_then(|_| local.canonicalize()).unwrap_or_else(|_| local.to_owned());
+    let local = &existing.and_then(|_| local.canonicalize().ok()).unwrap_or_else(|| local.to_owned());
     let folder = local.parent().unwrap_or(local);
-    fs::metadata(local).map_or(Ok(()), |existing| regular(existing).map(drop)).map_err(unwritable)?;
     fs::create_dir_all(folder).map_err(unwritable)?;
     let mut partial = tempfile::Builder::new().prefix(".eve-iac-").tempfile_in(folder).map_err(unwritable)?;
     let mut digest = Sha256::new();

@@ -174,13 +174,20 @@ fn banner_due(exec: &Exec, device: &Device) -> Option<Instant> {
     let tracker = &device.tracker;
     let undecided = matches!(tracker.glance().sight, Sight::Prompt(_));
     let echoed = exec.sent && device.is_ready() && tracker.is_past_echo() && !undecided;
-    let said = echoed.then(|| tracker.output_so_far().map(|(output, _)| output.text).unwrap_or_default())?;
+    if !echoed {
+        return None;
+    }
+    let said = tracker.output_so_far().map(|(output, _)| output.text).unwrap_or_default();
     let is = |kind, line: &str| tracker.recognition.dialects.is(kind, line);
-    let wait = match () {
-        () if said.lines().any(|line| is(Kind::Error, line) || is(Kind::Refusal, line)) => return None,
-        () if said.contains("Enter TEXT message") && tracker.line().is_empty() => Duration::ZERO,
-        () if said.lines().all(|line| line.trim().is_empty() || is(Kind::Log, line)) => SILENT_BANNER_WAIT,
-        () => BANNER_WAIT,
+    if said.lines().any(|line| is(Kind::Error, line) || is(Kind::Refusal, line)) {
+        return None;
+    }
+    let wait = if said.contains("Enter TEXT message") && tracker.line().is_empty() {
+        Duration::ZERO
+    } else if said.lines().all(|line| line.trim().is_empty() || is(Kind::Log, line)) {
+        SILENT_BANNER_WAIT
+    } else {
+        BANNER_WAIT
     };
     Some(device.silent_since + wait)
 }

@@ -222,10 +222,9 @@ impl Run {
         if expect.is_none() {
             self.cursor = device.ring.end();
         }
-        self.results
-            .last_mut()
-            .into_iter()
-            .for_each(|result| (result.sent, result.in_the_clear) = (true, in_the_clear));
+        if let Some(result) = self.results.last_mut() {
+            (result.sent, result.in_the_clear) = (true, in_the_clear);
+        }
         (self.sent, self.stage) = (true, Stage::Typing);
     }
 
