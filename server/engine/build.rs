@@ -11,6 +11,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     files.retain(|path| path.extension().is_some_and(|extension| extension == "yaml"));
     files.sort();
     let texts = files.iter().map(fs::read_to_string).collect::<Result<Vec<_>, _>>()?;
-    let source = format!("const DIALECT_FILES: &[&str] = &{texts:?};");
+    let source = format!("pub(super) const DIALECT_FILES: &[&str] = &{texts:?};");
     Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("dialect_files.rs"), source)?)
 }

@@ -11,6 +11,7 @@ patterns:
   pager: ['^ --More-- ']
   error: ['% Invalid input( \(|$)', '% (Incomplete|Ambiguous|Unavailable) command']
   refusal: ['% Invalid input \(privileged mode required\)']
+  text_block_end: ['EOF']
 samples:
   banner: ['Arista vEOS-lab']
   user: ['sw>']
@@ -19,3 +20,4 @@ samples:
   pager: [' --More-- ']
   error: ['% Invalid input', '% Unavailable command (not supported on this hardware platform)']
   refusal: ['% Invalid input (privileged mode required)']
+  text_block_end: ['EOF']

@@ -4,6 +4,10 @@ pager_off: terminal length 0
 escalate: enable
 abort: ["\x1e"]
 help_key: true
+commands:
+  prefix: [do]
+  prints: [write, wr]
+  may_ask: [write, wr]
 patterns:
   banner:
     - '^Cisco IOS( XE)? Software'
@@ -26,6 +30,9 @@ patterns:
   refusal: ['% Invalid input detected', '% Unknown command or computer name', '% Bad IP address or host name']
   press_return: ['^\S+ (con|tty|aux)\d+ is now available']
   reboot: ['%SYS-5-RELOAD:', '^System Bootstrap, Version']
+  aside: ['Translating ']
+  text_block: ['ban(n|ne|ner)?( (motd?|log(in?)?|exec?|(inc|sli|pro|con)[a-z-]*))?']
+  text_block_opened: ['Enter TEXT message']
 samples:
   banner: ['Cisco IOS Software, Linux Software (I86BI_LINUX-ADVENTERPRISEK9-M), Version 15.5(2)T']
   user: ['R1>', 'rommon 1 > ', 'switch: ']
@@ -45,3 +52,6 @@ samples:
   refusal: ['% Invalid input detected at ''^'' marker.']
   press_return: ['R1 con0 is now available']
   reboot: ['*Mar  1 00:10:00.000: %SYS-5-RELOAD: Reload requested by console.']
+  aside: ['Translating "x"...domain server']
+  text_block: ['banner motd ^C', 'ban prompt-timeout #', 'banner']
+  text_block_opened: ['Enter TEXT message.  End with the character ''^''.']

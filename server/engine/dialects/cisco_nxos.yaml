@@ -2,6 +2,8 @@
 name: cisco_nxos
 pager_off: terminal length 0
 help_key: true
+commands:
+  renames: [switchname]
 patterns:
   banner: ['^Cisco Nexus Operating System', '^Cisco NX-OS Software']
   user: ['loader ?> ?']

@@ -1,5 +1,22 @@
 # What holds on any platform, a device that fits no dialect included.
 name: common
+commands:
+  prints: [sh, sho, show, get, more, dir, info, print, ping, traceroute, copy]
+  prints_as_verb: [show, print, display]
+  may_ask: [copy, ping, traceroute]
+  shows_version: [version, ver, status]
+  renames: [hostname, prompt, name]
+  leaves: [exit, logout, quit, reload, reboot, reset, restart]
+  restarts: [reload, reboot, reset, restart, boot, shutdown]
+  escalates: [en, ena, enab, enabl, enable]
+  remote: [ssh, scp, sftp, ftp, telnet, login, connect]
+  attaches: [attach, session]
+continuations:
+  # Some interpreters put the open brackets or quotes in front of their mark.
+  - line: '\s*[{\[("\\]*(>|>>|\+>|\.\.\.>|More\?)\s*'
+  - {line: '\s*[{\[("\\]*\.\.\.\s* ', only_if_open: true}
+  # SQL shells, such as psql's `db=# ` and `mysql> `.
+  - {line: '.*[-''(][#>] ', after: '.+=[#>] |.*sql> '}
 patterns:
   privileged: ['[\w.-]+> \(enable\) ?']
   header:
@@ -71,6 +88,11 @@ patterns:
     - '^\W*(Booting|Uncompressing|Decompressing|Loading) '
     - '\b(BIOS|Bootstrap|[Bb]oot ?[Ll]oader|BootROM|U-Boot|GRUB|Linux version)\b'
     - '(?i)\brestarting system\b'
+  likely_config: ['\(conf.*#']
+  likely_privileged: ['#']
+  # The last three are the arrows and the lambda of shell themes.
+  likely_shell: ['[$%]|\xe2\x9d\xaf|\xe2\x9e\x9c|\xce\xbb']
+  aside: ['[\^%(]']
 samples:
   restarted: ['System Bootstrap, Version 15.0', '[    0.000000] Linux version 6.1.0', 'reboot: Restarting system']
   header: ['┌──(u@h)-[~]']
@@ -111,3 +133,7 @@ samples:
     - '[   37.369462] eth0: link up'
   boot: ['Loading image', '[  OK  ] Started Journal Service.']
   reboot: ['[   12.000001] reboot: Restarting system', 'The system is going down NOW!']
+  likely_config: ['my switch (conf-if)# ']
+  likely_privileged: ['my switch # ']
+  likely_shell: ['(tool) % ', '~/src ❯ ', '➜ ', 'λ ']
+  aside: ['     ^', '% Try again', '(255.255.255.255)']

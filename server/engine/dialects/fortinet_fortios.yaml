@@ -1,6 +1,8 @@
 # FortiGate. The pager's switch is stored configuration, so the pager is only answered.
 name: fortinet_fortios
 help_key: true
+commands:
+  prints: [diagnose]
 patterns:
   banner: ['^Version: Forti\w+', '^FortiGate-\S+ \(']
   privileged: ['(\([A-Z]\) )?\w[\w-]*(\((Primary|Secondary)\))? [#$] ']

@@ -2,6 +2,11 @@
 name: huawei_vrp
 pager_off: screen-length 0 temporary
 help_key: true
+commands:
+  prints: [dis, disp, display]
+  renames: [sysname]
+  escalates: [super]
+  attaches: [stelnet]
 patterns:
   banner: ['^Huawei Versatile Routing Platform', '^VRP \(R\) software', '^Info: The max number of VTY users']
   user: ['(HRP_[A-Z])?<[\w./:-]+>']
@@ -10,6 +15,7 @@ patterns:
   error: ['Error: ?\S']
   press_return: ['^ *Please [Pp]ress ENTER\.']
   log: ['[A-Z][a-z]{2} +\d+ \d{4} \d\d:\d\d:\d\d\S* \S+ (%%\d\d)?\w+/\d/\w+']
+  text_block: ['header( \S+( information)?)?']
 samples:
   banner: ['Huawei Versatile Routing Platform Software']
   user: ['<R1>', 'HRP_M<FW>']
@@ -18,3 +24,4 @@ samples:
   error: ['Error: Unrecognized command found at ''^'' position.']
   press_return: ['Please Press ENTER.']
   log: ['Jan  5 2025 10:00:01-08:00 R1 %%01IFNET/4/LINK_STATE(l)[0]:The line protocol is up']
+  text_block: ['header shell information %']

@@ -2,6 +2,9 @@
 name: juniper_junos
 pager_off: set cli screen-length 0
 help_key: true
+commands:
+  prefix: [run]
+  renames: [host-name]
 patterns:
   banner: ['^--- JUNOS ', '^(Junos|JUNOS)[: ]', '^Amnesiac \(tty']
   user: ['[\w.-]+@[\w.-]+> ', 'root> ']

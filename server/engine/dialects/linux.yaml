@@ -1,6 +1,21 @@
 # bash, busybox and their like. The pager has no switch here: whoever runs `more` or `less` has asked for it.
 name: linux
 help_key: false
+errors_in_any_shell: true
+commands:
+  prints: [cat, less, head, tail, grep, dmesg, journalctl, ls]
+  echoes: [echo, printf]
+  prints_logs: [dmesg, journalctl, cat, head, tail, grep]
+  shows_version: [uname]
+  pages: [more, less, man]
+  shell: [sh]
+  moves: [cd, pushd, popd, su, sudo, exit, logout, source, ., deactivate, bash]
+  escalates: [su]
+  sudo: [sudo]
+  remote: [rsync, rsh, passwd]
+continuations:
+  # zsh names what is still open.
+  - line: '.*(quote|heredoc|for|if|while|pipe|cmdsubst)>\s*'
 patterns:
   banner: ['^BusyBox v\d', '^Linux \S+ \d+\.\d+', 'GNU/Linux', '^Welcome to (Ubuntu|Alpine)']
   shell:

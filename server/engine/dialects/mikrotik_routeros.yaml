@@ -1,5 +1,8 @@
 # MikroTik RouterOS. The pager has no switch. A live view (`C-z pause`) is no pager: it runs until it is aborted.
 name: mikrotik_routeros
+commands:
+  renames: [identity]
+  leaves: [/quit]
 patterns:
   banner: ['^ *MikroTik RouterOS \d', '^(MikroTik|RouterOS) \d+\.\d+']
   privileged: ['\[[^\[\]@]+@[^\[\]]+\] (/[\w /-]*)?(<SAFE)?> ?']

@@ -2,6 +2,8 @@
 name: nokia_sros
 pager_off: environment no more
 help_key: true
+commands:
+  escalates: [enable-admin]
 patterns:
   banner: ['^TiMOS-']
   privileged: ['\*?[A-D]:[\w.-]+(>[\w>-]+)?[#$] ']

@@ -1,6 +1,8 @@
 # Python's interactive interpreter.
 name: python
 help_key: false
+continuations:
+  - {line: '\s*[{\[("\\]*\.\.\.\s* ', after: '>>> '}
 patterns:
   banner: ['^Python 3\.\d+\.\d+ ']
   user: ['>>> ']

@@ -2,6 +2,8 @@
 name: vpcs
 outranks: [cisco_ios, cisco_asa, aruba_cx, frr]
 help_key: false
+commands:
+  renames: [pcname]
 patterns:
   banner: ['^Welcome to Virtual PC Simulator']
   user: ['(PC-?\d+|VPCS?\d*(\[\d\])?)> ']

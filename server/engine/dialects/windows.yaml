@@ -3,6 +3,9 @@ name: windows
 outranks: [cisco_ios, arista_eos]
 help_key: false
 answers_at_prompt: true
+commands:
+  prints: [tracert]
+  leaves: [logoff]
 patterns:
   banner: ['^Microsoft Windows \[Version', '^(Windows )?PowerShell( \d|$)', '^Computer is booting, SAC started']
   user: ['SAC>']

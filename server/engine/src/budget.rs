@@ -1,4 +1,7 @@
 //! One allowance for all the output that is being collected, on every console.
+//!
+//! Each caller's own maximum bounds one command, but ten thousand consoles may print at once, also for callers that have
+//! left. Output is kept only as far as its share can grow, and the share goes back when the output is dropped.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -32,8 +35,10 @@ impl Share {
     /// Takes all of `bytes` or nothing.
     pub fn grow(&mut self, bytes: usize) -> bool {
         let taken = self.budget.0.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(bytes));
-        self.bytes += if taken.is_ok() { bytes } else { 0 };
-        self.was_refused |= taken.is_err();
+        match taken {
+            Ok(_) => self.bytes += bytes,
+            Err(_) => self.was_refused = true,
+        }
         taken.is_ok()
     }
 

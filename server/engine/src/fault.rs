@@ -1,4 +1,7 @@
 //! Why a call on a console failed.
+//!
+//! A fault has a code for programs, a message that tells a person what to do next, and a promise: it is `recoverable`
+//! only if repeating the call cannot repeat a change.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
@@ -38,6 +41,12 @@ impl Fault {
         let message = "the command ran, but the agent is collecting too much output to keep all of it; \
                        ask for less at once, or have `limits.output_bytes` raised";
         Self { recoverable: false, ..Self::new(Code::LimitExceeded, message) }
+    }
+
+    pub fn no_hub() -> Self {
+        let message =
+            "the agent is not connected to this console, so it has no history; run a command or open a session";
+        Self::new(Code::NoHub, message)
     }
 
     /// `key` is the limit's name in the agent's configuration.

@@ -1,5 +1,9 @@
-//! Console logic with no I/O and no clock. A [`Console`] takes bytes, calls and the time, and gives back keys to send
-//! and replies.
+//! Console logic with no I/O and no clock.
+//!
+//! A [`Console`] takes bytes, calls and the time, and gives back keys to send and replies, so a five-second rule is tested
+//! in microseconds. It has three layers, and each knows only the one below. `console` serves the callers: turns, leases,
+//! exec, run and wait. `device` is the two byte streams. `tracker` decides what the console shows, with the help of
+//! `dialect`, which holds all that is particular to a vendor. `docs/architecture.md` is the map.
 
 mod budget;
 mod console;
@@ -11,6 +15,7 @@ mod pattern;
 mod phase;
 mod ring;
 mod settings;
+mod step;
 mod telnet;
 #[cfg(test)]
 mod testing;
@@ -23,7 +28,8 @@ pub use device::Wire;
 pub use dialect::{DialectError, Dialects};
 pub use fault::{Code, Fault};
 pub use pattern::*;
-pub use phase::Phase;
+pub use phase::{Phase, Showing};
 pub use ring::RING_BYTES;
 pub use settings::*;
+pub use step::{Answer, Keys, Step};
 pub use text::{COLUMNS, Filter, ROWS, Utf8, head, render, tail};

@@ -1,6 +1,7 @@
 //! Hides a secret's echo, and whole-word repeats of it, until the next prompt.
 //!
-//! Bytes that might start a secret are held back until what follows settles it.
+//! It stands before the ring, so that no reader can ever see the secret. Bytes that might start one are held back until
+//! what follows settles it. Longer words and the prompt are left alone: a password `cisco` must not damage `cisco-r1`.
 
 use std::collections::VecDeque;
 
@@ -15,6 +16,7 @@ const TELLING_PART: usize = 4;
 const MAX_LOOKAHEAD: usize = 256;
 const MAX_ECHO_BYTES: usize = 8192;
 const MAX_SECRETS: usize = 32;
+const MAX_WITH_REMAINDERS: usize = MAX_SECRETS * 2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Cell {
@@ -71,7 +73,8 @@ impl Mask {
             self.secrets.retain(|known| !known.remainder && known.bytes != bytes);
             self.secrets.truncate(MAX_SECRETS);
             self.secrets.insert(0, Secret { bytes, remainder: false });
-            (self.echo_left, self.after_word) = (MAX_ECHO_BYTES, false);
+            self.echo_left = MAX_ECHO_BYTES;
+            self.after_word = false;
         }
     }
 
@@ -118,7 +121,7 @@ impl Mask {
                     self.held.drain(..cells);
                     out.extend(MASK.as_bytes());
                     self.after_word = false;
-                    if let Some(bytes) = remainder.filter(|_| self.secrets.len() < MAX_SECRETS * 2) {
+                    if let Some(bytes) = remainder.filter(|_| self.secrets.len() < MAX_WITH_REMAINDERS) {
                         self.secrets.push(Secret { bytes, remainder: true });
                     }
                 }
@@ -163,14 +166,17 @@ impl Mask {
         if self.held.front() != Some(&Cell::Visible(wanted[0])) || (self.after_word && !anywhere) {
             return Verdict::Plain;
         }
-        let (mut matched, mut cells, mut ran_out) = (0, 0, true);
+        let mut matched = 0;
+        let mut cells = 0;
+        let mut ran_out = true;
         for (index, &cell) in self.held.iter().enumerate() {
+            // A wrap adds blanks and line ends, but only to the echo.
+            let is_filler =
+                matches!(cell, Cell::Hidden(_)) || echoed && matches!(cell, Cell::Newline | Cell::Visible(b' '));
             if matched < wanted.len() && cell == Cell::Visible(wanted[matched]) {
-                (matched, cells) = (matched + 1, index + 1);
-            } else if matched == wanted.len()
-                || index - cells > MAX_LOOKAHEAD
-                || !(matches!(cell, Cell::Hidden(_)) || echoed && matches!(cell, Cell::Newline | Cell::Visible(b' ')))
-            {
+                matched += 1;
+                cells = index + 1;
+            } else if matched == wanted.len() || index - cells > MAX_LOOKAHEAD || !is_filler {
                 ran_out = false;
                 break;
             }
@@ -181,7 +187,8 @@ impl Mask {
         if ran_out && rest == Rest::Coming {
             return Verdict::Undecided;
         }
-        if !echoed || matched < if start == 0 { TELLING_START } else { TELLING_PART } {
+        let telling = if start == 0 { TELLING_START } else { TELLING_PART };
+        if !echoed || matched < telling {
             return Verdict::Plain;
         }
         Verdict::Hide { cells, remainder: (matched < wanted.len()).then(|| wanted[matched..].to_vec()) }

@@ -1,10 +1,14 @@
-//! What a request says about its node. Two requests on one console may differ.
+//! What a request says about its node.
+//!
+//! Settings belong to the request and not to the console, because two labs may name one console and describe it
+//! differently. Ordinary devices need none.
 
 use std::time::Duration;
 
 use secrecy::SecretString;
 
-use crate::{Pattern, Step};
+use crate::pattern::Pattern;
+use crate::step::Step;
 
 /// The silence after which a console with no known prompt gets one Enter.
 pub const DEFAULT_WAKE_AFTER: Duration = Duration::from_secs(5);

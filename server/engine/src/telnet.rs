@@ -1,4 +1,7 @@
 //! The client's half of Telnet: it strips commands, answers offers and never starts a negotiation.
+//!
+//! Many terminal servers pass on what they do not understand, so any byte that we volunteered could reach the device as
+//! a key. For the same reason an offer is answered only when it changes an option's state.
 
 use std::borrow::Cow;
 
@@ -18,7 +21,7 @@ const SGA: u8 = 3;
 const MAX_SUBNEGOTIATION: usize = 256;
 
 #[derive(Clone, Copy, Default)]
-enum State {
+enum TelnetState {
     #[default]
     Data,
     Command,
@@ -46,7 +49,7 @@ impl Options {
 
 #[derive(Default)]
 pub struct Telnet {
-    state: State,
+    state: TelnetState,
     spoken: bool,
     theirs: Options,
     ours: Options,
@@ -58,32 +61,32 @@ pub const BREAK: [u8; 2] = [IAC, 243];
 impl Telnet {
     /// Returns the data in `input`, and adds any answers to `replies`.
     pub fn decode<'a>(&mut self, input: &'a [u8], replies: &mut Vec<u8>) -> Cow<'a, [u8]> {
-        if matches!(self.state, State::Data) && memchr::memchr(IAC, input).is_none() {
+        if matches!(self.state, TelnetState::Data) && memchr::memchr(IAC, input).is_none() {
             return Cow::Borrowed(input);
         }
         let mut data = Vec::with_capacity(input.len());
         for &byte in input {
             self.state = match (self.state, byte) {
-                (State::Data, IAC) => State::Command,
-                (State::Data, _) | (State::Command, IAC) => {
+                (TelnetState::Data, IAC) => TelnetState::Command,
+                (TelnetState::Data, _) | (TelnetState::Command, IAC) => {
                     data.push(byte);
-                    State::Data
+                    TelnetState::Data
                 }
-                (State::Command, WILL..=DONT) => State::Option(byte),
-                (State::Command, SB) => State::Sub(0),
-                (State::Command, SE..) => State::Data,
+                (TelnetState::Command, WILL..=DONT) => TelnetState::Option(byte),
+                (TelnetState::Command, SB) => TelnetState::Sub(0),
+                (TelnetState::Command, SE..) => TelnetState::Data,
                 // Line noise from a server that does not escape it.
-                (State::Command, _) => {
+                (TelnetState::Command, _) => {
                     data.extend([IAC, byte]);
-                    State::Data
+                    TelnetState::Data
                 }
-                (State::Option(verb), option) => {
+                (TelnetState::Option(verb), option) => {
                     self.answer(verb, option, replies);
-                    State::Data
+                    TelnetState::Data
                 }
-                (State::SubCommand(_), SE) | (State::Sub(MAX_SUBNEGOTIATION..), _) => State::Data,
-                (State::Sub(length), IAC) => State::SubCommand(length + 1),
-                (State::Sub(length) | State::SubCommand(length), _) => State::Sub(length + 1),
+                (TelnetState::SubCommand(_), SE) | (TelnetState::Sub(MAX_SUBNEGOTIATION..), _) => TelnetState::Data,
+                (TelnetState::Sub(length), IAC) => TelnetState::SubCommand(length + 1),
+                (TelnetState::Sub(length) | TelnetState::SubCommand(length), _) => TelnetState::Sub(length + 1),
             };
         }
         Cow::Owned(data)
@@ -123,7 +126,9 @@ mod tests {
     use crate::testing::{pieces, seeded};
 
     fn decode(reads: &[&[u8]]) -> (Vec<u8>, Vec<u8>) {
-        let (mut telnet, mut data, mut replies) = (Telnet::default(), Vec::new(), Vec::new());
+        let mut telnet = Telnet::default();
+        let mut data = Vec::new();
+        let mut replies = Vec::new();
         for read in reads {
             data.extend(telnet.decode(read, &mut replies).iter());
         }
@@ -147,7 +152,8 @@ mod tests {
     #[test]
     fn enter_is_padded_only_without_binary() {
         let enter_after = |greeting: &[u8]| {
-            let (mut telnet, mut out) = (Telnet::default(), Vec::new());
+            let mut telnet = Telnet::default();
+            let mut out = Vec::new();
             telnet.decode(greeting, &mut Vec::new());
             telnet.encode(b"\xff\r", &mut out);
             out

@@ -1,4 +1,6 @@
 //! Helpers for property tests.
+//!
+//! Their seed is fixed, so that a run is repeatable, and their count of cases is small, so that it is quick.
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -1,11 +1,15 @@
 //! Lets a call in: finds or reopens its session, and checks that it may do what it asks.
+//!
+//! A call that is refused here has changed nothing and typed nothing. One that is let in gets a ticket, which also records
+//! its place among the clients: only the first of them may have the console woken unasked.
 
 use std::time::Instant;
 
 use super::leases::held_by;
-use super::{Call, CallId, Console, Mode, Request, Ticket, WaitRequest, Waking, WatchRequest};
+use super::{Call, CallId, Console, Effect, Mode, Request, Ticket, Waking};
 use crate::{Code, Fault};
 
+/// How many other clients a message names.
 const MAX_NAMED: usize = 5;
 
 /// The most that one console takes at once.
@@ -26,27 +30,28 @@ impl Default for Capacity {
 
 impl Call {
     fn writes(&self) -> bool {
-        matches!(self.request, Request::Exec(_) | Request::Run(_) | Request::Ready(_))
-    }
-
-    fn only_reads(&self) -> bool {
-        matches!(
-            self.request,
-            Request::Wait(_) | Request::History { .. } | Request::Watch(WatchRequest { attach: None, .. })
-        )
+        self.request.effect() == Effect::Writes
     }
 
     /// Whether it neither types nor takes a lease that could.
     pub fn only_observes(&self) -> bool {
-        let observes = match self.request {
-            Request::Exec(_) | Request::Run(_) | Request::Ready(_) => false,
-            Request::Wait(WaitRequest { observe, .. }) => observe,
-            Request::History { .. } | Request::Watch(WatchRequest { attach: None, .. }) => true,
+        let observes = match self.request.effect() {
+            Effect::Observes => true,
+            Effect::MayWake | Effect::Writes => false,
             // A session that is named keeps its own mode.
-            Request::Open { mode, .. } => mode == Mode::Observe || self.session.is_some(),
-            Request::Watch(WatchRequest { attach: Some(mode), .. }) => mode == Mode::Observe,
+            Effect::Opens(mode) => mode == Mode::Observe || self.session.is_some(),
+            Effect::Attaches(mode) => mode == Mode::Observe,
         };
         observes && !self.wake && self.session.as_deref().is_none_or(|id| Mode::of_id(id) == Mode::Observe)
+    }
+
+    fn waking(&self) -> Waking {
+        match self.request.effect() {
+            Effect::Observes | Effect::Attaches(Mode::Observe) => Waking::Never,
+            Effect::Attaches(_) => Waking::IfAsked,
+            Effect::Writes if matches!(self.request, Request::Ready(_)) => Waking::Always,
+            Effect::Writes | Effect::MayWake | Effect::Opens(_) => Waking::IfFirst,
+        }
     }
 
     /// The refusal that needs no console: an observer that would type.
@@ -68,11 +73,13 @@ impl Console {
         call.check_mode()?;
         self.check_room(call)?;
         self.leases.expire(now);
-        call.session.iter().try_for_each(|id| self.check_session(id, call.token.as_deref()))?;
+        if let Some(session) = &call.session {
+            self.check_session(session, call.token.as_deref())?;
+        }
         self.arrivals += 1;
         let position = match self.lease_for(call, now) {
             // No lease keeps anyone from reading.
-            Err(_) if call.only_reads() => None,
+            Err(_) if matches!(call.request.effect(), Effect::Observes | Effect::MayWake) => None,
             position => position?,
         };
         let own = position.map(|position| self.leases.held[position].order);
@@ -80,16 +87,17 @@ impl Console {
             return Err(held_by(holder));
         }
         let session = position.map(|position| self.leases.held[position].grant(call.session.as_deref()));
-        let waking = match &call.request {
-            _ if session.as_ref().is_some_and(|session| session.mode == Mode::Observe) => Waking::Never,
-            Request::Wait(wait) if wait.observe => Waking::Never,
-            Request::Watch(WatchRequest { attach: None | Some(Mode::Observe), .. }) => Waking::Never,
-            Request::Watch(_) => Waking::IfAsked,
-            Request::Ready(_) => Waking::Always,
-            _ => Waking::IfFirst,
-        };
-        let (order, owner, settings) = (own.unwrap_or(self.arrivals), call.owner.clone(), call.settings.clone());
-        Ok(Ticket { id, order, session, owner, settings, waking, wake: call.wake, redialled: false })
+        let observes = session.as_ref().is_some_and(|session| session.mode == Mode::Observe);
+        Ok(Ticket {
+            id,
+            order: own.unwrap_or(self.arrivals),
+            session,
+            owner: call.owner.clone(),
+            settings: call.settings.clone(),
+            waking: if observes { Waking::Never } else { call.waking() },
+            wants_wake: call.wake,
+            was_redialled: false,
+        })
     }
 
     fn check_room(&self, call: &Call) -> Result<(), Fault> {
@@ -104,10 +112,9 @@ impl Console {
 
     /// The position of the call's lease, if it has or asks for one.
     fn lease_for(&mut self, call: &Call, now: Instant) -> Result<Option<usize>, Fault> {
-        let (asked, ttl) = match call.request {
-            Request::Open { mode, ttl } => (Some(mode), ttl),
-            Request::Watch(WatchRequest { attach, .. }) => (attach, None),
-            _ => (None, None),
+        let asked = match call.request.effect() {
+            Effect::Opens(mode) | Effect::Attaches(mode) => Some(mode),
+            Effect::Observes | Effect::MayWake | Effect::Writes => None,
         };
         let Some(mode) = call.session.as_deref().map(Mode::of_id).or(asked) else { return Ok(None) };
         let position = match call.session.as_deref().and_then(|id| self.leases.position(id)) {
@@ -128,8 +135,9 @@ impl Console {
                 position
             }
         };
-        let lease = &mut self.leases.held[position];
-        lease.ttl = ttl.unwrap_or(lease.ttl);
+        if let Request::Open { ttl: Some(ttl), .. } = call.request {
+            self.leases.held[position].ttl = ttl;
+        }
         Ok(Some(position))
     }
 

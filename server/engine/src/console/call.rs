@@ -1,11 +1,13 @@
-//! What a console is asked, and what it answers. Requests arrive here already validated.
+//! What a console is asked, and what it answers.
+//!
+//! Requests arrive here already validated. Each kind says what it may do to the console in [`Request::effect`], and every
+//! check of roles, leases and limits goes by that, so a new kind does not compile until it has said so.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use secrecy::SecretString;
-
-use crate::{Fault, Found, Pattern, Phase, Settings};
+use crate::device::Device;
+use crate::{Fault, Found, Pattern, Phase, Settings, Showing, Step};
 
 /// Chosen by the caller, to match a reply to its call.
 pub type CallId = u64;
@@ -46,6 +48,34 @@ pub enum Request {
     /// It brings [`Event`](super::Event)s, and is answered only when it ends.
     Watch(WatchRequest),
     Ready(ReadyRequest),
+}
+
+/// What a request may do to a console.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    /// It only reads.
+    Observes,
+    /// It reads, but an Enter may be sent for it to wake the console.
+    MayWake,
+    /// It takes a lease in this mode.
+    Opens(Mode),
+    /// It takes a lease in this mode, and brings a person's keys unless that observes.
+    Attaches(Mode),
+    /// It takes a turn, and types.
+    Writes,
+}
+
+impl Request {
+    #[deny(clippy::wildcard_enum_match_arm)]
+    pub fn effect(&self) -> Effect {
+        match self {
+            Self::Exec(_) | Self::Run(_) | Self::Ready(_) => Effect::Writes,
+            Self::Wait(WaitRequest { observe: false, .. }) => Effect::MayWake,
+            Self::Wait(WaitRequest { observe: true, .. }) | Self::History { .. } => Effect::Observes,
+            Self::Watch(WatchRequest { attach, .. }) => attach.map_or(Effect::Observes, Effect::Attaches),
+            Self::Open { mode, .. } => Effect::Opens(*mode),
+        }
+    }
 }
 
 pub struct WatchRequest {
@@ -91,34 +121,6 @@ pub struct RunRequest {
     pub timeout: Option<Duration>,
     /// Do nothing unless the console already shows what the run begins by expecting.
     pub only_if_cued: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Step {
-    pub expect: Option<Pattern>,
-    pub answers: Vec<Answer>,
-    pub send: Option<Keys>,
-    pub timeout: Duration,
-    /// Skip the step if its expect times out.
-    pub optional: bool,
-}
-
-/// Something that may be asked while a step waits.
-#[derive(Clone, Debug)]
-pub struct Answer {
-    pub expect: Pattern,
-    /// A line or a secret.
-    pub send: Keys,
-    pub max: u32,
-}
-
-#[derive(Clone, Debug)]
-pub enum Keys {
-    Line(String),
-    Secret(SecretString),
-    Raw(String),
-    Lines(Vec<String>),
-    Break,
 }
 
 #[derive(Default)]
@@ -195,7 +197,7 @@ pub struct History {
     pub truncated: bool,
 }
 
-/// A console at a glance.
+/// A summary of a console, for listings and metrics.
 pub struct Status {
     pub connected: bool,
     pub phase: Phase,
@@ -214,6 +216,14 @@ pub struct SessionStatus {
     pub age: Duration,
     pub idle: Duration,
     pub ttl: Duration,
+}
+
+impl Reply {
+    /// A reply that says only what the console shows.
+    pub(super) fn showing(device: &Device) -> Self {
+        let Showing { prompt, phase } = device.latest_showing();
+        Self { prompt, phase, rx_to: device.ring().end(), ..Self::default() }
+    }
 }
 
 impl From<Fault> for Reply {

@@ -1,4 +1,7 @@
 //! Sessions: who is present on a console, and who may write.
+//!
+//! A session is a lease that outlives its calls, and keeps the console connected. Its id starts with its mode, so that one
+//! which has expired, or whose agent has restarted, can be opened again as it was.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -19,14 +22,16 @@ pub struct Lease {
     pub settings: Arc<Settings>,
     /// Its place among all clients, by arrival.
     pub order: u64,
-    /// It came alone, and its one wake is still to come.
+    /// It was opened on a console with no other client, so one Enter may be sent for it if no prompt shows.
     pub may_wake: bool,
     pub ttl: Duration,
     /// The id that had ended, which goes on meaning this lease.
     replaces: Option<String>,
     opened: Instant,
     used: Instant,
+    /// How many calls are using it. It expires only while there are none.
     calls: usize,
+    /// Some call has used it.
     granted: bool,
 }
 
@@ -58,7 +63,8 @@ impl Lease {
 
     /// Counts one more call on the lease, which was asked for as `id`.
     pub fn grant(&mut self, id: Option<&str>) -> Granted {
-        let (recovered, opened) = (id.is_some_and(|id| id != self.id), !std::mem::replace(&mut self.granted, true));
+        let recovered = id.is_some_and(|id| id != self.id);
+        let opened = !std::mem::replace(&mut self.granted, true);
         self.calls += 1;
         Granted { id: self.id.clone(), mode: self.mode, ttl: self.ttl, recovered, opened }
     }
@@ -128,13 +134,21 @@ impl Leases {
     /// A call that was granted this lease has ended.
     pub fn release(&mut self, id: &str, now: Instant) {
         if let Some(lease) = self.held.iter_mut().find(|lease| lease.id == id) {
-            (lease.calls, lease.used) = (lease.calls.saturating_sub(1), now);
+            lease.calls = lease.calls.saturating_sub(1);
+            lease.used = now;
         }
     }
 
     /// Returns the lease's own id, which `id` may only stand for.
     pub fn close(&mut self, id: &str) -> Option<String> {
         self.position(id).map(|position| self.held.remove(position).id)
+    }
+
+    /// The console has been woken, or needs no waking, so no session is owed an Enter any more.
+    pub fn cancel_wakes(&mut self) {
+        for lease in &mut self.held {
+            lease.may_wake = false;
+        }
     }
 
     pub fn expire(&mut self, now: Instant) {

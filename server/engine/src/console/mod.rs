@@ -1,4 +1,7 @@
 //! One console and everyone who uses it.
+//!
+//! This layer decides whose turn it is and what each call gets. Writers (exec and run) queue and take turns; waits and
+//! streams only read, and need none. What the device shows, and how keys reach it, is the business of [`Device`].
 
 mod admission;
 mod call;
@@ -23,15 +26,14 @@ use leases::Leases;
 pub use leases::{DEFAULT_TTL, IdSource};
 use person::Person;
 use run::Run;
+pub use streams::Event;
 use streams::Stream;
-pub use streams::{Event, Showing};
 use turns::Writer;
 use wait::Wait;
 use wake::Waking;
 
 use crate::device::{Device, Wire};
-use crate::tracker::Sight;
-use crate::{Budget, Code, Dialects, Fault, RING_BYTES, Settings};
+use crate::{Budget, Code, Dialects, Fault, RING_BYTES, Settings, Showing};
 
 /// How long a console is kept after its last client has gone.
 const LINGER: Duration = Duration::from_secs(60);
@@ -45,9 +47,10 @@ struct Ticket {
     owner: String,
     settings: Arc<Settings>,
     waking: Waking,
-    /// It asked for an Enter, which is still owed.
-    wake: bool,
-    redialled: bool,
+    /// It asked for an Enter at once, and none has been sent yet.
+    wants_wake: bool,
+    /// The connection was lost once already while it waited.
+    was_redialled: bool,
 }
 
 /// Takes bytes, calls and the time; gives back keys to send and replies. After anything is put in, call
@@ -67,22 +70,22 @@ pub struct Console {
     announced: Showing,
     /// Whoever began what the console shows or runs, while they are attached.
     person: Option<Person>,
-    /// The command that its caller gave up on.
-    left: Option<String>,
+    /// The text of a command that its caller gave up on, while a retry can still collect its output.
+    abandoned_command: Option<String>,
     replies: Vec<(CallId, Reply)>,
+    /// The count of calls that were let in, which gives each client its place.
     arrivals: u64,
     ever_connected: bool,
+    /// Since when it has had no client.
     alone_since: Option<Instant>,
 }
 
 impl Console {
     /// `mid_line` is what [`is_mid_line`](Self::is_mid_line) said when this console's last Hub closed.
     pub fn new(dialects: Arc<Dialects>, budget: Budget, new_id: IdSource, mid_line: bool, now: Instant) -> Self {
-        let mut device = Device::new(dialects, budget, now);
-        device.left_mid_line = mid_line;
         Self {
             capacity: Capacity::default(),
-            device,
+            device: Device::new(dialects, budget, mid_line, now),
             leases: Leases::new(new_id),
             writers: VecDeque::new(),
             waits: Vec::new(),
@@ -91,7 +94,7 @@ impl Console {
             events: Vec::new(),
             announced: Showing::default(),
             person: None,
-            left: None,
+            abandoned_command: None,
             replies: Vec::new(),
             arrivals: 0,
             ever_connected: false,
@@ -102,14 +105,14 @@ impl Console {
     pub fn submit(&mut self, id: CallId, call: Call, now: Instant) {
         let ticket = match self.admit(id, &call, now) {
             Ok(ticket) => ticket,
-            Err(fault) => return self.replies.push((id, Reply { fault: Some(fault), ..showing(&self.device) })),
+            Err(fault) => return self.replies.push((id, Reply { fault: Some(fault), ..Reply::showing(&self.device) })),
         };
         if self.writers.is_empty() {
-            self.device.adopt(&call.settings, now);
+            self.device.read_with(&call.settings, now);
         }
         let writer = match call.request {
             Request::Exec(request) => Writer::Exec(Exec::new(request, call.settings, now)),
-            Request::Ready(request) => Writer::Exec(Exec::reaching(request, call.settings, now)),
+            Request::Ready(request) => Writer::Exec(Exec::for_ready(request, call.settings, now)),
             Request::Run(request) => Writer::Run(Run::new(request, call.settings, now)),
             Request::Watch(request) => return self.open_stream(ticket, &request),
             Request::Wait(request) => return self.waits.push((ticket, Wait::new(&request, &self.device, now))),
@@ -196,10 +199,14 @@ impl Console {
             return;
         }
         self.announce_data(bytes);
-        self.waits.iter_mut().for_each(|(_, wait)| wait.reader.push(bytes, now));
+        for (_, wait) in &mut self.waits {
+            wait.receive(bytes, now);
+        }
         if let Some((_, Writer::Run(run))) = self.writers.front_mut().filter(|(_, writer)| writer.has_begun()) {
             run.receive(bytes, now);
-            if let Some(reply) = run.is_expecting().then(|| run.advance(&mut self.device, now)).flatten() {
+            if run.is_expecting()
+                && let Some(reply) = run.advance(&mut self.device, now)
+            {
                 self.finish_writer(0, reply, now);
             }
         }
@@ -222,7 +229,7 @@ impl Console {
         self.pass_on(&released, now);
         if self.device.is_connected() {
             for ticket in std::mem::take(&mut self.openers) {
-                self.answer(ticket, showing(&self.device), now);
+                self.answer(ticket, Reply::showing(&self.device), now);
             }
         }
         for place in (0..self.waits.len()).rev() {
@@ -238,7 +245,8 @@ impl Console {
     pub fn due(&self) -> Option<Instant> {
         let writers = self.writers.iter().map(|(_, writer)| writer.due(&self.device));
         let waits = self.waits.iter().map(|(_, wait)| wait.due(&self.device));
-        let (wake, end) = (self.wake_plan().map(|(due, _)| due), self.alone_since.map(|since| since + LINGER));
+        let wake = self.wake_plan().map(|(due, _)| due);
+        let end = self.alone_since.map(|since| since + LINGER);
         let rest = [self.device.due(), self.leases.due(), self.result_expiry(), self.person_due(), wake, end];
         writers.chain(waits).chain(rest.into_iter().flatten()).min()
     }
@@ -259,7 +267,7 @@ impl Console {
 
     /// Whether the transport is to send a BREAK after the keys that were last taken.
     pub fn take_break(&mut self) -> bool {
-        std::mem::take(&mut self.device.break_wanted)
+        self.device.take_break()
     }
 
     /// Take these before the replies. Each is for one stream, or for all that have been opened.
@@ -272,12 +280,12 @@ impl Console {
     }
 
     pub fn status(&self, now: Instant) -> Status {
-        let Reply { prompt, phase, .. } = showing(&self.device);
+        let Showing { prompt, phase } = self.device.latest_showing();
         Status {
             connected: self.device.is_connected(),
             phase,
             prompt,
-            dialect: self.device.tracker.recognition.name().unwrap_or_default().to_owned(),
+            dialect: self.device.platform().name().unwrap_or_default().to_owned(),
             calls: self.tickets().count(),
             sessions: self.leases.status(now),
         }
@@ -287,12 +295,12 @@ impl Console {
         if !self.ever_connected {
             return Fault::no_hub().into();
         }
-        let ring = &self.device.ring;
+        let ring = self.device.ring();
         let oldest = ring.end().saturating_sub(max_bytes as u64).max(ring.start());
         let start_seq = after_seq.unwrap_or(0).clamp(oldest, ring.end());
         let truncated = after_seq.unwrap_or(0) != start_seq;
         let history = History { data: ring.since(start_seq), start_seq, truncated };
-        Reply { body: Body::History(history), ..showing(&self.device) }
+        Reply { body: Body::History(history), ..Reply::showing(&self.device) }
     }
 
     fn tickets(&self) -> impl Iterator<Item = &Ticket> + Clone {
@@ -302,7 +310,9 @@ impl Console {
     }
 
     fn answer(&mut self, ticket: Ticket, reply: Reply, now: Instant) {
-        ticket.session.iter().for_each(|session| self.leases.release(&session.id, now));
+        if let Some(session) = &ticket.session {
+            self.leases.release(&session.id, now);
+        }
         self.alone_since = None;
         self.replies.push((ticket.id, Reply { session: ticket.session, ..reply }));
     }
@@ -314,21 +324,4 @@ impl Console {
         }
         self.answer(ticket, reply, now);
     }
-}
-
-impl Fault {
-    pub fn no_hub() -> Self {
-        let message =
-            "the agent is not connected to this console, so it has no history; run a command or open a session";
-        Self::new(Code::NoHub, message)
-    }
-}
-
-/// A reply that says only what the console shows.
-fn showing(device: &Device) -> Reply {
-    let tracker = &device.tracker;
-    // A colon at the end of a read is too common to report before it has stood for a while.
-    let reading = if tracker.glance().sight == Sight::MaybeQuestion { tracker.seen() } else { tracker.glance() };
-    let (prompt, phase) = (tracker.prompt_of(reading).to_owned(), tracker.phase_of(reading));
-    Reply { prompt, phase, rx_to: device.ring.end(), ..Reply::default() }
 }

@@ -1,4 +1,7 @@
 //! Looks for a pattern in a console's bytes, and knows the number of the byte at which it ends.
+//!
+//! Patterns see text, without escape sequences, but callers go on from a byte's number. So the reader keeps marks that map
+//! offsets in the text back to bytes.
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -19,8 +22,9 @@ pub struct Reader {
     decoder: Decoder,
     scan: Scan,
     settling: Settling,
-    /// The number of the next byte, and the length of all the text so far.
+    /// The number of the next byte.
     seq: u64,
+    /// The length of all the text so far.
     offset: u64,
     /// The offset and byte number at the end of each stretch in which the two advance together.
     marks: VecDeque<(u64, u64)>,
@@ -31,7 +35,7 @@ pub struct Reader {
 impl Reader {
     /// Starts at byte number `from`, with what the ring holds.
     pub fn new(pattern: &Pattern, raw: bool, from: u64, device: &Device, now: Instant) -> Self {
-        let seq = from.clamp(device.ring.start(), device.ring.end());
+        let seq = from.clamp(device.ring().start(), device.ring().end());
         let mut reader = Self {
             scanner: Scanner::new(pattern),
             decoder: if raw { Decoder::Raw(Utf8::default()) } else { Decoder::Text(Parser::default()) },
@@ -42,7 +46,7 @@ impl Reader {
             marks: VecDeque::from([(0, seq)]),
             missed: from < seq,
         };
-        reader.push(&device.ring.since(seq), now);
+        reader.push(&device.ring().since(seq), now);
         reader
     }
 
@@ -51,10 +55,11 @@ impl Reader {
             return;
         }
         let mut text = String::with_capacity(bytes.len());
-        let (marks, first_offset, first_seq) = (&mut self.marks, self.offset, self.seq);
+        let marks = &mut self.marks;
         let mut add = |piece: &str, end: usize| {
             text.push_str(piece);
-            let (offset, seq) = (first_offset + text.len() as u64, first_seq + end as u64);
+            let offset = self.offset + text.len() as u64;
+            let seq = self.seq + end as u64;
             match marks.back_mut() {
                 Some(last) if last.0 > 0 && offset - last.0 == seq - last.1 => *last = (offset, seq),
                 _ => marks.push_back((offset, seq)),
@@ -77,7 +82,7 @@ impl Reader {
 
     /// When a match that is not final will be taken as it is.
     pub fn due(&self, device: &Device) -> Option<Instant> {
-        self.settling.due(device.tracker.quiet_since())
+        self.settling.due(device.last_byte_at())
     }
 
     /// The match, with the number of the byte after it as its `end`.

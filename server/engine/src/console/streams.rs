@@ -1,17 +1,14 @@
 //! Watch and attach: what a console tells those who follow it live.
+//!
+//! A stream starts with a replay from the ring and goes on with live bytes. Both are numbered, so nothing falls between
+//! them unnoticed. Events are only queued here: a slow reader is the Hub's business, and never slows the device.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use super::person::Held;
 use super::{Console, Granted, Reply, Ticket, WatchRequest};
-use crate::{Fault, Phase};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Showing {
-    pub phase: Phase,
-    pub prompt: String,
-}
+use crate::{Fault, Showing};
 
 #[derive(Clone)]
 pub enum Event {
@@ -42,6 +39,7 @@ pub enum Event {
 }
 
 pub struct Stream {
+    /// It goes on while a console that has never been up is dialled.
     pub patient: bool,
     pub held: Held,
     /// Why it was last told that the console is not connected.
@@ -51,9 +49,9 @@ pub struct Stream {
 impl Console {
     pub(super) fn open_stream(&mut self, ticket: Ticket, request: &WatchRequest) {
         if self.streams.is_empty() {
-            self.announced = self.believed();
+            self.announced = self.device.believed_showing();
         }
-        let ring = &self.device.ring;
+        let ring = self.device.ring();
         let tail = request.max_bytes.map(|bytes| ring.end().saturating_sub(bytes as u64).max(ring.start()));
         let seq = request.after_seq.or(tail).unwrap_or(ring.end()).min(ring.end());
         let start = seq.max(tail.unwrap_or(ring.start()));
@@ -83,7 +81,7 @@ impl Console {
     /// `bytes` are the last that the ring got.
     pub(super) fn announce_data(&mut self, bytes: &[u8]) {
         if !self.streams.is_empty() {
-            let seq = self.device.ring.end() - bytes.len() as u64;
+            let seq = self.device.ring().end() - bytes.len() as u64;
             self.events.push((None, Event::Data { seq, bytes: bytes.into(), replayed: false }));
         }
     }
@@ -91,22 +89,21 @@ impl Console {
     /// A redial that fails as the last one did is no news.
     pub(super) fn announce_connection(&mut self, outage: Option<&Fault>) {
         for (ticket, stream) in &mut self.streams {
-            if std::mem::replace(&mut stream.outage, outage.cloned()).as_ref() != outage || outage.is_none() {
+            if outage.is_none() || stream.outage.as_ref() != outage {
+                stream.outage = outage.cloned();
                 self.events.push((Some(ticket.id), outage.cloned().map_or(Event::Connected, Event::Disconnected)));
             }
         }
     }
 
     pub(super) fn announce_phase(&mut self) {
-        if let Some(showing) = (!self.streams.is_empty()).then(|| self.believed()).filter(|new| *new != self.announced)
-        {
+        if self.streams.is_empty() {
+            return;
+        }
+        let showing = self.device.believed_showing();
+        if showing != self.announced {
             self.announced = showing.clone();
             self.events.push((None, Event::Phase(showing)));
         }
-    }
-
-    fn believed(&self) -> Showing {
-        let tracker = &self.device.tracker;
-        Showing { phase: tracker.phase_of(tracker.seen()), prompt: tracker.prompt_of(tracker.seen()).to_owned() }
     }
 }

@@ -1,12 +1,14 @@
-//! Writers take turns. The first in the queue has the turn.
+//! Writers take turns, and the first in the queue has the turn.
+//!
+//! A writer that has typed anything keeps the turn until it is answered. Until then another may go ahead of it, if that one
+//! can deal with what blocks the console: the retry of a command that still runs, an interrupt, or a run.
 
 use std::time::{Duration, Instant};
 
 use super::exec::Exec;
 use super::run::Run;
-use super::{Console, Reply};
-use crate::device::Device;
-use crate::tracker::Sight;
+use super::{Console, Reply, Ticket};
+use crate::device::{Device, Shown};
 use crate::{Code, Fault};
 
 /// How long a command that finished without its caller is kept for a retry.
@@ -27,7 +29,7 @@ impl Writer {
 
     pub fn deadline(&self) -> Instant {
         match self {
-            Self::Exec(exec) => exec.deadline,
+            Self::Exec(exec) => exec.deadline(),
             Self::Run(run) => run.deadline(),
         }
     }
@@ -46,21 +48,30 @@ impl Writer {
         }
     }
 
+    /// One that only waits for a node to be ready may take an hour, so it lets all others go first.
     fn gives_way(&self) -> bool {
-        matches!(self, Self::Exec(exec) if exec.reach.is_some())
+        matches!(self, Self::Exec(exec) if exec.is_for_ready())
     }
 
     fn repeats(&self, command: &str) -> bool {
-        matches!(self, Self::Exec(exec) if exec.request.command == command)
+        matches!(self, Self::Exec(exec) if exec.command() == command)
     }
 
     /// Whether it can do something about a console that is not at a prompt.
     fn can_unblock(&self) -> bool {
-        !matches!(self, Self::Exec(exec) if !exec.request.interrupt)
+        match self {
+            Self::Exec(exec) => exec.interrupts(),
+            Self::Run(_) => true,
+        }
     }
 }
 
 impl Console {
+    /// The writer that has the turn, once it has begun to use it.
+    pub(super) fn active_writer(&self) -> Option<&(Ticket, Writer)> {
+        self.writers.front().filter(|(_, writer)| writer.has_begun())
+    }
+
     pub(super) fn advance_writers(&mut self, now: Instant) {
         loop {
             self.serve_people(now);
@@ -69,7 +80,7 @@ impl Console {
             }
             self.choose_turn(now);
             let Some((ticket, writer)) = self.writers.front_mut() else { break };
-            self.device.adopt(&ticket.settings, now);
+            self.device.read_with(&ticket.settings, now);
             let mut reply = match writer {
                 Writer::Exec(exec) => exec.advance(&mut self.device, now),
                 Writer::Run(run) => run.advance(&mut self.device, now),
@@ -100,38 +111,50 @@ impl Console {
 
     /// First come, first served, but for those who can deal with what blocks the console.
     fn choose_turn(&mut self, now: Instant) {
-        if self.writers.front().is_some_and(|(_, writer)| writer.has_begun()) {
+        if self.active_writer().is_some() {
             return;
         }
         if self.writers.front().is_some_and(|(_, writer)| writer.gives_way()) {
             self.writers.make_contiguous().sort_by_key(|(_, writer)| writer.gives_way());
         }
-        let tracker = &mut self.device.tracker;
-        if tracker.ended().is_some_and(|ended| now >= ended.at + KEEP_RESULT) {
-            tracker.take_ended();
-        }
-        self.left.take_if(|_| !tracker.is_collecting() && tracker.ended().is_none());
-        let mut writers = self.writers.iter().map(|(_, writer)| writer);
-        let retry = self.left.as_ref().and_then(|left| writers.clone().position(|writer| writer.repeats(left)));
-        let blocked = tracker.is_running() || tracker.seen().sight == Sight::HalfTyped;
-        let place = retry.or_else(|| blocked.then(|| writers.position(Writer::can_unblock)).flatten());
-        if let Some((ticket, mut writer)) = place.and_then(|place| self.writers.remove(place)) {
-            if let (Writer::Exec(exec), Some(_)) = (&mut writer, retry) {
+        if let Some(place) = self.retry_place(now) {
+            if let (_, Writer::Exec(exec)) = &mut self.writers[place] {
                 exec.resume();
-                self.left = None;
             }
-            self.writers.push_front((ticket, writer));
+            self.abandoned_command = None;
+            self.move_to_front(place);
+        } else if (self.device.is_running() || *self.device.believed() == Shown::HalfTyped)
+            && let Some(place) = self.writers.iter().position(|(_, writer)| writer.can_unblock())
+        {
+            self.move_to_front(place);
+        }
+    }
+
+    /// The place of a writer that repeats the abandoned command, while that command's output is still kept.
+    fn retry_place(&mut self, now: Instant) -> Option<usize> {
+        if self.result_expiry().is_some_and(|expiry| expiry <= now) {
+            self.device.discard_output();
+        }
+        if !self.device.is_collecting() && self.device.ended_at().is_none() {
+            self.abandoned_command = None;
+        }
+        let command = self.abandoned_command.as_ref()?;
+        self.writers.iter().position(|(_, writer)| writer.repeats(command))
+    }
+
+    fn move_to_front(&mut self, place: usize) {
+        if let Some(writer) = self.writers.remove(place) {
+            self.writers.push_front(writer);
         }
     }
 
     pub(super) fn result_expiry(&self) -> Option<Instant> {
-        let waiting = self.writers.front().is_none_or(|(_, writer)| !writer.has_begun());
-        self.device.tracker.ended().filter(|_| waiting).map(|ended| ended.at + KEEP_RESULT)
+        self.device.ended_at().filter(|_| self.active_writer().is_none()).map(|ended_at| ended_at + KEEP_RESULT)
     }
 
     /// The writer at this place has run out of time, or its caller has gone.
     pub(super) fn give_up(&mut self, place: usize, now: Instant) -> Option<Reply> {
-        let holder = self.writers.front().filter(|(_, writer)| place > 0 && writer.has_begun());
+        let holder = self.active_writer().filter(|_| place > 0);
         let waited = self.writers.get(place).is_some_and(|(_, writer)| !writer.has_begun());
         let person = self.person_in_the_way().filter(|_| waited);
         let queued = holder.map(|(ticket, _)| ticket.owner.as_str()).or(person).map(|owner| {
@@ -150,8 +173,10 @@ impl Console {
             }
             Writer::Run(run) => run.time_out(&mut self.device, now),
             Writer::Exec(exec) => {
-                let (reply, left) = exec.give_up(&mut self.device, now);
-                self.left = left.then(|| exec.request.command.clone()).or(self.left.take());
+                let (reply, is_left_running) = exec.give_up(&mut self.device, now);
+                if is_left_running {
+                    self.abandoned_command = Some(exec.command().to_owned());
+                }
                 reply
             }
         };
@@ -173,18 +198,20 @@ impl Console {
             let lost = |message| Fault::new(Code::ConnectionLost, message);
             let reply = match &mut writer {
                 Writer::Exec(exec) => exec.disconnected(&mut self.device),
-                Writer::Run(run) => run.sent.then(|| {
+                Writer::Run(run) => run.has_sent().then(|| {
                     let message = "the connection was lost during the run; check what took effect before repeating it";
                     run.fail(lost(message), &self.device)
                 }),
             };
-            let reply = reply.or_else(|| {
+            if let Some(reply) = reply {
+                self.answer(ticket, reply, now);
+            } else if ticket.was_redialled {
                 let message = "the console keeps closing the connection; check that it is up and has no other client";
-                std::mem::replace(&mut ticket.redialled, true).then(|| writer.fail(lost(message), &self.device))
-            });
-            match reply {
-                Some(reply) => self.answer(ticket, reply, now),
-                None => self.writers.push_back((ticket, writer)),
+                let reply = writer.fail(lost(message), &self.device);
+                self.answer(ticket, reply, now);
+            } else {
+                ticket.was_redialled = true;
+                self.writers.push_back((ticket, writer));
             }
         }
     }

@@ -1,14 +1,16 @@
 //! A call that waits for a pattern. It needs no turn.
+//!
+//! It starts with what the ring still holds, goes on with live bytes, and lasts through redials.
 
 use std::time::{Duration, Instant};
 
 use super::reader::Reader;
-use super::{Body, Reply, WaitRequest, showing};
+use super::{Body, Reply, WaitRequest};
 use crate::device::Device;
 use crate::{Code, Fault};
 
 pub struct Wait {
-    pub reader: Reader,
+    reader: Reader,
     timeout: Duration,
     deadline: Instant,
 }
@@ -17,11 +19,15 @@ impl Wait {
     pub fn new(request: &WaitRequest, device: &Device, now: Instant) -> Self {
         let from = match request.from {
             // The whole ring was asked for, so nothing is missing from it.
-            Some(0) => device.ring.start(),
+            Some(0) => device.ring().start(),
             from => from.unwrap_or(u64::MAX),
         };
         let reader = Reader::new(&request.pattern, request.raw, from, device, now);
         Self { reader, timeout: request.timeout, deadline: now + request.timeout }
+    }
+
+    pub fn receive(&mut self, bytes: &[u8], now: Instant) {
+        self.reader.push(bytes, now);
     }
 
     pub fn due(&self, device: &Device) -> Instant {
@@ -30,7 +36,7 @@ impl Wait {
 
     pub fn advance(&self, device: &Device, now: Instant) -> Option<Reply> {
         if let Some(found) = self.reader.found(device, now >= self.deadline, now) {
-            return Some(Reply { rx_to: found.end, body: Body::Wait(found), ..showing(device) });
+            return Some(Reply { rx_to: found.end, body: Body::Wait(found), ..Reply::showing(device) });
         }
         (now >= self.deadline).then(|| {
             let link = if device.is_connected() { "" } else { ", and the console is not connected" };
@@ -43,6 +49,6 @@ impl Wait {
     }
 
     pub fn fail(&self, fault: Fault, device: &Device) -> Reply {
-        Reply { fault: Some(fault), body: Body::Wait(self.reader.unmatched()), ..showing(device) }
+        Reply { fault: Some(fault), body: Body::Wait(self.reader.unmatched()), ..Reply::showing(device) }
     }
 }

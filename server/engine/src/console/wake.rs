@@ -1,4 +1,7 @@
-//! Decides when a console with no known prompt gets an Enter. Enter is never a harmless probe.
+//! Decides when a console with no known prompt gets an Enter.
+//!
+//! A console that was opened mid-session shows nothing until a key comes. But Enter is never a harmless probe: it confirms
+//! a reload, submits half a line and stops a boot. So it is sent only after a silence, once, and for one client.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -6,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::turns::Writer;
 use super::{Console, Mode, Ticket};
 use crate::Settings;
-use crate::tracker::Sight;
+use crate::device::Shown;
 
 /// An Enter that was asked for follows an unanswered one no sooner than this.
 const WAKE_AGAIN: Duration = Duration::from_secs(1);
@@ -25,58 +28,75 @@ pub enum Waking {
 
 impl Console {
     pub(super) fn wake(&mut self, now: Instant) {
-        let asleep = matches!(self.device.tracker.seen().sight, Sight::Nothing | Sight::Booting | Sight::PressReturn);
-        let plan = self.wake_plan().filter(|(due, _)| *due <= now).map(|(_, settings)| settings.clone());
-        if let Some(settings) = &plan {
+        let is_awake = !matches!(self.device.believed(), Shown::Nothing | Shown::Booting | Shown::PressReturn);
+        let settings = self.wake_plan().filter(|(due, _)| *due <= now).map(|(_, settings)| settings.clone());
+        if let Some(settings) = &settings {
             self.device.wake(settings, now);
         }
-        if plan.is_some() || !asleep {
-            self.leases.held.iter_mut().for_each(|lease| lease.may_wake = false);
-            self.writers.iter_mut().for_each(|(ticket, _)| ticket.wake = false);
-            self.waits.iter_mut().for_each(|(ticket, _)| ticket.wake = false);
-            self.streams.iter_mut().for_each(|(ticket, _)| ticket.wake = false);
+        if is_awake || settings.is_some() {
+            self.cancel_wakes();
+        }
+    }
+
+    fn cancel_wakes(&mut self) {
+        self.leases.cancel_wakes();
+        let writers = self.writers.iter_mut().map(|(ticket, _)| ticket);
+        let waits = self.waits.iter_mut().map(|(ticket, _)| ticket);
+        let streams = self.streams.iter_mut().map(|(ticket, _)| ticket);
+        for ticket in writers.chain(waits).chain(streams) {
+            ticket.wants_wake = false;
         }
     }
 
     /// When Enter is due if the silence lasts, and the settings of the client that it is for.
     pub(super) fn wake_plan(&self) -> Option<(Instant, &Arc<Settings>)> {
-        let (device, sight) = (&self.device, &self.device.tracker.glance().sight);
-        let started = matches!(sight, Sight::Booting | Sight::PressReturn);
-        let ours_running = device.tracker.is_running() && !device.tracker.is_running_foreign();
-        if !(started || *sight == Sight::Nothing) || ours_running || !device.is_ready() || self.is_person_mid_line() {
+        if !self.may_need_waking() {
             return None;
         }
-        let holder = self.writers.front().filter(|(_, writer)| writer.has_begun());
-        // A run's own keys may have begun something that we do not recognise.
-        let in_dialogue = holder.is_some_and(|(_, writer)| match writer {
-            Writer::Run(run) => !run.is_expecting() || (run.sent && !started),
-            Writer::Exec(exec) => !exec.is_approaching(),
-        });
-        if in_dialogue {
-            return None;
-        }
-        let only = self.leases.exclusive().map(|lease| lease.order).or(holder.map(|(ticket, _)| ticket.order));
-        let may_write = |order: u64| only.is_none_or(|only| only == order);
+        let device = &self.device;
+        let after = |silence: Duration| device.silent_since() + silence;
+        let again = |interval: Duration| if device.is_wake_unanswered() { interval } else { Duration::ZERO };
+        let holder = self.active_writer().map(|(ticket, _)| ticket.order);
+        let sole_writer = self.leases.exclusive().map(|lease| lease.order).or(holder);
+        let may_write = |order: u64| sole_writer.is_none_or(|sole| sole == order);
         let mut callers = self.tickets().filter(|ticket| ticket.waking != Waking::Never && may_write(ticket.order));
-        if let Some(Ticket { settings, .. }) = callers.clone().find(|ticket| ticket.wake) {
-            return Some((device.silent_since + if device.woken { WAKE_AGAIN } else { Duration::ZERO }, settings));
+        if let Some(Ticket { settings, .. }) = callers.clone().find(|ticket| ticket.wants_wake) {
+            return Some((after(again(WAKE_AGAIN)), settings));
         }
-        if device.left_mid_line || device.tracker.is_running() {
+        // Only a caller who asks may take the risk that Enter goes to a question or to somebody else's command.
+        if device.was_left_mid_line() || device.is_running() {
             return None;
         }
         if let Some(Ticket { settings, .. }) = callers.clone().find(|ticket| ticket.waking == Waking::Always) {
-            let again = if device.woken { BOOT_WAKE_AGAIN } else { Duration::ZERO };
-            return Some((device.silent_since + settings.wake_after?.max(again), settings));
+            return Some((after(settings.wake_after?.max(again(BOOT_WAKE_AGAIN))), settings));
         }
-        if device.woken {
+        if device.is_wake_unanswered() {
             return None;
         }
         let first = self.clients().map(|(order, _)| order).min().filter(|first| may_write(*first))?;
-        let joined = self.leases.held.first().filter(|lease| lease.may_wake && lease.mode != Mode::Observe);
-        let settings = callers
-            .find(|ticket| ticket.order == first && ticket.waking == Waking::IfFirst)
-            .map(|ticket| &ticket.settings);
-        let settings = settings.or(joined.filter(|lease| lease.order == first).map(|lease| &lease.settings))?;
-        Some((device.silent_since + settings.wake_after?, settings))
+        let settings = match callers.find(|ticket| ticket.order == first && ticket.waking == Waking::IfFirst) {
+            Some(call) => &call.settings,
+            None => {
+                let session = self.leases.held.first();
+                &session.filter(|lease| lease.order == first && lease.may_wake && lease.mode != Mode::Observe)?.settings
+            }
+        };
+        Some((after(settings.wake_after?), settings))
+    }
+
+    /// Whether the console shows nothing that would take Enter as an answer, and nobody is in the middle of anything.
+    fn may_need_waking(&self) -> bool {
+        let device = &self.device;
+        let is_starting = matches!(device.latest(), Shown::Booting | Shown::PressReturn);
+        let is_in_dialogue = |(_, writer): &(Ticket, Writer)| match writer {
+            // A run's own keys may have begun something that we do not recognise.
+            Writer::Run(run) => !run.is_expecting() || run.has_sent() && !is_starting,
+            Writer::Exec(exec) => !exec.is_approaching(),
+        };
+        (is_starting || *device.latest() == Shown::Nothing)
+            && device.is_ready()
+            && !device.is_running_ours()
+            && !self.is_person_mid_line()
+            && !self.active_writer().is_some_and(is_in_dialogue)
     }
 }

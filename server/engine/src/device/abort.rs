@@ -1,24 +1,36 @@
-//! Gets back to a prompt, trying one key after another. It goes on after its caller has left.
+//! Gets back to a prompt from a command, a question, a pager or a half-typed line.
+//!
+//! Devices differ in which key works, so several are tried in turn, the gentlest first, until a prompt is believed. An
+//! abort goes on after its caller has left, so that the next caller finds the console usable.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::Device;
-use crate::tracker::Sight;
+use super::typist::Typist;
+use super::{Device, Shown};
+use crate::settings::{Pacing, Settings};
 
 /// How long each key gets to work.
 const KEY_WAIT: Duration = Duration::from_secs(1);
+const QUESTION_TRIES: usize = 2;
 /// A password prompt may come back this often before it gives up.
 const PASSWORD_TRIES: usize = 3;
 const CTRL_C: &[u8] = b"\x03";
 const CTRL_U: &[u8] = b"\x15";
-const ENTER: &[u8] = b"\r";
+const BACKSPACE: u8 = 0x08;
+
+#[derive(Clone)]
+enum Attempt {
+    Keys(Vec<u8>),
+    /// Enter alone, and only at a password prompt.
+    EmptyPassword,
+}
 
 pub struct Abort {
-    keys: VecDeque<Vec<u8>>,
+    attempts: VecDeque<Attempt>,
     next_at: Instant,
-    /// The count of bytes received when the last key was sent.
-    sent_at: Option<u64>,
+    /// The count of bytes received when the last attempt was made.
+    tried_at: Option<u64>,
 }
 
 impl Abort {
@@ -28,28 +40,40 @@ impl Abort {
 }
 
 impl Device {
-    /// Stops whatever shows: a command, a question, a pager or a half-typed line.
+    /// Stops whatever shows.
     pub fn abort(&mut self, now: Instant) {
         if self.typist.is_typing() {
             return self.erase_line(now);
         }
-        let erase = vec![CTRL_U.to_vec(), vec![0x08; self.tracker.line().chars().count()], CTRL_C.to_vec()];
-        let keys = match self.tracker.glance().sight {
-            Sight::HalfTyped => erase,
-            Sight::Pager(..) => vec![b"q".to_vec(), CTRL_C.to_vec()],
-            Sight::Question | Sight::MaybeQuestion | Sight::Login | Sight::NewPassword => vec![CTRL_C.to_vec(); 2],
-            Sight::Password => vec![CTRL_C.to_vec(); PASSWORD_TRIES],
-            _ if self.tracker.is_running() => {
-                self.tracker.recognition.abort_keys().into_iter().map(String::into_bytes).collect()
-            }
-            _ => vec![CTRL_C.to_vec()],
+        let backspaces = vec![BACKSPACE; self.tracker.cursor_line().chars().count()];
+        let keys = match self.latest() {
+            Shown::HalfTyped => vec![CTRL_U, &backspaces, CTRL_C],
+            Shown::Pager(_) => vec![b"q", CTRL_C],
+            Shown::Question | Shown::MaybeQuestion | Shown::Login | Shown::NewPassword => vec![CTRL_C; QUESTION_TRIES],
+            Shown::Password => vec![CTRL_C; PASSWORD_TRIES],
+            _ if self.is_running() => self.platform().abort_keys().into_iter().map(str::as_bytes).collect(),
+            _ => vec![CTRL_C],
         };
-        self.abort_with(keys, now);
+        self.begin_abort(attempts(&keys), now);
     }
 
     /// Drops a line that we have begun to type.
     pub fn erase_line(&mut self, now: Instant) {
-        self.abort_with(vec![CTRL_U.to_vec(), CTRL_C.to_vec()], now);
+        self.begin_abort(attempts(&[CTRL_U, CTRL_C]), now);
+    }
+
+    /// Erases a line that the device may hold without showing it. Nothing waits for an answer, as there may be none.
+    pub fn erase_unseen_line(&mut self, now: Instant) {
+        self.press(CTRL_U, Pacing::None, now);
+    }
+
+    /// Leaves a password prompt that we brought up ourselves. Some take Ctrl-C as a character, and only empty answers end
+    /// them.
+    pub fn back_out(&mut self, now: Instant) {
+        self.abort(now);
+        if let Some(abort) = &mut self.abort {
+            abort.attempts.extend(vec![Attempt::EmptyPassword; PASSWORD_TRIES]);
+        }
     }
 
     /// Leaves the console usable, whatever our request for privilege brings.
@@ -57,56 +81,65 @@ impl Device {
         if self.typist.is_typing() {
             return self.erase_line(now);
         }
-        self.tracker.stop_collecting();
-        self.escalation_abandoned = true;
-    }
-
-    fn abort_with(&mut self, keys: Vec<Vec<u8>>, now: Instant) {
-        self.typist = Default::default();
-        self.tracker.stop_collecting();
-        self.abort = Some(Abort { keys: keys.into(), next_at: now, sent_at: None });
-        self.advance_abort(now);
-    }
-
-    /// Leaves a password prompt that we brought up ourselves. Some take Ctrl-C as a character, and only empty answers end them.
-    pub fn back_out(&mut self, now: Instant) {
-        self.abort(now);
-        if let Some(abort) = &mut self.abort {
-            abort.keys.extend(vec![ENTER.to_vec(); PASSWORD_TRIES]);
-        }
+        self.discard_output();
+        self.is_escalation_abandoned = true;
     }
 
     /// Drops all that we were still going to type.
     pub fn stop_typing(&mut self) {
-        (self.typist, self.abort, self.escalation_abandoned) = (Default::default(), None, false);
+        self.typist = Typist::default();
+        self.abort = None;
+        self.is_escalation_abandoned = false;
     }
 
     pub fn is_aborting(&self) -> bool {
         self.abort.is_some()
     }
 
-    pub(super) fn advance_abort(&mut self, now: Instant) {
-        let Some(mut abort) = self.abort.take() else { return };
-        let sight = &self.tracker.seen().sight;
-        let answered = abort.sent_at.is_some_and(|seq| seq < self.ring.end());
-        let logged_out = matches!(sight, Sight::Login) && self.tracker.asker().is_none();
-        if matches!(sight, Sight::Prompt(_) | Sight::PressReturn | Sight::Booting) || logged_out && answered {
-            return;
-        }
-        if now >= abort.next_at || answered && *sight == Sight::Password {
-            let at_password = *sight == Sight::Password;
-            // What may be the prompt gets the time that it needs to be believed.
-            if abort.sent_at.is_some() && matches!(self.tracker.glance().sight, Sight::Prompt(_)) {
-                abort.next_at = now + KEY_WAIT;
-            } else {
-                match abort.keys.pop_front() {
-                    Some(keys) if keys != ENTER => self.press(&keys, now),
-                    Some(_) if at_password => self.enter(None, &Default::default(), now),
-                    _ => return,
-                }
-                (abort.next_at, abort.sent_at) = (now + KEY_WAIT, Some(self.ring.end()));
-            }
-        }
-        self.abort = Some(abort);
+    fn begin_abort(&mut self, attempts: VecDeque<Attempt>, now: Instant) {
+        self.typist = Typist::default();
+        self.discard_output();
+        self.abort = Some(Abort { attempts, next_at: now, tried_at: None });
+        self.advance_abort(now);
     }
+
+    pub(super) fn advance_abort(&mut self, now: Instant) {
+        if let Some(abort) = self.abort.take() {
+            self.abort = self.go_on_with(abort, now);
+        }
+    }
+
+    /// Makes the next attempt if it is due. Returns `None` once the abort has worked, or has nothing left to try.
+    fn go_on_with(&mut self, mut abort: Abort, now: Instant) -> Option<Abort> {
+        let is_answered = abort.tried_at.is_some_and(|seq| seq < self.ring.end());
+        let has_worked = match self.believed() {
+            Shown::Prompt(_) | Shown::PressReturn | Shown::Booting => true,
+            Shown::Login => is_answered && self.asker().is_none(),
+            _ => false,
+        };
+        if has_worked {
+            return None;
+        }
+        let is_at_password = *self.believed() == Shown::Password;
+        let is_due = now >= abort.next_at || is_answered && is_at_password;
+        if !is_due {
+            return Some(abort);
+        }
+        abort.next_at = now + KEY_WAIT;
+        // What may be the prompt gets the time that it needs to be believed.
+        if abort.tried_at.is_some() && self.latest().is_prompt() {
+            return Some(abort);
+        }
+        match abort.attempts.pop_front()? {
+            Attempt::Keys(keys) => self.press(&keys, Pacing::None, now),
+            Attempt::EmptyPassword if is_at_password => self.enter("", &Settings::default(), now),
+            Attempt::EmptyPassword => return None,
+        }
+        abort.tried_at = Some(self.ring.end());
+        Some(abort)
+    }
+}
+
+fn attempts(keys: &[&[u8]]) -> VecDeque<Attempt> {
+    keys.iter().map(|keys| Attempt::Keys(keys.to_vec())).collect()
 }

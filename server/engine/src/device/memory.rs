@@ -1,56 +1,91 @@
-//! What the Hub remembers of logins, privilege and the pager, so that it never repeats what has failed.
+//! What exec has found out about logins, privilege and the pager, so that it never repeats what has failed.
+//!
+//! Trying a rejected password again could lock an account. Passwords and commands are remembered only as keyed hashes.
 
 use std::hash::{BuildHasher, RandomState};
 
 use secrecy::{ExposeSecret, SecretString};
 
+use crate::tracker::Epoch;
+
 const MAX_REMEMBERED: usize = 64;
+
+/// Stands for some credentials, and does not reveal them.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Fingerprint(u64);
+
+impl Fingerprint {
+    /// Stands for the same password after a user's name that somebody else typed.
+    pub fn for_another_user(self) -> Self {
+        Self(!self.0)
+    }
+}
 
 /// What holds until the next logout.
 #[derive(Default)]
-pub struct ThisLogin {
-    pub pager_seen: bool,
-    pub pager_off_tried: bool,
+pub struct LoginMemory {
+    pub has_seen_pager: bool,
+    pub has_tried_pager_off: bool,
     /// Escalating asked for no password and changed nothing.
-    pub escalation_futile: bool,
+    pub is_escalation_futile: bool,
     pub escalation_wants_password: bool,
     /// Commands that were refused, and then worked with more privilege.
     needing_privilege: Vec<u64>,
 }
 
+/// What holds until the next reboot, which may bring another configuration.
+#[derive(Default)]
+struct BootMemory {
+    rejected: Vec<Fingerprint>,
+    /// The credentials whose password was sent, until the device shows what it made of them.
+    on_trial: Option<Fingerprint>,
+}
+
 #[derive(Default)]
 pub struct Memory {
-    pub login: ThisLogin,
-    /// The credentials whose password was sent, until the device shows what it made of them.
-    pub on_trial: Option<u64>,
-    rejected: Vec<u64>,
+    pub login: LoginMemory,
+    boot: BootMemory,
     hasher: RandomState,
-    logouts: u64,
-    reboots: u64,
+    epoch: Epoch,
 }
 
 impl Memory {
-    /// Forgets what the tracker's counts of logouts and reboots have ended.
-    pub fn follow(&mut self, logouts: u64, reboots: u64) {
-        if std::mem::replace(&mut self.logouts, logouts) != logouts {
-            self.login = ThisLogin::default();
+    /// Forgets what a logout or a reboot since the last call has ended.
+    pub(super) fn follow(&mut self, epoch: Epoch) {
+        if epoch.logouts != self.epoch.logouts {
+            self.login = LoginMemory::default();
         }
-        if std::mem::replace(&mut self.reboots, reboots) != reboots {
-            (self.rejected, self.on_trial) = (Vec::new(), None);
+        if epoch.reboots != self.epoch.reboots {
+            self.boot = BootMemory::default();
         }
+        self.epoch = epoch;
     }
 
     /// `user` is `None` for an enable password.
-    pub fn fingerprint(&self, user: Option<&str>, password: Option<&SecretString>) -> u64 {
-        self.hasher.hash_one((user, password.map(ExposeSecret::expose_secret)))
+    pub fn fingerprint(&self, user: Option<&str>, password: Option<&SecretString>) -> Fingerprint {
+        Fingerprint(self.hasher.hash_one((user, password.map(ExposeSecret::expose_secret))))
     }
 
-    pub fn reject(&mut self, fingerprint: u64) {
-        remember(&mut self.rejected, fingerprint);
+    pub fn begin_trial(&mut self, credentials: Fingerprint) {
+        self.boot.on_trial = Some(credentials);
     }
 
-    pub fn is_rejected(&self, fingerprint: u64) -> bool {
-        self.rejected.contains(&fingerprint)
+    pub(super) fn pass_trial(&mut self) {
+        self.boot.on_trial = None;
+    }
+
+    pub(super) fn fail_trial(&mut self) {
+        if let Some(credentials) = self.boot.on_trial.take() {
+            self.reject(credentials);
+        }
+    }
+
+    pub fn reject(&mut self, credentials: Fingerprint) {
+        remember(&mut self.boot.rejected, credentials);
+    }
+
+    pub fn is_rejected(&self, credentials: Fingerprint) -> bool {
+        self.boot.rejected.contains(&credentials)
     }
 
     pub fn prove_need(&mut self, command: &str) {
@@ -62,7 +97,7 @@ impl Memory {
     }
 }
 
-fn remember(list: &mut Vec<u64>, item: u64) {
+fn remember<T: PartialEq>(list: &mut Vec<T>, item: T) {
     if !list.contains(&item) {
         list.truncate(MAX_REMEMBERED - 1);
         list.insert(0, item);

@@ -1,75 +1,18 @@
-//! A dialect as its file has it. `docs/dialects.md` describes the keys.
+//! A dialect as its file has it, and the checks that an operator's file must pass.
+//!
+//! A file is refused whole, with a message that says what to change, because a pattern that matches too much would make
+//! the agent type into the wrong thing. `docs/dialects.md` describes the keys.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-/// What a pattern recognises.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Banner,
-    User,
-    Privileged,
-    Config,
-    Shell,
-    Header,
-    ConfigHeader,
-    Pager,
-    Error,
-    Refusal,
-    Question,
-    Login,
-    Password,
-    NewPassword,
-    PressReturn,
-    Countdown,
-    Log,
-    Boot,
-    Reboot,
-    Restarted,
-}
+use super::continuations::{Continuation, ContinuationPatterns};
+use super::kind::Kind;
+use super::regexes::checked_regex;
+use super::words::{Role, is_one_word};
 
-impl Kind {
-    pub const ALL: [Self; 20] = {
-        use Kind::*;
-        [
-            Banner,
-            User,
-            Privileged,
-            Config,
-            Shell,
-            Header,
-            ConfigHeader,
-            Pager,
-            Error,
-            Refusal,
-            Question,
-            Login,
-            Password,
-            NewPassword,
-            PressReturn,
-            Countdown,
-            Log,
-            Boot,
-            Reboot,
-            Restarted,
-        ]
-    };
-
-    /// The pattern with the anchors that its kind implies.
-    pub fn anchored(self, pattern: &str) -> String {
-        use Kind::*;
-        match self {
-            User | Privileged | Config | Shell => format!("^(?:{pattern})$"),
-            Header | ConfigHeader => format!("^ *(?:{pattern}) *$"),
-            Error | Refusal | Log => format!("^[ \t]*(?:{pattern})"),
-            Pager => format!(" *(?:{pattern}) *$"),
-            Question | Login | Password | NewPassword => format!("(?:{pattern}) *$"),
-            Banner | PressReturn | Countdown | Boot | Reboot | Restarted => format!("(?:{pattern})"),
-        }
-    }
-}
+const MAX_FILE_BYTES: usize = 64 << 10;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -83,6 +26,10 @@ pub struct Dialect {
     /// Lines that the patterns of each kind must match.
     #[serde(default)]
     pub samples: BTreeMap<Kind, Vec<String>>,
+    /// Words that hint at what a command will do.
+    #[serde(default)]
+    pub commands: BTreeMap<Role, Vec<String>>,
+    pub continuations: Option<Vec<Continuation>>,
     /// A command that stops paging and leaves the stored configuration alone.
     pub pager_off: Option<String>,
     pub escalate: Option<String>,
@@ -94,4 +41,64 @@ pub struct Dialect {
     /// The shell waits for the reply to a terminal query that follows its prompt.
     #[serde(default)]
     pub answers_at_prompt: bool,
+    /// Its error patterns count at every shell's prompt, and not only at its own.
+    pub errors_in_any_shell: Option<bool>,
+}
+
+impl Dialect {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        if text.len() > MAX_FILE_BYTES {
+            return Err(format!("the file is larger than {MAX_FILE_BYTES} bytes; shorten it"));
+        }
+        serde_yaml::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| error.to_string())
+    }
+
+    /// Takes over what the replaced dialect knows of every console, and not only of its own platform, unless this file
+    /// says otherwise. Replacing `linux` to add a prompt must not make the agent forget that `cat` only prints.
+    pub fn inherit(&mut self, mut replaced: Self) {
+        for (role, words) in replaced.commands {
+            self.commands.entry(role).or_insert(words);
+        }
+        for kind in Kind::INHERITED {
+            if let Some(patterns) = replaced.patterns.remove(&kind) {
+                self.patterns.entry(kind).or_insert(patterns);
+            }
+        }
+        self.continuations = self.continuations.take().or(replaced.continuations);
+        self.errors_in_any_shell = self.errors_in_any_shell.or(replaced.errors_in_any_shell);
+    }
+
+    pub fn check(&self) -> Result<(), String> {
+        let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+        if self.name.is_empty() || !self.name.bytes().all(is_in_name) {
+            return Err("`name` must be made of letters, digits, _ and -".into());
+        }
+        let is_line = |command: &String| !command.trim().is_empty() && !command.contains(char::is_control);
+        if !self.pager_off.iter().chain(&self.escalate).all(is_line) {
+            return Err("`pager_off` and `escalate` must each be one command line".into());
+        }
+        if self.abort.iter().any(|keys| keys.is_empty() || keys.contains(['\r', '\n'])) {
+            return Err("each of `abort` must be some keys, with no Enter among them".into());
+        }
+        if let Some(word) = self.commands.values().flatten().find(|word| !is_one_word(word)) {
+            return Err(format!("`commands` has {word:?}, which is not one word; list each word on its own"));
+        }
+        for continuation in self.continuations.iter().flatten() {
+            ContinuationPatterns::compile(continuation)?;
+        }
+        Kind::ALL.into_iter().try_for_each(|kind| self.check_patterns(kind))
+    }
+
+    fn check_patterns(&self, kind: Kind) -> Result<(), String> {
+        let mut compiled = Vec::new();
+        for pattern in self.patterns.get(&kind).into_iter().flatten() {
+            compiled.push(checked_regex(pattern, &kind.anchored(pattern))?);
+        }
+        for sample in self.samples.get(&kind).into_iter().flatten() {
+            if !compiled.iter().any(|regex| regex.is_match(sample.as_bytes())) {
+                return Err(format!("no pattern of its kind matches the sample {sample:?}; correct one of them"));
+            }
+        }
+        Ok(())
+    }
 }

@@ -1,4 +1,6 @@
 //! A lazy DFA that is fed piece by piece, and asked what further text could do.
+//!
+//! A wait must not scan old text again at each read, and must know when no more text can change its match.
 
 use regex_automata::Anchored;
 use regex_automata::hybrid::LazyStateID;

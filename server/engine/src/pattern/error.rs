@@ -1,4 +1,6 @@
 //! Why a pattern is refused.
+//!
+//! Each cause says how to write what was likely meant, since most come from characters that were meant literally.
 
 use std::fmt;
 

@@ -25,15 +25,15 @@ pub(super) fn translate(source: &str) -> Result<Translation, PatternError> {
         cause,
         character: Some(source[..source.len() - remaining].chars().count() + 1),
     };
-    let mut parser = Parser { rest: source, ..Parser::default() };
-    while !parser.rest.is_empty() {
-        let remaining = parser.rest.len();
-        parser.token().map_err(|cause| error_at(cause, remaining))?;
+    let mut translator = Translator { rest: source, ..Translator::default() };
+    while !translator.rest.is_empty() {
+        let remaining = translator.rest.len();
+        translator.token().map_err(|cause| error_at(cause, remaining))?;
     }
-    if !parser.enclosing.is_empty() {
-        return Err(error_at(Cause::UnclosedGroup, parser.group.remaining_at_open));
+    if !translator.enclosing.is_empty() {
+        return Err(error_at(Cause::UnclosedGroup, translator.group.remaining_at_open));
     }
-    Ok(Translation { regex: parser.group.close().regex, group_count: parser.group_count })
+    Ok(Translation { regex: translator.group.close().regex, group_count: translator.group_count })
 }
 
 #[derive(Clone, Copy, Default)]
@@ -80,7 +80,7 @@ impl Group {
 }
 
 #[derive(Default)]
-struct Parser<'a> {
+struct Translator<'a> {
     rest: &'a str,
     group: Group,
     enclosing: Vec<Group>,
@@ -88,7 +88,7 @@ struct Parser<'a> {
     after_repeat: bool,
 }
 
-impl Parser<'_> {
+impl Translator<'_> {
     fn token(&mut self) -> Result<(), Cause> {
         let after_repeat = mem::take(&mut self.after_repeat);
         if let Some((min, max)) = repeat_bounds(&mut self.rest) {
@@ -124,7 +124,9 @@ impl Parser<'_> {
         } else if eat(&mut self.rest, "Q") {
             let (quoted, rest) = self.rest.split_once(r"\E").unwrap_or((self.rest, ""));
             self.rest = rest;
-            quoted.chars().for_each(|plain| self.push_literal(plain.into()));
+            for plain in quoted.chars() {
+                self.push_literal(plain.into());
+            }
         } else {
             let code = go_class::escaped_code(&mut self.rest)?;
             self.push_literal(code);

@@ -1,4 +1,7 @@
 //! Searches text that arrives in pieces, in bounded memory.
+//!
+//! The DFA sees each byte once and says where a match ends. Only then is a window of recent text searched for the match's
+//! start and its groups.
 
 use std::fmt;
 
@@ -110,7 +113,8 @@ impl Scanner {
     }
 
     fn scan_piece(&mut self, piece: &str) -> Option<Scan> {
-        let (automaton, position) = (&self.pattern.0.automaton, self.position.as_mut()?);
+        let automaton = &self.pattern.0.automaton;
+        let position = self.position.as_mut()?;
         if let Some(offset) = automaton.advance(position, piece.as_bytes()) {
             self.confirmed = Some(Confirmed::EndsAt(self.window_start + (self.window.len() + offset) as u64));
         }

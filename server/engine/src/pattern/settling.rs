@@ -1,4 +1,6 @@
 //! When a match that more text could still change, as `\d+` can, is taken as it is.
+//!
+//! Taking it at once would cut a number that came in two reads, and waiting for more text could last for ever.
 
 use std::time::{Duration, Instant};
 

@@ -10,6 +10,8 @@ const BEL: u8 = 0x07;
 const DEL: u8 = 0x7f;
 const MAX_PARAMETER_BYTES: usize = 64;
 const MAX_STRING_BYTES: usize = 4096;
+/// As many bytes as one vector instruction tests.
+const BLOCK_BYTES: usize = 16;
 
 pub enum Token<'a> {
     Text(&'a str),
@@ -23,7 +25,7 @@ pub enum Token<'a> {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum State {
+enum ParserState {
     #[default]
     Ground,
     Escape,
@@ -35,7 +37,7 @@ enum State {
 
 #[derive(Default)]
 pub struct Parser {
-    state: State,
+    state: ParserState,
     held: Vec<u8>,
     utf8: Utf8,
 }
@@ -47,7 +49,7 @@ impl Parser {
         let valid = str::from_utf8(bytes).ok().filter(|_| self.utf8.is_between_characters());
         let mut at = 0;
         while at < bytes.len() {
-            if self.state == State::Ground {
+            if self.state == ParserState::Ground {
                 let length = printable_prefix(&bytes[at..]);
                 match valid.and_then(|text| text.get(at..at + length)) {
                     Some("") => {}
@@ -68,7 +70,7 @@ impl Parser {
 
     /// Whether text is hidden in a title or the like that has not been closed.
     pub fn in_string(&self) -> bool {
-        matches!(self.state, State::String | State::StringEscape)
+        matches!(self.state, ParserState::String | ParserState::StringEscape)
     }
 
     /// Ends any sequence that has begun.
@@ -76,10 +78,10 @@ impl Parser {
         if self.in_string() && !self.held.is_empty() {
             emit(Token::Text(&String::from_utf8_lossy(&self.held)), at);
         }
-        self.enter(State::Ground);
+        self.enter(ParserState::Ground);
     }
 
-    fn enter(&mut self, state: State) {
+    fn enter(&mut self, state: ParserState) {
         self.state = state;
         self.held.clear();
     }
@@ -87,35 +89,35 @@ impl Parser {
     /// Returns false if the byte must be read again in the new state.
     fn step(&mut self, byte: u8, at: usize, emit: &mut impl FnMut(Token, usize)) -> bool {
         match (self.state, byte) {
-            (State::StringEscape, b'\\') | (State::String, BEL) => self.enter(State::Ground),
-            (State::StringEscape, _) => {
+            (ParserState::StringEscape, b'\\') | (ParserState::String, BEL) => self.enter(ParserState::Ground),
+            (ParserState::StringEscape, _) => {
                 self.abandon(at, emit);
-                self.state = State::Escape;
+                self.state = ParserState::Escape;
                 return false;
             }
-            (State::String, ESC) => self.state = State::StringEscape,
-            (State::String, b' '..DEL | 0x80..) if self.held.len() < MAX_STRING_BYTES => self.held.push(byte),
-            (_, ESC) => self.enter(State::Escape),
-            (State::Ground, _) => emit(Token::Control(byte), at + 1),
+            (ParserState::String, ESC) => self.state = ParserState::StringEscape,
+            (ParserState::String, b' '..DEL | 0x80..) if self.held.len() < MAX_STRING_BYTES => self.held.push(byte),
+            (_, ESC) => self.enter(ParserState::Escape),
+            (ParserState::Ground, _) => emit(Token::Control(byte), at + 1),
             (_, 0 | DEL) => {}
-            (State::Escape, b'[') => self.enter(State::Csi),
-            (State::Escape, b']' | b'P' | b'X' | b'^' | b'_' | b'k') => self.enter(State::String),
-            (State::Escape | State::Intermediate, b' '..=b'/') => {
-                self.enter(State::Intermediate);
+            (ParserState::Escape, b'[') => self.enter(ParserState::Csi),
+            (ParserState::Escape, b']' | b'P' | b'X' | b'^' | b'_' | b'k') => self.enter(ParserState::String),
+            (ParserState::Escape | ParserState::Intermediate, b' '..=b'/') => {
+                self.enter(ParserState::Intermediate);
                 self.held.push(byte);
             }
-            (State::Intermediate, b'0'..DEL) => {
+            (ParserState::Intermediate, b'0'..DEL) => {
                 emit(Token::Compound(&self.held, byte), at + 1);
-                self.enter(State::Ground);
+                self.enter(ParserState::Ground);
             }
-            (State::Escape, b'0'..DEL) => {
+            (ParserState::Escape, b'0'..DEL) => {
                 emit(Token::Escape(byte), at + 1);
-                self.enter(State::Ground);
+                self.enter(ParserState::Ground);
             }
-            (State::Csi, b' '..=b'?') if self.held.len() < MAX_PARAMETER_BYTES => self.held.push(byte),
-            (State::Csi, b'@'..DEL) => {
+            (ParserState::Csi, b' '..=b'?') if self.held.len() < MAX_PARAMETER_BYTES => self.held.push(byte),
+            (ParserState::Csi, b'@'..DEL) => {
                 emit(Token::Csi(&self.held, byte), at + 1);
-                self.enter(State::Ground);
+                self.enter(ParserState::Ground);
             }
             _ => {
                 self.abandon(at, emit);
@@ -130,6 +132,6 @@ fn printable_prefix(bytes: &[u8]) -> usize {
     let is_control = |byte: &u8| *byte < b' ' || *byte == DEL;
     // Whole blocks with no early exit, which the compiler turns into vector instructions.
     let clean = |block: &&[u8]| !block.iter().fold(false, |found, byte| found | is_control(byte));
-    let skipped = bytes.chunks_exact(16).take_while(clean).count() * 16;
+    let skipped = bytes.chunks_exact(BLOCK_BYTES).take_while(clean).count() * BLOCK_BYTES;
     bytes[skipped..].iter().position(is_control).map_or(bytes.len(), |at| skipped + at)
 }

@@ -1,4 +1,7 @@
 //! A console's bytes made fit for someone else's terminal or file, as they come.
+//!
+//! A real terminal answers some escape sequences, and its answers would be typed on the shared console. So only what
+//! draws is passed on.
 
 use super::{Parser, Token};
 
@@ -63,7 +66,8 @@ mod tests {
             "\x1b[6n\x1b[c\x1b[>c\x1bZ\x05\x1b[18t\x1b]11;?\x07\x1bP$qm\x1b\\\x1b[?u\x1b[?1;1004h\x1b[?7$p\u{9b}";
         let bytes = [queries, drawing, queries].concat().into_bytes();
         for size in 1..=bytes.len() {
-            let (mut for_terminal, mut for_file) = (Filter::default(), Filter::default());
+            let mut for_terminal = Filter::default();
+            let mut for_file = Filter::default();
             let kept: Vec<u8> = bytes.chunks(size).flat_map(|read| for_terminal.drawing(read)).collect();
             assert_eq!(String::from_utf8(kept).unwrap(), drawing);
             assert_eq!(bytes.chunks(size).map(|read| for_file.plain(read)).collect::<String>(), "a\u{e9}q\n");

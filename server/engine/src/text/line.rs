@@ -1,4 +1,10 @@
 //! The line under the cursor. Every character, a tab too, takes one column.
+//!
+//! Devices erase by overwriting with blanks, and those are not output, while the blanks that a table ends with are. So the
+//! line remembers from where its blanks only wiped something out.
+
+/// How much room is kept for the next line.
+const SPARE_BYTES: usize = 1024;
 
 #[derive(Default)]
 pub struct Line {
@@ -20,8 +26,12 @@ impl Line {
     }
 
     fn index(&self, column: usize) -> usize {
-        if self.width == self.text.len() || column >= self.width {
-            return if column >= self.width { self.text.len() } else { column };
+        if column >= self.width {
+            return self.text.len();
+        }
+        let is_ascii = self.width == self.text.len();
+        if is_ascii {
+            return column;
         }
         self.text.char_indices().nth(column).map_or(self.text.len(), |(index, _)| index)
     }
@@ -41,7 +51,7 @@ impl Line {
     }
 
     /// Notes that real text, with any blanks in it, was written up to `column`.
-    pub fn inked_to(&mut self, column: usize) {
+    pub fn note_text_to(&mut self, column: usize) {
         if let Some(from) = &mut self.wiped_from {
             *from = column;
         }
@@ -71,7 +81,8 @@ impl Line {
     pub fn finish(&mut self, out: &mut String) {
         out.push_str(self.shown(self.wiped_from.unwrap_or(self.width)));
         self.text.clear();
-        self.text.shrink_to(1024);
-        (self.width, self.wiped_from) = (0, None);
+        self.text.shrink_to(SPARE_BYTES);
+        self.width = 0;
+        self.wiped_from = None;
     }
 }

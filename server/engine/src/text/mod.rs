@@ -1,4 +1,7 @@
 //! From a terminal's byte stream to the text that a person reads.
+//!
+//! Devices draw with carriage returns, backspaces and escape sequences, so their bytes are rendered before anything is
+//! matched. The parser splits them into tokens, the screen acts on each, and the page holds the text that results.
 
 mod escape;
 mod filter;
@@ -10,7 +13,7 @@ mod utf8;
 pub use escape::{Parser, Token};
 pub use filter::Filter;
 pub use page::Page;
-pub use screen::{COLUMNS, ROWS, Screen, render};
+pub use screen::{COLUMNS, Query, ROWS, Screen, render};
 pub use utf8::Utf8;
 
 /// The last `max` bytes of `text` or fewer, from a character boundary.

@@ -1,4 +1,7 @@
-//! Finished lines, the current line and the cursor. Text is addressed by its offset in all that was ever rendered.
+//! Finished lines, the current line and the cursor.
+//!
+//! Text is addressed by its offset in all that was ever rendered, so an offset stays valid when the top of the page is
+//! forgotten. The cursor may go back up and rewrite recent lines, but never those that a key of ours has answered.
 
 use std::collections::VecDeque;
 
@@ -8,6 +11,10 @@ use super::line::Line;
 const MAX_EDITABLE_COLUMNS: usize = 8192;
 /// How many recent lines remember the number of their first byte.
 const NUMBERED_LINES: usize = 32;
+/// How much room an idle page keeps.
+const SPARE_BYTES: usize = 4096;
+/// How far up the cursor can go.
+const MAX_REWRITABLE_BYTES: usize = MAX_EDITABLE_COLUMNS * 2;
 
 /// A pager's marker that was taken off the current line before the device erased it.
 #[derive(Clone, Copy)]
@@ -19,16 +26,20 @@ struct Marker {
 #[derive(Default)]
 pub struct Page {
     text: String,
+    /// The offset of the start of `text`.
     base: u64,
     line: Line,
     column: usize,
     /// Lines under the current one, nearest last.
     below: Vec<String>,
     /// The cursor cannot go back above this offset.
-    floor: u64,
+    frozen_to: u64,
+    /// The lowest offset that the cursor has gone back to, until somebody takes it.
     rewound_to: Option<u64>,
-    inked: bool,
+    /// Something other than blanks was printed since the cursor last moved.
+    is_after_text: bool,
     marker: Option<Marker>,
+    /// The offset of each recent line, and the number of its first byte.
     line_seqs: VecDeque<(u64, u64)>,
 }
 
@@ -41,6 +52,11 @@ impl Page {
     /// The offset at which the current line starts.
     pub fn end(&self) -> u64 {
         self.base + self.text.len() as u64
+    }
+
+    /// The offset at which the current line ends.
+    pub fn line_end(&self) -> u64 {
+        self.end() + self.line().len() as u64
     }
 
     /// The finished text from `offset` on.
@@ -87,7 +103,7 @@ impl Page {
 
     /// Keeps the cursor from rewriting the lines above the current one.
     pub fn freeze(&mut self) {
-        self.floor = self.end();
+        self.frozen_to = self.end();
     }
 
     /// Drops the text before `offset`.
@@ -99,7 +115,7 @@ impl Page {
 
     /// Gives back the memory that a long output took.
     pub fn shrink(&mut self) {
-        self.text.shrink_to(4096);
+        self.text.shrink_to(SPARE_BYTES);
     }
 
     /// Takes a pager's marker, which starts at this byte of the current line, off the page.
@@ -125,7 +141,8 @@ impl Page {
         if let Some(marker) = &mut self.marker {
             marker.cursor_returned |= column < self.column;
         }
-        (self.column, self.inked) = (column, false);
+        self.column = column;
+        self.is_after_text = false;
     }
 
     pub(super) fn print(&mut self, mut text: &str) {
@@ -136,7 +153,8 @@ impl Page {
                 if text.trim_start_matches(' ').is_empty() {
                     return;
                 }
-                (self.column, self.marker) = (start, None);
+                self.column = start;
+                self.marker = None;
             }
             None => {}
         }
@@ -151,9 +169,9 @@ impl Page {
             let width = if piece.is_ascii() { piece.len() } else { piece.chars().count() };
             self.line.splice(self.column, width, piece, width);
             self.column += width;
-            self.inked = self.inked || piece.bytes().any(|byte| byte != b' ');
-            if self.inked {
-                self.line.inked_to(self.column);
+            self.is_after_text = self.is_after_text || piece.bytes().any(|byte| byte != b' ');
+            if self.is_after_text {
+                self.line.note_text_to(self.column);
             }
             text = rest;
         }
@@ -186,7 +204,7 @@ impl Page {
         if let Some(line) = self.below.pop() {
             self.line = line.into();
         }
-        self.inked = false;
+        self.is_after_text = false;
         if self.line_seqs.len() == NUMBERED_LINES {
             self.line_seqs.pop_front();
         }
@@ -195,11 +213,11 @@ impl Page {
 
     /// How many of the `wanted` lines above can be rewritten.
     pub(super) fn reachable(&self, wanted: usize) -> usize {
-        let text = self.since(self.floor);
-        let text = super::tail(text, MAX_EDITABLE_COLUMNS * 2);
+        let text = self.since(self.frozen_to);
+        let text = super::tail(text, MAX_REWRITABLE_BYTES);
         let whole_lines = text.ends_with('\n');
         let lines = memchr::memrchr_iter(b'\n', text.as_bytes()).take(wanted + 1).count();
-        let cut = usize::from(text.len() < self.since(self.floor).len());
+        let cut = usize::from(text.len() < self.since(self.frozen_to).len());
         if whole_lines { lines.saturating_sub(cut).min(wanted) } else { 0 }
     }
 

@@ -1,4 +1,7 @@
 //! What controls and escape sequences do to the page.
+//!
+//! This is not a full terminal: it has no grid, and follows the cursor only as far as it takes to get the lines that a
+//! person would read, in order. It also keeps the replies that terminal queries are owed, for the tracker to send or drop.
 
 use super::{Page, Parser, Token};
 
@@ -8,6 +11,21 @@ pub const ROWS: usize = 24;
 /// A device that addresses a row past this one is looking for the bottom.
 const MAX_ROWS: usize = 200;
 const MAX_REPLY_BYTES: usize = 128;
+
+/// Numbers in escape sequences: private modes, and styles.
+const KEYPAD_MODE: usize = 1;
+const OTHER_SCREEN_MODES: [usize; 3] = [47, 1047, 1049];
+const PLAIN_STYLE: usize = 0;
+const REVERSE_STYLE: usize = 7;
+const UNREVERSE_STYLE: usize = 27;
+
+/// What a device has asked its terminal.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Query {
+    /// Where the cursor is, after moving it as far as it goes.
+    Size,
+    Other,
+}
 
 /// Renders a console's bytes as they come.
 #[derive(Default)]
@@ -33,7 +51,7 @@ impl Screen {
     pub fn settle(&mut self, seq: u64) {
         let terminal = &mut self.terminal;
         let climb = terminal.row.saturating_sub(terminal.cursor_row);
-        if climb > 0 && (terminal.anchored || !terminal.absolute) && terminal.page.reachable(climb) == climb {
+        if climb > 0 && (terminal.knows_row || !terminal.absolute) && terminal.page.reachable(climb) == climb {
             terminal.follow_cursor(seq);
         }
     }
@@ -68,9 +86,10 @@ impl Screen {
         *self = Self { parser: Parser::default(), terminal: Terminal { page, ..Terminal::default() } };
     }
 
-    /// Whether the last thing printed was a query, and whether that was for the terminal's size.
-    pub fn query(&self) -> Option<bool> {
-        (!self.terminal.replies.is_empty()).then_some(self.terminal.probed_size)
+    /// The query that was the last thing printed, if one was.
+    pub fn query(&self) -> Option<Query> {
+        let query = if self.terminal.probed_size { Query::Size } else { Query::Other };
+        (!self.terminal.replies.is_empty()).then_some(query)
     }
 
     pub fn take_replies(&mut self) -> Vec<u8> {
@@ -100,17 +119,20 @@ struct Terminal {
     /// The row of the page's current line. The page follows the cursor only when something is drawn.
     row: usize,
     cursor_row: usize,
+    /// How far below the size that we report the device has drawn.
     extra_rows: usize,
     /// The pending move named a row, and did not count from the last one.
     absolute: bool,
     /// Until a device names a row, we cannot know which one it was on when we joined.
-    anchored: bool,
+    knows_row: bool,
+    /// The row and column that the device asked us to remember.
     saved: (usize, usize),
     printed: bool,
     reverse: bool,
     line_reversed: bool,
     keypad: bool,
     other_screen: bool,
+    /// The cursor was moved to a named row since a program last took the keypad or the other screen.
     addressed: bool,
     replies: Vec<u8>,
     probed_size: bool,
@@ -163,14 +185,15 @@ impl Terminal {
         self.page.down(seq);
         self.page.move_to(0);
         self.row = self.bottom().min(self.row + 1);
-        (self.cursor_row, self.line_reversed) = (self.row, false);
+        self.cursor_row = self.row;
+        self.line_reversed = false;
     }
 
     fn follow_cursor(&mut self, seq: u64) {
         if self.absolute {
             self.absolute = false;
             self.addressed = true;
-            if !std::mem::replace(&mut self.anchored, true) && self.cursor_row >= ROWS - 1 {
+            if !std::mem::replace(&mut self.knows_row, true) && self.cursor_row >= ROWS - 1 {
                 self.row = self.cursor_row;
             }
             let climb = self.row.saturating_sub(self.cursor_row);
@@ -180,16 +203,22 @@ impl Terminal {
             }
         }
         if self.cursor_row < self.row {
-            (0..self.page.reachable(self.row - self.cursor_row)).for_each(|_| self.page.up());
+            for _ in 0..self.page.reachable(self.row - self.cursor_row) {
+                self.page.up();
+            }
         }
-        (self.row..self.cursor_row).for_each(|_| self.page.down(seq));
+        for _ in self.row..self.cursor_row {
+            self.page.down(seq);
+        }
         self.row = self.cursor_row;
     }
 
     fn csi(&mut self, parameters: &[u8], action: u8, seq: u64) {
         let mut values = numbers(parameters);
-        let (first, second) = (values.next().unwrap_or(0), values.next().unwrap_or(0));
-        let (count, column) = (first.max(1), self.page.column());
+        let first = values.next().unwrap_or(0);
+        let second = values.next().unwrap_or(0);
+        let count = first.max(1);
+        let column = self.page.column();
         match action {
             b'A' | b'F' => self.cursor_row = self.cursor_row.saturating_sub(count),
             b'B' | b'E' => self.cursor_row = self.bottom().min(self.cursor_row + count),
@@ -207,10 +236,10 @@ impl Terminal {
             b'J' | b'K' | b'P' | b'X' | b'@' => self.erase(action, first, seq),
             // Deleting the top line is how some switches scroll.
             b'M' if self.cursor_row == 0 && self.row > 0 => {
-                self.row = if self.anchored { self.row } else { self.bottom() }.saturating_sub(count);
-                self.anchored = true;
+                self.row = if self.knows_row { self.row } else { self.bottom() }.saturating_sub(count);
+                self.knows_row = true;
             }
-            b'm' => numbers(parameters).for_each(|style| self.reverse = style == 7 || self.reverse && style % 27 != 0),
+            b'm' => self.set_styles(parameters),
             b's' => self.saved = (self.cursor_row, column),
             b'u' => self.restore(),
             b'n' if first == 5 => self.reply("\x1b[0n"),
@@ -229,7 +258,8 @@ impl Terminal {
 
     fn erase(&mut self, action: u8, parameter: usize, seq: u64) {
         self.follow_cursor(seq);
-        let (count, column) = (parameter.clamp(1, COLUMNS), self.page.column());
+        let count = parameter.clamp(1, COLUMNS);
+        let column = self.page.column();
         match (action, parameter) {
             (b'J', 0) => {
                 self.page.erase_from(column);
@@ -249,7 +279,8 @@ impl Terminal {
         if row < MAX_ROWS {
             self.extra_rows = self.extra_rows.max(row.saturating_sub(ROWS - 1));
         }
-        (self.cursor_row, self.absolute) = (row.min(self.bottom()), true);
+        self.cursor_row = row.min(self.bottom());
+        self.absolute = true;
     }
 
     fn go_to_column(&mut self, column: usize) {
@@ -257,21 +288,38 @@ impl Terminal {
     }
 
     fn restore(&mut self) {
-        (self.cursor_row, self.absolute) = (self.saved.0, false);
+        self.cursor_row = self.saved.0;
+        self.absolute = false;
         self.page.move_to(self.saved.1);
     }
 
     fn clear(&mut self, seq: u64) {
         self.page.turn(seq);
         self.page.move_to(0);
-        (self.row, self.cursor_row, self.absolute, self.anchored, self.addressed) = (0, 0, false, true, true);
+        self.row = 0;
+        self.cursor_row = 0;
+        self.absolute = false;
+        self.knows_row = true;
+        self.addressed = true;
     }
 
     fn set_modes(&mut self, modes: &[u8], on: bool) {
         for mode in numbers(modes) {
-            match mode {
-                1 => (self.keypad, self.addressed) = (on, false),
-                47 | 1047 | 1049 => (self.other_screen, self.addressed) = (on, false),
+            if mode == KEYPAD_MODE {
+                self.keypad = on;
+                self.addressed = false;
+            } else if OTHER_SCREEN_MODES.contains(&mode) {
+                self.other_screen = on;
+                self.addressed = false;
+            }
+        }
+    }
+
+    fn set_styles(&mut self, styles: &[u8]) {
+        for style in numbers(styles) {
+            match style {
+                REVERSE_STYLE => self.reverse = true,
+                PLAIN_STYLE | UNREVERSE_STYLE => self.reverse = false,
                 _ => {}
             }
         }

@@ -1,4 +1,6 @@
 //! Lossy UTF-8 decoding of a stream whose characters may be split between reads.
+//!
+//! The start of a character is held until its rest comes, so that the text does not depend on where a read ended.
 
 const REPLACEMENT: &str = "\u{fffd}";
 

@@ -1,42 +1,9 @@
-//! What a command's words suggest will follow it. These are hints for how long to wait, never a reason to type.
+//! What a command's words suggest will follow it.
+//!
+//! A command is classified once, when it is sent, by the words that the dialects list. The answers are hints for how
+//! long to wait and whose password is being asked for. They are never a reason to type by themselves.
 
-/// Words that open a command which only prints, so that a new prompt after it would be a surprise.
-const PRINTING: &[&str] = &[
-    "sh",
-    "sho",
-    "show",
-    "dis",
-    "disp",
-    "display",
-    "get",
-    "cat",
-    "more",
-    "less",
-    "head",
-    "tail",
-    "grep",
-    "dmesg",
-    "journalctl",
-    "ls",
-    "dir",
-    "info",
-    "print",
-    "ping",
-    "traceroute",
-    "tracert",
-    "copy",
-    "write",
-    "wr",
-    "diagnose",
-];
-/// As in `file show` and `/ip firewall filter print`.
-const VERB_WITHIN_WORDS: usize = 4;
-const RENAMING: &[&str] = &["hostname", "sysname", "switchname", "host-name", "pcname", "identity", "prompt", "name"];
-const MOVING: &[&str] = &["cd", "pushd", "popd", "su", "sudo", "exit", "logout", "source", ".", "deactivate", "bash"];
-const LEAVING: &[&str] = &["exit", "logout", "quit", "logoff", "reload", "reboot", "reset", "restart", "/quit"];
-const RESTARTING: &[&str] = &["reload", "reboot", "reset", "restart", "boot", "shutdown"];
-const ESCALATING: &[&str] = &["en", "ena", "enab", "enabl", "enable", "enable-admin", "su", "super"];
-const REMOTE: &[&str] = &["ssh", "scp", "sftp", "ftp", "telnet", "rsync", "passwd", "login", "connect", "rsh"];
+use crate::dialect::{Dialects, Role, Roles, words};
 
 /// Whose password a command asks for.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,86 +12,104 @@ pub enum Escalation {
     Sudo,
 }
 
+/// The default is a command whose text we do not know, such as the answer to a question.
 #[derive(Clone, Default)]
-pub struct Command(pub String);
+pub struct Command {
+    text: String,
+    roles: Roles,
+    /// Another command follows the first, after `;` or `&`.
+    is_list: bool,
+    is_piped: bool,
+    is_open: bool,
+}
 
 impl Command {
-    fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.split([' ', '\t', ';', '=', '"', '\'', '&', '|']).filter(|word| !word.is_empty())
+    pub fn classify(text: &str, dialects: &Dialects) -> Self {
+        Self {
+            text: text.to_owned(),
+            roles: dialects.roles_in(text),
+            is_list: text.contains([';', '&']),
+            is_piped: text.contains('|'),
+            is_open: is_open(text),
+        }
     }
 
-    fn starts_with(&self, words: &[&str]) -> bool {
-        let first = self.words().find(|word| !matches!(*word, "do" | "run"));
-        first.is_some_and(|first| words.iter().any(|word| word.eq_ignore_ascii_case(first)))
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
-    fn has(&self, words: &[&str]) -> bool {
-        self.words().any(|word| words.contains(&word))
-    }
-
+    /// Whether a new prompt after it would be a surprise.
     pub fn only_prints(&self) -> bool {
-        let mut opening = self.words().take(VERB_WITHIN_WORDS).filter_map(|word| word.rsplit('/').next());
-        let prints = self.starts_with(PRINTING) || opening.any(|word| ["show", "print", "display"].contains(&word));
-        prints && !self.0.contains([';', '&']) && self.0.trim() != "sh"
+        let prints = self.roles.has(Role::Prints) || self.roles.has(Role::PrintsAsVerb);
+        prints && !self.is_list && !self.roles.has(Role::Shell)
     }
 
     pub fn never_asks(&self) -> bool {
-        self.only_prints() && !self.starts_with(&["copy", "write", "wr", "ping", "traceroute"])
+        self.only_prints() && !self.roles.has(Role::MayAsk)
     }
 
     /// Whoever names a pager has asked for it, so it says nothing about the device's own.
     pub fn names_pager(&self) -> bool {
-        self.has(&["more", "less", "man"])
+        self.roles.has(Role::Pages)
     }
 
+    /// Whether it may put a tag such as `(venv)` in front of a shell's prompt.
     pub fn may_enter_environment(&self) -> bool {
-        !self.only_prints() && !self.starts_with(&["printf", "echo"])
+        !self.only_prints() && !self.roles.has(Role::Echoes)
     }
 
     /// Whether a quote or a bracket is still open at its end.
-    pub fn is_unfinished(&self) -> bool {
-        let count = |mark| self.0.matches(mark).count();
-        let open = [('(', ')'), ('{', '}'), ('[', ']')].into_iter().any(|(left, right)| count(left) > count(right));
-        open || count('"') % 2 == 1 || count('\'') % 2 == 1 || self.0.ends_with('\\')
+    pub fn is_open(&self) -> bool {
+        self.is_open
     }
 
     pub fn shows_version(&self) -> bool {
-        self.has(&["version", "ver", "uname", "status"])
+        self.roles.has(Role::ShowsVersion)
     }
 
-    /// Whether it may give the device the name that a prompt now has.
-    pub fn names(&self, host: &str) -> bool {
-        let host = host.rsplit('@').next().unwrap_or(host);
-        !self.only_prints() && self.has(RENAMING) && self.words().last().is_some_and(|word| word == host)
+    /// Whether it may give the device this name, which may have a user in front of it.
+    pub fn gives_name(&self, name: &str) -> bool {
+        let host = name.rsplit('@').next().unwrap_or(name);
+        !self.only_prints() && self.roles.has(Role::Renames) && words(&self.text).next_back() == Some(host)
     }
 
     pub fn moves_shell(&self) -> bool {
-        self.has(MOVING)
+        self.roles.has(Role::Moves)
     }
 
     pub fn may_log_out(&self) -> bool {
-        self.starts_with(LEAVING)
+        self.roles.has(Role::Leaves)
     }
 
     pub fn prints_logs(&self) -> bool {
-        self.has(&["dmesg", "journalctl", "cat", "head", "tail", "grep"])
+        self.roles.has(Role::PrintsLogs)
     }
 
-    /// An empty one is the answer to a question, such as whether to reload.
+    /// One with no text may be the answer to a question such as whether to reload.
     pub fn only_restarts(&self) -> bool {
-        self.0.is_empty() || self.has(RESTARTING) && !self.0.contains([';', '&', '|'])
+        self.text.is_empty() || self.roles.has(Role::Restarts) && !self.is_list && !self.is_piped
     }
 
     /// Whether a login that follows is for something other than this console.
     pub fn opens_login(&self) -> bool {
-        self.has(REMOTE) || self.has(&["attach", "session", "stelnet"]) || self.escalation().is_some()
+        self.roles.has(Role::Remote) || self.roles.has(Role::Attaches) || self.escalation().is_some()
     }
 
     pub fn escalation(&self) -> Option<Escalation> {
-        if self.has(REMOTE) {
-            return None;
+        if self.roles.has(Role::Remote) {
+            None
+        } else if self.roles.has(Role::Sudo) {
+            Some(Escalation::Sudo)
+        } else {
+            self.roles.has(Role::Escalates).then_some(Escalation::Enable)
         }
-        let sudo = self.starts_with(&["sudo"]).then_some(Escalation::Sudo);
-        sudo.or(self.starts_with(ESCALATING).then_some(Escalation::Enable))
     }
+}
+
+fn is_open(text: &str) -> bool {
+    let count = |mark| text.matches(mark).count();
+    let has_open_bracket =
+        [('(', ')'), ('{', '}'), ('[', ']')].into_iter().any(|(left, right)| count(left) > count(right));
+    let has_open_quote = count('"') % 2 == 1 || count('\'') % 2 == 1;
+    has_open_bracket || has_open_quote || text.ends_with('\\')
 }

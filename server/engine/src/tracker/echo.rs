@@ -1,7 +1,8 @@
 //! Finds where a command's echo ends and its output begins.
 //!
-//! An echo may wrap, scroll, be repainted, be completed, be split by log lines, come twice or not come at all. Blanks
-//! are ignored throughout, since wrapping adds them.
+//! No prompt counts before the echo has ended, and the echo is not output. It may wrap, scroll, be repainted, be
+//! completed, be split by log lines, come twice or not come at all, so it is matched loosely. Blanks are ignored
+//! throughout, since wrapping adds them.
 
 use std::collections::HashSet;
 
@@ -9,52 +10,76 @@ use crate::dialect::{Dialects, Kind};
 use crate::text::Page;
 
 /// Past this many lines that are neither echo nor log, the echo is not coming.
-const MAX_STRAY_LINES: usize = 64;
+const MAX_OTHER_LINES: usize = 64;
 /// On a device that may not echo, less of the command than this may as well be its answer.
 const MIN_PARTIAL_BYTES: usize = 12;
 /// The share of a scrolled or garbled line's letter pairs that must occur in what was typed.
 const MIN_LIKENESS: f32 = 0.7;
+/// A line that scrolls sideways has a mark such as `$` at either end, and fills at least half of the usual width.
+const SCROLL_MARK_BYTES: usize = 2;
+const USUAL_COLUMNS: usize = 80;
+
+/// Whether a device shows what is typed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Echoing {
+    #[default]
+    Unknown,
+    Yes,
+    No,
+}
 
 pub struct Echo {
     words: Vec<String>,
+    /// The command and the prompt, without blanks.
     typed: String,
     prompt: String,
-    /// What stood on the line before we typed.
+    /// What stood on the line before we typed, without blanks.
     before: String,
     /// The offset of that line, and of its end at the time.
-    origin: u64,
+    line_start: u64,
     typed_at: u64,
-    /// Whether this device has echoed before, if known.
-    expected: Option<bool>,
-    progress: Progress,
+    echoing: Echoing,
+    progress: EchoProgress,
 }
 
 #[derive(Default)]
-struct Progress {
+struct EchoProgress {
+    /// The offset of the next line to read.
     next_line: u64,
     output_from: u64,
     /// How much of `typed` has been seen.
     matched: usize,
     /// How much of it opened a line that went on as something else.
     cut_off: usize,
-    strays: usize,
-    confirmed: bool,
+    /// The count of lines that were not echo. Before it is whole, log messages do not count.
+    other_lines: usize,
+    is_whole: bool,
     /// Nothing later can be echo.
-    settled: bool,
+    is_over: bool,
+}
+
+/// A finished line that may be part of the echo.
+struct Candidate<'a> {
+    /// Without the prompt.
+    text: &'a str,
+    /// The same without blanks.
+    squeezed: String,
+    /// It is the line that we typed on.
+    is_first: bool,
+    has_prompt: bool,
 }
 
 impl Echo {
-    pub fn new(text: &str, prompt: &str, page: &Page, expected: Option<bool>) -> Self {
-        let (origin, typed_at) = (page.end(), page.end() + page.line().len() as u64);
+    pub fn new(text: &str, prompt: &str, page: &Page, echoing: Echoing) -> Self {
         let mut echo = Self {
             words: Vec::new(),
             typed: String::new(),
             prompt: squeeze(prompt),
             before: squeeze(page.line()),
-            origin,
-            typed_at,
-            expected,
-            progress: Progress::default(),
+            line_start: page.end(),
+            typed_at: page.line_end(),
+            echoing,
+            progress: EchoProgress::default(),
         };
         echo.retype(text);
         echo
@@ -68,34 +93,36 @@ impl Echo {
     }
 
     fn restart(&mut self) {
-        self.progress = Progress { next_line: self.origin, output_from: self.typed_at, ..Progress::default() };
+        self.progress = EchoProgress { next_line: self.line_start, output_from: self.typed_at, ..Default::default() };
     }
 
-    pub fn origin(&self) -> u64 {
-        self.origin
+    /// Whether the cursor is still on the line that we typed on.
+    pub fn is_on_typed_line(&self, page: &Page) -> bool {
+        page.end() <= self.line_start
     }
 
     pub fn output_from(&self) -> u64 {
         self.progress.output_from
     }
 
-    pub fn is_confirmed(&self) -> bool {
-        self.progress.confirmed
+    pub fn is_whole(&self) -> bool {
+        self.progress.is_whole
     }
 
     /// Whether any of the echo was seen.
     pub fn has_begun(&self) -> bool {
-        let least = if self.expected == Some(true) { 1 } else { MIN_PARTIAL_BYTES };
-        self.progress.confirmed || self.progress.matched >= least
+        let least = if self.echoing == Echoing::Yes { 1 } else { MIN_PARTIAL_BYTES };
+        self.progress.is_whole || self.progress.matched >= least
     }
 
+    /// Whether anything was typed that could be echoed.
     pub fn has_text(&self) -> bool {
         !self.typed.is_empty()
     }
 
     /// Whether lines have come that are neither echo nor log messages.
-    pub fn has_strays(&self) -> bool {
-        self.progress.strays > 0
+    pub fn has_other_lines(&self) -> bool {
+        self.progress.other_lines > 0
     }
 
     /// Whether the unfinished `line` is no more than the echo so far.
@@ -105,107 +132,153 @@ impl Echo {
     }
 
     /// Stops looking, because the page is about to forget where it began.
-    pub fn settle(&mut self) {
-        self.progress.settled = true;
+    pub fn stop(&mut self) {
+        self.progress.is_over = true;
     }
 
+    /// Reads the lines that are new, or that were rewritten from `rewound_to` on.
     pub fn follow(&mut self, page: &Page, rewound_to: Option<u64>, dialects: &Dialects) {
-        if rewound_to.is_some_and(|offset| offset < self.progress.output_from) && page.start() <= self.origin {
-            self.restart();
+        if let Some(offset) = rewound_to {
+            if offset < self.progress.output_from && page.start() <= self.line_start {
+                self.restart();
+            }
+            self.progress.next_line = self.progress.next_line.min(offset);
         }
-        self.progress.next_line = self.progress.next_line.min(rewound_to.unwrap_or(u64::MAX));
-        while !self.progress.settled {
+        while !self.progress.is_over {
             let start = self.progress.next_line;
             let Some((line, _)) = page.since(start).split_once('\n') else { return };
             self.progress.next_line += line.len() as u64 + 1;
-            if self.read(line, start == self.origin, dialects) {
+            if self.read(line, start == self.line_start, dialects) {
                 self.progress.output_from = self.progress.next_line;
             }
         }
     }
 
     /// Returns whether the line is part of the echo.
-    fn read(&mut self, line: &str, first: bool, dialects: &Dialects) -> bool {
-        let text = self.without_prompt(line, first);
-        let prompted = text.len() < line.len();
-        let shown = squeeze(text);
-        if self.progress.confirmed {
-            if self.progress.strays < MAX_STRAY_LINES && dialects.is(Kind::Log, line) {
-                self.progress.strays += 1;
-                return false;
-            }
-            // Some devices paint the whole line once more.
-            self.progress.settled = !(prompted && !shown.is_empty() && shown == self.typed);
-            return !self.progress.settled;
+    fn read(&mut self, line: &str, is_first: bool, dialects: &Dialects) -> bool {
+        let text = self.without_prompt(line, is_first);
+        let candidate = Candidate { text, squeezed: squeeze(text), is_first, has_prompt: text.len() < line.len() };
+        if !self.progress.is_whole {
+            return self.read_while_expected(&candidate, dialects);
         }
-        let is_log = |text: &str| dialects.is(Kind::Log, text);
-        if self.typed.is_empty() && first {
-            self.progress.confirmed = true;
-            return true;
-        }
-        if shown.is_empty() {
-            return first;
-        }
-        let in_place = first || prompted || (self.progress.strays == 0 && self.expected != Some(false));
-        let matched = self.progress.matched;
-        let overlap = self.typed.floor_char_boundary(matched.saturating_sub(1));
-        for from in [matched, 0, overlap].into_iter().filter(|_| in_place || matched > 0 || self.expected == Some(true))
-        {
-            let (length, rest) = consume(text, &self.typed[from..]);
-            // A device that answers `?` at once may not echo it.
-            let whole = matches!(&self.typed[from + length..], "" | "?");
-            let plausible = whole && (in_place || from == 0 || matched > 0) || first || prompted || matched > 0;
-            if length > 0 && plausible && (rest.is_empty() || rest == "?" || is_log(rest)) {
-                (self.progress.matched, self.progress.confirmed) = (from + length, whole);
-                return self.has_begun();
-            }
-        }
-        // A message of no known shape ran into the echo, and this is the rest.
-        if self.progress.cut_off > 0
-            && self.typed.strip_suffix(&shown).is_some_and(|start| start.len() <= self.progress.cut_off)
-        {
-            self.progress.confirmed = true;
-            return true;
-        }
-        if is_log(text) {
+        if self.progress.other_lines < MAX_OTHER_LINES && dialects.is(Kind::Log, line) {
+            self.progress.other_lines += 1;
             return false;
         }
-        if first {
-            self.progress.cut_off = consume(text, &self.typed).0;
-        }
-        let garbled = (first || prompted || matched > 0) && self.progress.strays == 0 && self.expected != Some(false);
-        // A wrap that is only a carriage return leaves the last row in the prompt's place.
-        let overwritten = first && !prompted;
-        if garbled && (self.is_garbled_echo(text, &shown) || overwritten && self.typed.ends_with(&shown)) {
-            self.progress.confirmed = true;
-            return true;
-        }
-        if overwritten && !self.before.is_empty() {
-            self.progress.output_from = self.origin;
-        }
-        self.progress.strays += 1;
-        self.progress.settled = self.progress.strays > MAX_STRAY_LINES;
-        // On a device that echoes, whatever stands where we typed is not output.
-        first && self.expected == Some(true)
+        // Some devices paint the whole line once more.
+        let is_repaint = candidate.has_prompt && self.has_text() && candidate.squeezed == self.typed;
+        self.progress.is_over = !is_repaint;
+        is_repaint
     }
 
-    fn is_garbled_echo(&self, text: &str, shown: &str) -> bool {
-        let completed = text.split_whitespace().count() == self.words.len()
-            && text.split_whitespace().zip(&self.words).all(|(word, typed)| word.starts_with(typed.as_str()));
-        let repeated = shown.strip_suffix(&self.typed).is_some_and(|start| {
-            start.ends_with(['#', '>', '$', '%', ']']) || self.typed.starts_with(start) || self.resembles(start)
-        });
-        let hidden = self.expected == Some(true) && shown.bytes().all(|byte| byte == b'*');
-        let window = shown.trim_start_matches(['$', '<']).trim_end_matches(['$', '>']);
-        let windowed = (MIN_PARTIAL_BYTES..shown.len()).contains(&window.len()) && self.typed.contains(window);
-        let room = self.prompt.len() + self.typed.len() + 2;
-        let scrolled = shown.len() <= room && (self.expected == Some(true) || shown.len() * 2 >= room.min(80));
-        completed
-            || repeated
-            || hidden
-            || windowed
+    fn read_while_expected(&mut self, line: &Candidate, dialects: &Dialects) -> bool {
+        if line.is_first && !self.has_text() {
+            self.progress.is_whole = true;
+            return true;
+        }
+        if line.squeezed.is_empty() {
+            return line.is_first;
+        }
+        if self.take_exact_part(line, dialects) {
+            return self.has_begun();
+        }
+        if self.is_rest_after_message(line) {
+            self.progress.is_whole = true;
+            return true;
+        }
+        if dialects.is(Kind::Log, line.text) {
+            return false;
+        }
+        if line.is_first {
+            self.progress.cut_off = consume(line.text, &self.typed).0;
+        }
+        // A wrap that is only a carriage return leaves the last row in the prompt's place.
+        let is_overwritten = line.is_first && !line.has_prompt;
+        let is_last_row = is_overwritten && self.typed.ends_with(&line.squeezed);
+        if self.is_under_way(line) && self.may_be_next() && (self.is_garbled_echo(line) || is_last_row) {
+            self.progress.is_whole = true;
+            return true;
+        }
+        if is_overwritten && !self.before.is_empty() {
+            self.progress.output_from = self.line_start;
+        }
+        self.progress.other_lines += 1;
+        self.progress.is_over = self.progress.other_lines > MAX_OTHER_LINES;
+        // On a device that echoes, whatever stands where we typed is not output.
+        line.is_first && self.echoing == Echoing::Yes
+    }
+
+    /// Whether the line stands where an echo starts, or follows a part of it.
+    fn is_under_way(&self, line: &Candidate) -> bool {
+        line.is_first || line.has_prompt || self.progress.matched > 0
+    }
+
+    /// Whether nothing has yet come that speaks against an echo.
+    fn may_be_next(&self) -> bool {
+        self.progress.other_lines == 0 && self.echoing != Echoing::No
+    }
+
+    /// Notes a line that holds, letter for letter, the next part of what was typed. Returns whether it does.
+    fn take_exact_part(&mut self, line: &Candidate, dialects: &Dialects) -> bool {
+        let is_under_way = self.is_under_way(line);
+        if !(is_under_way || self.may_be_next() || self.echoing == Echoing::Yes) {
+            return false;
+        }
+        let matched = self.progress.matched;
+        // The line may go on from the last, start again, or repeat the character at which it wrapped.
+        let last_matched = self.typed.floor_char_boundary(matched.saturating_sub(1));
+        for from in [matched, 0, last_matched] {
+            let (length, rest) = consume(line.text, &self.typed[from..]);
+            // A device that answers `?` at once may not echo it.
+            let is_whole = matches!(&self.typed[from + length..], "" | "?");
+            let ends_line = || rest.is_empty() || rest == "?" || dialects.is(Kind::Log, rest);
+            if length > 0 && (is_whole || is_under_way) && ends_line() {
+                self.progress.matched = from + length;
+                self.progress.is_whole = is_whole;
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Whether a message of no known shape ran into the echo, and this line is the rest of it.
+    fn is_rest_after_message(&self, line: &Candidate) -> bool {
+        let missing = self.typed.strip_suffix(&line.squeezed);
+        self.progress.cut_off > 0 && missing.is_some_and(|start| start.len() <= self.progress.cut_off)
+    }
+
+    fn is_garbled_echo(&self, line: &Candidate) -> bool {
+        let shown = &line.squeezed;
+        let is_starred = self.echoing == Echoing::Yes && shown.bytes().all(|byte| byte == b'*');
+        is_starred
             || shown.eq_ignore_ascii_case(&self.typed)
-            || scrolled && self.resembles(shown)
+            || self.is_completed(line.text)
+            || self.is_repainted(shown)
+            || self.is_scrolled(shown)
+    }
+
+    /// Whether the device has written out each abbreviated word.
+    fn is_completed(&self, text: &str) -> bool {
+        text.split_whitespace().count() == self.words.len()
+            && text.split_whitespace().zip(&self.words).all(|(word, typed)| word.starts_with(typed.as_str()))
+    }
+
+    /// Whether the whole command follows another prompt, or an earlier attempt at itself.
+    fn is_repainted(&self, shown: &str) -> bool {
+        shown.strip_suffix(&self.typed).is_some_and(|start| {
+            start.ends_with(['#', '>', '$', '%', ']']) || self.typed.starts_with(start) || self.resembles(start)
+        })
+    }
+
+    /// Whether the line is a window on a command that was too long for it.
+    fn is_scrolled(&self, shown: &str) -> bool {
+        let window = shown.trim_start_matches(['$', '<']).trim_end_matches(['$', '>']);
+        if (MIN_PARTIAL_BYTES..shown.len()).contains(&window.len()) && self.typed.contains(window) {
+            return true;
+        }
+        let room = self.prompt.len() + self.typed.len() + SCROLL_MARK_BYTES;
+        let is_long_enough = self.echoing == Echoing::Yes || shown.len() * 2 >= room.min(USUAL_COLUMNS);
+        shown.len() <= room && is_long_enough && self.resembles(shown)
     }
 
     fn resembles(&self, shown: &str) -> bool {
@@ -216,22 +289,23 @@ impl Echo {
         count > 0 && pairs.filter(|pair| known.contains(pair)).count() as f32 >= count as f32 * MIN_LIKENESS
     }
 
-    fn without_prompt<'a>(&self, mut line: &'a str, first: bool) -> &'a str {
-        let opening = if first && strip(line, &self.before).is_some() { &self.before } else { &self.prompt };
-        line = strip(line, opening).unwrap_or(line);
+    fn without_prompt<'a>(&self, line: &'a str, is_first: bool) -> &'a str {
+        let after_before = if is_first { strip(line, &self.before) } else { None };
+        let mut text = after_before.or_else(|| strip(line, &self.prompt)).unwrap_or(line);
         // A repaint may bring the prompt again, unless the command itself starts like it.
-        while let Some(rest) = strip(line, &self.prompt).filter(|_| !self.typed.starts_with(&self.prompt)) {
-            line = rest;
+        while let Some(rest) = strip(text, &self.prompt).filter(|_| !self.typed.starts_with(&self.prompt)) {
+            text = rest;
         }
-        line
+        text
     }
 }
 
+/// The text without any blanks.
 pub fn squeeze(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
-/// How many bytes of `wanted` open `text`, and the text after them.
+/// How many bytes of `wanted` open `text`, and the text after them. Blanks in `text` are skipped.
 fn consume<'a>(text: &'a str, wanted: &str) -> (usize, &'a str) {
     let mut rest = text.trim_start();
     for (length, character) in wanted.char_indices() {
@@ -243,6 +317,7 @@ fn consume<'a>(text: &'a str, wanted: &str) -> (usize, &'a str) {
     (wanted.len(), rest)
 }
 
+/// The text after `opening`, if it starts with all of that.
 fn strip<'a>(text: &'a str, opening: &str) -> Option<&'a str> {
     let (length, rest) = consume(text, opening);
     (length == opening.len() && length > 0).then_some(rest)

@@ -1,61 +1,68 @@
-//! Finished lines that change what the console is: banners, boots, and other people's commands.
+//! Finished lines that change what the console is: banners, boots, and commands typed on another connection.
+//!
+//! The rules look only at the end of the page, but these lines may scroll by within one read. So each new line passes
+//! here once. A command's output may quote any of them, which is why most count only while no command is printing.
 
-use super::{Command, Echo, Tracker};
-use crate::dialect::Kind;
+use super::activity::Activity;
+use super::command::Command;
+use super::knowledge::Knowledge;
+use super::view::View;
+use crate::dialect::{Clue, Dialects, Kind};
 use crate::text::head;
 
 /// Of a flood, only the last lines of each read are searched.
-const LANDMARK_LINES: usize = 128;
+const MAX_LINES: usize = 128;
+const MAX_FOREIGN_COMMAND_BYTES: usize = 256;
 
-impl Tracker {
-    /// Looks through the new lines for a banner, a boot, or a command that someone typed on another connection.
-    pub(super) fn note_landmarks(&mut self) {
-        if self.running.as_ref().is_some_and(|running| running.command.only_prints()) {
-            return;
+/// A line after which a new activity begins. `end` is the offset of that line's end.
+pub enum Landmark {
+    Reboot { end: u64 },
+    ForeignCommand { end: u64, text: String },
+}
+
+/// Learns from the lines that the view has not yet examined, and returns the one that begins a new activity.
+pub fn scan(view: &View, activity: &Activity, knowledge: &mut Knowledge, dialects: &Dialects) -> Option<Landmark> {
+    let command = activity.command();
+    if command.is_some_and(Command::only_prints) {
+        return None;
+    }
+    let from = view.examined_to().max(activity.output_from());
+    let lines: Vec<_> = view.page().lines_back(from).take(MAX_LINES).collect();
+    let mut is_output = activity.running().is_some_and(|running| !running.is_rebooting);
+    let mut reboot = None;
+    let mut foreign = None;
+    for (offset, line) in lines.into_iter().rev() {
+        let end = offset + line.len() as u64;
+        if dialects.is(Kind::Reboot, line) {
+            reboot = Some(Landmark::Reboot { end });
+            is_output = false;
+            knowledge.forget_platform();
         }
-        let (page, dialects) = (self.screen.page(), self.recognition.dialects.clone());
-        let from = self.running.as_ref().and_then(|running| running.echo.as_ref()).map_or(0, Echo::output_from);
-        let lines: Vec<_> = page.lines_back(self.lines.examined_to().max(from)).take(LANDMARK_LINES).collect();
-        if lines.is_empty() {
-            return;
+        if may_prove_restart(command, is_output) && dialects.is(Kind::Restarted, line) {
+            knowledge.note_restart();
         }
-        let command = self.running.as_ref().map(|running| &running.command);
-        // Any other command may merely print a boot's words, and go down later.
-        let only_restarts = command.is_some_and(Command::only_restarts);
-        let may_be_quoted = command.is_some_and(Command::prints_logs);
-        let (mut rebooted_at, mut foreign) = (None, None);
-        for (offset, line) in lines.into_iter().rev() {
-            let end = offset + line.len() as u64;
-            if dialects.is(Kind::Reboot, line) {
-                (rebooted_at, foreign) = (Some(end), None);
-                self.recognition.forget();
-            }
-            let in_output = self.running.as_ref().is_some_and(|running| !running.rebooting) && rebooted_at.is_none();
-            if !may_be_quoted && (!in_output || only_restarts) {
-                self.restarted = self.restarted || dialects.is(Kind::Restarted, line);
-            }
-            if !in_output {
-                self.recognition.note_banner(line);
-                self.booting |= self.prompts.last().is_none() && dialects.is(Kind::Boot, line);
-            }
-            if self.running.is_none() && !self.half_typed && offset >= self.floor {
-                let typed = self.prompts.opening(line).map(|known| line[known.text.len()..].trim());
-                let is_command = |text: &&str| {
-                    text.starts_with(char::is_alphabetic) && !text.contains(": ") && !dialects.is(Kind::Log, text)
-                };
-                foreign = typed.filter(is_command).map(|text| (end, head(text, 256).to_owned())).or(foreign);
+        if !is_output {
+            knowledge.note_clue(Clue::Banner(dialects.owners(Kind::Banner, line)));
+            if dialects.is(Kind::Boot, line) {
+                knowledge.note_boot_text();
             }
         }
-        if let Some(end) = rebooted_at {
-            self.floor = end;
-            match &mut self.running {
-                Some(running) => running.rebooting = true,
-                None => self.forget_boot(),
-            }
-        } else if let Some((end, text)) = foreign {
-            self.start(Command(text), None, None);
-            self.floor = end;
-            self.running.iter_mut().for_each(|running| running.foreign = true);
+        let may_be_foreign = command.is_none() && !activity.is_half_typed() && offset >= view.fresh_from();
+        if may_be_foreign && let Some(text) = foreign_command(line, knowledge, dialects) {
+            foreign = Some(Landmark::ForeignCommand { end, text: head(text, MAX_FOREIGN_COMMAND_BYTES).to_owned() });
         }
     }
+    reboot.or(foreign)
+}
+
+/// Any command but one that only restarts may merely print a boot's words, and go down later.
+fn may_prove_restart(command: Option<&Command>, is_output: bool) -> bool {
+    command.is_none_or(|command| !command.prints_logs() && (!is_output || command.only_restarts()))
+}
+
+/// The text after a known prompt, if it reads like a command and not like a message that landed there.
+fn foreign_command<'a>(line: &'a str, knowledge: &Knowledge, dialects: &Dialects) -> Option<&'a str> {
+    let text = knowledge.prompts().text_after(line)?.trim();
+    let is_command = text.starts_with(char::is_alphabetic) && !text.contains(": ") && !dialects.is(Kind::Log, text);
+    is_command.then_some(text)
 }

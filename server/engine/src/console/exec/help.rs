@@ -1,17 +1,21 @@
-//! Commands with a `?`. Many devices answer that key at once, and Enter would then submit what came before it.
+//! Commands with a `?`.
+//!
+//! Many devices answer that key at once with help, and leave the line typed, so an Enter after it would submit what came
+//! before the `?`. Such a command is therefore typed only as far as that key. If help comes, it is the result and the line
+//! is erased. If none comes, the `?` was an ordinary character, and the rest of the command follows.
 
 use std::time::{Duration, Instant};
 
-use super::{Exec, Stage};
+use super::{Exec, ExecStage};
 use crate::console::Reply;
-use crate::device::Device;
-use crate::tracker::Sight;
+use crate::device::{Device, Shown};
 use crate::{Code, Fault, Phase};
 
-/// How long a device may sit on a `?` before it counts as an ordinary character: one that ends the line, the same
-/// where its dialect has help, and any other.
+/// How long a device may do nothing with a `?` that ends the command or stands alone, before it counts as a character.
 const HELP_WAIT: Duration = Duration::from_secs(2);
+/// The same where the dialect is known to have help, which may be slow to come.
 const SLOW_HELP_WAIT: Duration = Duration::from_secs(7);
+/// The same for a `?` inside a word, as in a URL.
 const CHARACTER_WAIT: Duration = Duration::from_millis(500);
 
 impl Exec {
@@ -19,16 +23,16 @@ impl Exec {
     pub(super) fn help_length(&self, device: &Device) -> Option<usize> {
         let command = &self.request.command;
         let length = command.find('?')? + 1;
-        let in_shell = device.tracker.phase_of(device.tracker.seen()) == Phase::Shell;
+        let in_shell = device.believed_showing().phase == Phase::Shell;
         // Some routers' command lines pass for an ordinary shell.
-        let may_act = device.tracker.recognition.help_key().unwrap_or(!in_shell) || command.ends_with(" ?");
+        let may_act = device.platform().help_key().unwrap_or(!in_shell) || command.ends_with(" ?");
         may_act.then_some(length)
     }
 
     pub(super) fn help_due(&self, device: &Device) -> Option<Instant> {
-        let Stage::AskingHelp(typed) = self.stage else { return None };
+        let ExecStage::AskingHelp(typed) = self.stage else { return None };
         let asks = self.request.command[typed..].trim().is_empty() || self.request.command[..typed].ends_with(" ?");
-        let surely = self.request.command.ends_with(" ?") && device.tracker.recognition.help_key() == Some(true);
+        let surely = self.request.command.ends_with(" ?") && device.platform().help_key() == Some(true);
         let wait = if surely {
             SLOW_HELP_WAIT
         } else if asks {
@@ -36,33 +40,33 @@ impl Exec {
         } else {
             CHARACTER_WAIT
         };
-        (device.is_ready() && device.tracker.help_is_ignored()).then(|| device.silent_since + wait)
+        device.is_help_ignored().then(|| device.silent_since() + wait)
     }
 
     pub(super) fn follow_help(&mut self, typed: usize, device: &mut Device, now: Instant) -> Option<Reply> {
         if self.help_due(device).is_some_and(|due| due <= now) {
             device.complete_command(&self.request.command, typed, &self.settings, now);
-            self.stage = Stage::Running;
+            self.stage = ExecStage::Running;
             return None;
         }
-        let ended = device.tracker.take_ended()?;
-        device.memory.login.pager_seen |= ended.paged;
-        self.brought_help = true;
+        let ended = device.take_ended()?;
+        device.memory_mut().login.has_seen_pager |= ended.was_paged;
+        self.has_brought_help = true;
         let (mut reply, _) = self.reply_for(ended, device);
         if reply.fault.is_none() && !self.request.command[typed..].trim().is_empty() {
             let message = "the device took the `?` as a request for help, so the line was erased and not submitted; \
                            for a literal `?`, use a run whose send_raw puts Ctrl-V (\"\\x16\") before it";
             reply.fault = Some(Fault::new(Code::InvalidArgument, message));
         }
-        if device.tracker.seen().sight != Sight::HalfTyped {
+        if *device.believed() != Shown::HalfTyped {
             // The line may still be there, though the device has not shown it.
-            if typed > 1 && matches!(device.tracker.seen().sight, Sight::Prompt(_)) {
-                device.press(b"\x15", now);
+            if typed > 1 && device.believed().is_prompt() {
+                device.erase_unseen_line(now);
             }
             return Some(reply);
         }
         device.abort(now);
-        self.stage = Stage::Tidying(Box::new(reply));
+        self.stage = ExecStage::Tidying(Box::new(reply));
         None
     }
 }

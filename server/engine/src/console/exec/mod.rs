@@ -1,4 +1,8 @@
 //! One command, from finding a prompt to its result.
+//!
+//! An exec is a small state machine that runs while it has the turn. It approaches a prompt (`approach.rs`), sends the
+//! command and waits for its end, and makes the result (`outcome.rs`). On the way it may have to ask for help
+//! (`help.rs`), for privilege (`privilege.rs`), or to switch a pager off.
 
 mod approach;
 mod help;
@@ -12,8 +16,7 @@ use approach::Approach;
 use privilege::Escalating;
 
 use super::{ExecRequest, ReadyRequest, Reply};
-use crate::device::Device;
-use crate::tracker::{Ended, Sight, Wanted};
+use crate::device::{Device, Ended, Shown, Wanted};
 use crate::{Code, Fault, Phase, Settings};
 
 /// A pager's switch gets this long before the result is returned without it.
@@ -21,7 +24,7 @@ const PAGER_OFF_WAIT: Duration = Duration::from_secs(2);
 /// What is kept of the output of the commands that exec sends for itself.
 const OWN_OUTPUT: Wanted = Wanted { max_bytes: 4096, raw: false };
 
-enum Stage {
+enum ExecStage {
     Approaching(Approach),
     /// The command was typed as far as its first `?`, this many bytes, with no Enter.
     AskingHelp(usize),
@@ -32,19 +35,20 @@ enum Stage {
 }
 
 pub struct Exec {
-    pub request: ExecRequest,
-    /// It has no command, and only wants a prompt.
-    pub reach: Option<ReadyRequest>,
-    /// The device took its `?` as a request for help, and the line was erased.
-    pub brought_help: bool,
+    request: ExecRequest,
+    /// Set if it has no command, and only wants the console to be ready.
+    ready: Option<ReadyRequest>,
     settings: Arc<Settings>,
-    stage: Stage,
-    pub deadline: Instant,
-    pub sent: bool,
-    resumed: bool,
+    stage: ExecStage,
+    deadline: Instant,
+    has_sent: bool,
+    is_resumed: bool,
+    /// The device took its `?` as a request for help, and the line was erased.
+    has_brought_help: bool,
     /// Privilege was sought in this call, which happens once at most.
-    escalated: bool,
-    password_given: bool,
+    has_escalated: bool,
+    /// The caller's own command asked for a password, and was given the lab's.
+    has_given_password: bool,
 }
 
 impl Exec {
@@ -52,41 +56,69 @@ impl Exec {
         Self {
             deadline: now + request.timeout,
             request,
-            reach: None,
-            brought_help: false,
+            ready: None,
             settings,
-            stage: Stage::Approaching(Approach::default()),
-            sent: false,
-            resumed: false,
-            escalated: false,
-            password_given: false,
+            stage: ExecStage::Approaching(Approach::default()),
+            has_sent: false,
+            is_resumed: false,
+            has_brought_help: false,
+            has_escalated: false,
+            has_given_password: false,
         }
     }
 
-    pub fn reaching(reach: ReadyRequest, settings: Arc<Settings>, now: Instant) -> Self {
-        let (command, timeout) = (String::new(), reach.timeout);
-        let request = ExecRequest { command, timeout, interrupt: false, raw: false, max_output_bytes: 0 };
-        Self { reach: Some(reach), ..Self::new(request, settings, now) }
+    pub fn for_ready(ready: ReadyRequest, settings: Arc<Settings>, now: Instant) -> Self {
+        let timeout = ready.timeout;
+        let request =
+            ExecRequest { command: String::new(), timeout, interrupt: false, raw: false, max_output_bytes: 0 };
+        Self { ready: Some(ready), ..Self::new(request, settings, now) }
     }
 
-    /// Follows a command that is sent where approaching would find no prompt.
-    pub fn send_blind(&mut self, device: &mut Device, now: Instant) {
-        device.command(&self.request.command, false, self.wanted(), &self.settings, now);
-        (self.stage, self.sent) = (Stage::Running, true);
+    pub fn command(&self) -> &str {
+        &self.request.command
+    }
+
+    pub fn interrupts(&self) -> bool {
+        self.request.interrupt
+    }
+
+    pub fn is_for_ready(&self) -> bool {
+        self.ready.is_some()
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
+    pub fn has_sent(&self) -> bool {
+        self.has_sent
+    }
+
+    pub fn has_brought_help(&self) -> bool {
+        self.has_brought_help
+    }
+
+    /// Sends the command where no prompt is to be expected, as inside a banner.
+    pub fn send_without_prompt(&mut self, device: &mut Device, now: Instant) {
+        device.command(&self.request.command, self.wanted(), &self.settings, now);
+        self.stage = ExecStage::Running;
+        self.has_sent = true;
     }
 
     /// Whether it has typed anything, and so must keep the turn.
     pub fn has_begun(&self) -> bool {
-        !matches!(&self.stage, Stage::Approaching(approach) if *approach == Approach::default())
+        !matches!(&self.stage, ExecStage::Approaching(approach) if *approach == Approach::default())
     }
 
     pub fn is_approaching(&self) -> bool {
-        matches!(self.stage, Stage::Approaching(_))
+        matches!(self.stage, ExecStage::Approaching(_))
     }
 
     /// Takes over the execution that an earlier call gave up on.
     pub fn resume(&mut self) {
-        (self.stage, self.sent, self.resumed) = (Stage::Running, true, true);
+        self.stage = ExecStage::Running;
+        self.has_sent = true;
+        self.is_resumed = true;
     }
 
     pub fn due(&self, device: &Device) -> Instant {
@@ -96,24 +128,26 @@ impl Exec {
     /// Goes as far as it can. Call it only while the exec has the turn.
     pub fn advance(&mut self, device: &mut Device, now: Instant) -> Option<Reply> {
         match self.stage {
-            Stage::Approaching(_) => self.approach(device, now),
-            Stage::AskingHelp(typed) => self.follow_help(typed, device, now),
-            Stage::Running => {
-                let ended = device.tracker.take_ended()?;
+            ExecStage::Approaching(_) => self.approach(device, now),
+            ExecStage::AskingHelp(typed) => self.follow_help(typed, device, now),
+            ExecStage::Running => {
+                let ended = device.take_ended()?;
                 self.conclude(ended, device, now)
             }
-            Stage::Escalating(_) => self.follow_escalation(device, now),
-            Stage::Tidying(_) => {
-                (!device.is_aborting() && !device.tracker.is_collecting()).then(|| self.tidied(device))
-            }
+            ExecStage::Escalating(_) => self.follow_escalation(device, now),
+            ExecStage::Tidying(_) => (!device.is_aborting() && !device.is_collecting()).then(|| self.tidied(device)),
         }
     }
 
     fn send(&mut self, device: &mut Device, now: Instant) {
-        let help = self.help_length(device);
-        let typed = &self.request.command[..help.unwrap_or(self.request.command.len())];
-        device.command(typed, help.is_some(), self.wanted(), &self.settings, now);
-        (self.stage, self.sent) = (help.map_or(Stage::Running, Stage::AskingHelp), true);
+        if let Some(length) = self.help_length(device) {
+            device.ask_help(&self.request.command[..length], self.wanted(), &self.settings, now);
+            self.stage = ExecStage::AskingHelp(length);
+        } else {
+            device.command(&self.request.command, self.wanted(), &self.settings, now);
+            self.stage = ExecStage::Running;
+        }
+        self.has_sent = true;
     }
 
     fn wanted(&self) -> Wanted {
@@ -124,41 +158,37 @@ impl Exec {
         if self.give_password(&ended, device, now) {
             return None;
         }
-        device.memory.login.pager_seen |= ended.paged;
+        device.memory_mut().login.has_seen_pager |= ended.was_paged;
+        let is_escalation = ended.command.escalation().is_some();
         let (reply, refused) = self.reply_for(ended, device);
         if reply.fault.is_some() {
             return Some(reply);
         }
-        if self.escalated && !refused {
-            device.memory.prove_need(&self.request.command);
+        if self.has_escalated && !refused {
+            device.memory_mut().prove_need(&self.request.command);
         }
-        if refused && reply.phase == Phase::User && self.may_escalate(device) {
+        if refused && !is_escalation && self.may_escalate(device) {
             return self.escalate(Some(reply), device, now);
         }
         self.turn_pager_off(reply, device, now)
     }
 
     fn turn_pager_off(&mut self, reply: Reply, device: &mut Device, now: Instant) -> Option<Reply> {
-        let login = &device.memory.login;
-        let due = login.pager_seen && !login.pager_off_tried && device.is_ready();
-        // In configuration mode the same words may be stored, and a guessed prompt may be no prompt at all.
-        let seen = device.tracker.seen();
-        let safe = matches!(&seen.sight, Sight::Prompt(prompt) if prompt.phase != Phase::Config) && !seen.guessed;
-        let switch = (due && safe).then(|| device.tracker.recognition.pager_off()).flatten().map(str::to_owned);
-        let Some(switch) = switch else { return Some(reply) };
-        device.memory.login.pager_off_tried = true;
-        device.command(&switch, false, OWN_OUTPUT, &self.settings, now);
+        let Some(switch) = pager_switch_due(device).map(str::to_owned) else { return Some(reply) };
+        device.memory_mut().login.has_tried_pager_off = true;
+        device.command(&switch, OWN_OUTPUT, &self.settings, now);
         self.deadline = self.deadline.min(now + PAGER_OFF_WAIT);
-        self.stage = Stage::Tidying(Box::new(reply));
+        self.stage = ExecStage::Tidying(Box::new(reply));
         None
     }
 
     fn tidied(&mut self, device: &mut Device) -> Reply {
-        device.tracker.stop_collecting();
-        let Stage::Tidying(reply) = &mut self.stage else { return Reply::default() };
+        device.discard_output();
+        let ExecStage::Tidying(reply) = &mut self.stage else { return Reply::default() };
         let mut reply = std::mem::take(&mut **reply);
-        if let Sight::Prompt(prompt) = &device.tracker.seen().sight {
-            (reply.prompt, reply.phase) = (prompt.text.trim().to_owned(), prompt.phase);
+        if let Shown::Prompt(prompt) = device.believed() {
+            reply.prompt = prompt.text.trim().to_owned();
+            reply.phase = prompt.phase;
         }
         reply
     }
@@ -166,14 +196,14 @@ impl Exec {
     /// The time is up, or the caller has gone. Also returns whether the command is left for a retry to collect.
     pub fn give_up(&mut self, device: &mut Device, now: Instant) -> (Reply, bool) {
         let reply = match self.stage {
-            Stage::Approaching(_) => return (self.refuse(self.obstacle(device), device), false),
-            Stage::Tidying(_) => return (self.tidied(device), false),
+            ExecStage::Approaching(_) => return (self.refuse(self.obstacle(device), device), false),
+            ExecStage::Tidying(_) => return (self.tidied(device), false),
             _ => self.timed_out(device),
         };
         match self.stage {
-            Stage::AskingHelp(_) => device.erase_line(now),
-            Stage::Escalating(_) => device.abandon_escalation(now),
-            _ if self.request.interrupt && device.tracker.is_running() => device.abort(now),
+            ExecStage::AskingHelp(_) => device.erase_line(now),
+            ExecStage::Escalating(_) => device.abandon_escalation(now),
+            _ if self.request.interrupt && device.is_running() => device.abort(now),
             _ => return (reply, true),
         }
         (reply, false)
@@ -181,25 +211,34 @@ impl Exec {
 
     pub fn interrupted(&mut self, fault: Fault, device: &mut Device) -> Reply {
         match self.stage {
-            Stage::Tidying(_) => self.tidied(device),
-            _ => Reply { fault: Some(fault.after_sending(self.sent)), ..self.timed_out(device) },
+            ExecStage::Tidying(_) => self.tidied(device),
+            _ => Reply { fault: Some(fault.after_sending(self.has_sent)), ..self.timed_out(device) },
         }
     }
 
     /// The connection has ended. There is no reply if the exec can still start afresh.
     pub fn disconnected(&mut self, device: &mut Device) -> Option<Reply> {
         match self.stage {
-            Stage::Approaching(_) => {
-                self.stage = Stage::Approaching(Approach::default());
+            ExecStage::Approaching(_) => {
+                self.stage = ExecStage::Approaching(Approach::default());
                 None
             }
-            Stage::Tidying(_) => Some(self.tidied(device)),
-            Stage::Escalating(_) => {
-                device.tracker.stop_collecting();
+            ExecStage::Tidying(_) => Some(self.tidied(device)),
+            ExecStage::Escalating(_) => {
+                device.discard_output();
                 let message = "the connection was lost while asking for privilege; try again";
-                Some(self.refuse(Fault::new(Code::ConnectionLost, message).after_sending(self.sent), device))
+                Some(self.refuse(Fault::new(Code::ConnectionLost, message).after_sending(self.has_sent), device))
             }
-            _ => device.tracker.take_ended().map(|ended| self.reply_for(ended, device).0),
+            _ => device.take_ended().map(|ended| self.reply_for(ended, device).0),
         }
     }
+}
+
+/// The command that switches the pager off, if one has been seen and this is the moment to send it.
+fn pager_switch_due(device: &Device) -> Option<&str> {
+    let login = &device.memory().login;
+    let is_due = login.has_seen_pager && !login.has_tried_pager_off && device.is_ready();
+    // In configuration mode the same words may be stored, and a guessed prompt may be no prompt at all.
+    let is_outside_config = matches!(device.believed(), Shown::Prompt(prompt) if prompt.phase != Phase::Config);
+    if is_due && is_outside_config && !device.is_prompt_guessed() { device.platform().pager_off() } else { None }
 }

@@ -1,12 +1,13 @@
 //! A step's wait for its own pattern, and for the questions that it knows how to answer meanwhile.
+//!
+//! Each pattern has a reader of its own over the same bytes. An answer is typed only for a question that the device is
+//! still waiting at, because it would otherwise go to whatever has come since.
 
 use std::time::Instant;
 
 use crate::console::reader::Reader;
-use crate::console::{Answer, Step};
-use crate::device::Device;
-use crate::tracker::Sight;
-use crate::{Found, Pattern};
+use crate::device::{Device, Shown};
+use crate::{Answer, Found, Pattern, Step};
 
 pub struct Expecting {
     pub own: Reader,
@@ -16,13 +17,13 @@ pub struct Expecting {
 
 pub enum Met {
     Own(Found),
+    /// The place of its answer in the step.
     Question(usize),
 }
 
 impl Expecting {
     pub fn new(own: &Pattern, answers: &[Answer], from: u64, device: &Device, now: Instant) -> Self {
-        let showing = device.tracker.glance();
-        let waits_at = showing.seq.filter(|_| !matches!(showing.sight, Sight::Nothing | Sight::Booting));
+        let waits_at = device.latest_seq().filter(|_| !matches!(device.latest(), Shown::Nothing | Shown::Booting));
         // The answer to an old question would go to whatever the device waits at now.
         let question = |pattern| {
             let reader = Reader::new(pattern, false, from, device, now);
@@ -36,7 +37,9 @@ impl Expecting {
 
     pub fn push(&mut self, bytes: &[u8], now: Instant) {
         self.own.push(bytes, now);
-        self.questions.iter_mut().for_each(|(_, reader)| reader.push(bytes, now));
+        for (_, reader) in &mut self.questions {
+            reader.push(bytes, now);
+        }
     }
 
     pub fn due(&self, device: &Device) -> Option<Instant> {

@@ -1,4 +1,7 @@
 //! Sends many lines, each as an exec, and stops at the first that the device rejects.
+//!
+//! After a rejected line the next would act in the wrong context, so each line waits for its prompt and is checked before
+//! the next is typed. Inside a block of text, such as a banner, there are no prompts, and a line waits for its echo.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -6,9 +9,8 @@ use std::time::{Duration, Instant};
 use crate::console::exec::Exec;
 use crate::console::{Body, ExecRequest, Reply};
 use crate::device::Device;
-use crate::dialect::Kind;
+use crate::dialect::{BlockEnd, Kind};
 use crate::text::head;
-use crate::tracker::Sight;
 use crate::{Code, Fault, Settings};
 
 const MAX_OUTPUT_BYTES: usize = 1 << 20;
@@ -16,21 +18,13 @@ const MAX_OUTPUT_BYTES: usize = 1 << 20;
 const BANNER_WAIT: Duration = Duration::from_millis(700);
 /// A device that says nothing may be waiting for its AAA server, which it usually gives 5 s.
 const SILENT_BANNER_WAIT: Duration = Duration::from_secs(7);
-const BANNER_KINDS: &[&str] = &["motd", "login", "exec", "incoming", "slip-ppp", "prompt-timeout", "config-save"];
-
-/// What ends a banner.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Closer {
-    Character(char),
-    /// A line of its own, as on EOS.
-    Eof,
-}
 
 /// What the line in flight waits for.
 #[derive(Clone, Copy, PartialEq)]
 enum Awaits {
     Prompt,
-    PromptOrBanner(Closer),
+    /// It may open a block of text, which this would close.
+    PromptOrBanner(BlockEnd),
     Echo,
 }
 
@@ -40,7 +34,8 @@ pub struct Lines {
     /// For each line.
     timeout: Duration,
     current: Option<(Box<Exec>, Awaits)>,
-    banner: Option<Closer>,
+    /// What closes the block of text that is open.
+    banner: Option<BlockEnd>,
     /// The last line ended at a shell's continuation prompt.
     continued: bool,
     /// Of the line in flight, from 1.
@@ -53,13 +48,23 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(lines: Vec<String>, timeout: Duration, settings: Arc<Settings>) -> Self {
-        let (current, banner, continued, number, sent, output, truncated, device_error) = Default::default();
-        let left = lines.into_iter();
-        Self { left, settings, timeout, current, banner, continued, number, sent, output, truncated, device_error }
+        Self {
+            left: lines.into_iter(),
+            settings,
+            timeout,
+            current: None,
+            banner: None,
+            continued: false,
+            number: 0,
+            sent: false,
+            output: String::new(),
+            truncated: false,
+            device_error: String::new(),
+        }
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        self.current.as_ref().map(|(exec, _)| exec.deadline)
+        self.current.as_ref().map(|(exec, _)| exec.deadline())
     }
 
     pub fn due(&self, device: &Device) -> Option<Instant> {
@@ -80,18 +85,18 @@ impl Lines {
                 continue;
             };
             let reply = exec.advance(device, now);
-            self.sent |= exec.sent;
+            self.sent |= exec.has_sent();
             match (reply, *awaits) {
                 (Some(reply), Awaits::Echo) if !is_rejection(&reply) => {}
                 (Some(reply), _) => {
-                    let brought_help = exec.brought_help;
+                    let brought_help = exec.has_brought_help();
                     if let Err(fault) = self.conclude(reply, brought_help, device) {
                         return Some(Err(fault));
                     }
                 }
-                (None, Awaits::Echo) if device.is_ready() && device.tracker.is_past_echo() => {}
-                (None, Awaits::PromptOrBanner(closer)) if banner_due(exec, device).is_some_and(|due| due <= now) => {
-                    self.banner = Some(closer);
+                (None, Awaits::Echo) if device.is_past_echo() => {}
+                (None, Awaits::PromptOrBanner(end)) if banner_due(exec, device).is_some_and(|due| due <= now) => {
+                    self.banner = Some(end);
                 }
                 (None, _) => return None,
             }
@@ -103,11 +108,11 @@ impl Lines {
     pub fn give_up(&mut self, device: &mut Device, now: Instant) {
         if let Some((mut exec, _)) = self.current.take() {
             self.keep_output(&exec.give_up(device, now).0);
-            device.tracker.stop_collecting();
+            device.discard_output();
         }
     }
 
-    /// Returns whether there was one.
+    /// Returns whether there was a line left to begin.
     fn begin_line(&mut self, device: &mut Device, now: Instant) -> bool {
         let literal = self.banner.is_some() || self.continued;
         let line = loop {
@@ -118,28 +123,34 @@ impl Lines {
                 break line;
             }
         };
+        let dialects = device.platform().dialects();
         let awaits = match self.banner {
-            Some(Closer::Character(closer)) if !line.contains(closer) => Awaits::Echo,
-            Some(Closer::Eof) if line.trim() != "EOF" => Awaits::Echo,
+            Some(end) if !end.is_in(&line, dialects) => Awaits::Echo,
             _ if literal => Awaits::Prompt,
-            _ => opened_banner(&line).map_or(Awaits::Prompt, Awaits::PromptOrBanner),
+            _ => BlockEnd::of(&line, dialects).map_or(Awaits::Prompt, Awaits::PromptOrBanner),
         };
         // At a prompt, Tab asks for completion.
         let command = if self.banner.is_some() { line } else { line.replace('\t', " ") };
-        let (timeout, max_output_bytes) = (self.timeout, MAX_OUTPUT_BYTES);
-        let request = ExecRequest { command, timeout, interrupt: false, raw: false, max_output_bytes };
+        let request = ExecRequest {
+            command,
+            timeout: self.timeout,
+            interrupt: false,
+            raw: false,
+            max_output_bytes: MAX_OUTPUT_BYTES,
+        };
         let mut exec = Box::new(Exec::new(request, self.settings.clone(), now));
         if literal {
-            exec.send_blind(device, now);
+            exec.send_without_prompt(device, now);
         }
         self.banner.take_if(|_| awaits != Awaits::Echo);
-        (self.current, self.continued) = (Some((exec, awaits)), false);
+        self.current = Some((exec, awaits));
+        self.continued = false;
         true
     }
 
     fn conclude(&mut self, reply: Reply, brought_help: bool, device: &Device) -> Result<(), Fault> {
-        let (seen, sent) = (device.tracker.seen(), matches!(&reply.body, Body::Exec(executed) if executed.sent));
-        self.continued = sent && seen.sight == Sight::Question && device.tracker.is_continuation(&seen.line);
+        let was_sent = matches!(&reply.body, Body::Exec(executed) if executed.sent);
+        self.continued = was_sent && device.is_at_continuation();
         if self.continued {
             return Ok(());
         }
@@ -170,66 +181,26 @@ impl Lines {
     }
 }
 
+/// When a line that may open a banner counts as having done so, if no prompt comes.
 fn banner_due(exec: &Exec, device: &Device) -> Option<Instant> {
-    let tracker = &device.tracker;
-    let undecided = matches!(tracker.glance().sight, Sight::Prompt(_));
-    let echoed = exec.sent && device.is_ready() && tracker.is_past_echo() && !undecided;
-    if !echoed {
+    if !exec.has_sent() || !device.is_past_echo() || device.latest().is_prompt() {
         return None;
     }
-    let said = tracker.output_so_far().map(|(output, _)| output.text).unwrap_or_default();
-    let is = |kind, line: &str| tracker.recognition.dialects.is(kind, line);
+    let said = device.output_so_far().map(|output| output.text).unwrap_or_default();
+    let is = |kind, line: &str| device.platform().dialects().is(kind, line);
     if said.lines().any(|line| is(Kind::Error, line) || is(Kind::Refusal, line)) {
         return None;
     }
-    let wait = if said.contains("Enter TEXT message") && tracker.line().is_empty() {
+    let wait = if said.lines().any(|line| is(Kind::TextBlockOpened, line)) && device.is_line_empty() {
         Duration::ZERO
     } else if said.lines().all(|line| line.trim().is_empty() || is(Kind::Log, line)) {
         SILENT_BANNER_WAIT
     } else {
         BANNER_WAIT
     };
-    Some(device.silent_since + wait)
+    Some(device.silent_since() + wait)
 }
 
 fn is_rejection(reply: &Reply) -> bool {
     matches!(&reply.body, Body::Exec(executed) if !executed.device_error.is_empty())
-}
-
-/// What would end the banner that this line seems to open.
-fn opened_banner(line: &str) -> Option<Closer> {
-    let mut words = line.split_whitespace().peekable();
-    let abbreviates = |word: &str, whole: &str| word.len() >= 3 && whole.starts_with(word);
-    match words.next()? {
-        verb if abbreviates(verb, "banner") => {
-            words.next_if(|word| BANNER_KINDS.iter().any(|kind| abbreviates(word, kind)));
-        }
-        "header" => _ = (words.next(), words.next_if_eq(&"information")),
-        _ => return None,
-    }
-    let text = words.collect::<Vec<_>>().join(" ");
-    let mut characters = text.chars();
-    let Some(first) = characters.next() else { return Some(Closer::Eof) };
-    (!characters.any(|other| other == first)).then_some(Closer::Character(first))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_banner_stays_open_unless_its_line_closes_it() {
-        for (line, closer) in [
-            ("banner motd ^C", Some(Closer::Character('^'))),
-            (" banner login #Keep out", Some(Closer::Character('#'))),
-            ("header shell information %", Some(Closer::Character('%'))),
-            ("ban mot #", Some(Closer::Character('#'))),
-            ("bandwidth 100", None),
-            ("banner motd", Some(Closer::Eof)),
-            ("banner motd #Keep out#", None),
-            ("no banner motd", None),
-        ] {
-            assert_eq!(opened_banner(line), closer, "{line}");
-        }
-    }
 }

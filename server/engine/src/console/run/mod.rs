@@ -1,4 +1,7 @@
 //! A dialogue of expect and send steps. It holds the turn from its first step to its last.
+//!
+//! Unlike exec, a run types wherever its steps say, with no regard to prompts: it is how a caller answers what exec will
+//! not. Each expect starts after the last match or the last line sent, so that old output never satisfies it.
 
 mod expecting;
 mod lines;
@@ -10,11 +13,10 @@ use std::time::{Duration, Instant};
 use expecting::{Expecting, Met, is_cued};
 use lines::Lines;
 
-use super::{Body, Keys, Ran, Reply, RunRequest, Step, StepResult, showing};
-use crate::device::Device;
+use super::{Body, Ran, Reply, RunRequest, StepResult};
+use crate::device::{Device, Shown};
 use crate::text::{head, render, tail};
-use crate::tracker::Sight;
-use crate::{Code, Fault, Found, Settings};
+use crate::{Code, Fault, Found, Keys, Settings, Step};
 
 /// How long the answer to the last step is awaited.
 const LAST_ANSWER: Duration = Duration::from_secs(1);
@@ -22,8 +24,9 @@ const MAX_TRANSCRIPT_BYTES: usize = 1 << 20;
 /// Once the steps' results hold this much text, each further text is cut to a short one.
 const MAX_RESULT_BYTES: usize = 8 << 20;
 const SHORT_TEXT_BYTES: usize = 128;
+const QUOTED_PATTERN_BYTES: usize = 200;
 
-enum Stage {
+enum RunStage {
     Queued,
     Expecting(Box<Expecting>),
     Sending,
@@ -38,7 +41,7 @@ pub struct Run {
     /// The current step and those after it.
     steps: VecDeque<Step>,
     settings: Arc<Settings>,
-    stage: Stage,
+    stage: RunStage,
     only_if_cued: bool,
     overall_deadline: Option<Instant>,
     deadline: Instant,
@@ -48,7 +51,7 @@ pub struct Run {
     result_bytes: usize,
     transcript: VecDeque<u8>,
     truncated: bool,
-    pub sent: bool,
+    sent: bool,
 }
 
 impl Run {
@@ -56,7 +59,7 @@ impl Run {
         let mut run = Self {
             steps: request.steps.into(),
             settings,
-            stage: Stage::Queued,
+            stage: RunStage::Queued,
             only_if_cued: request.only_if_cued,
             overall_deadline: request.timeout.map(|timeout| now + timeout),
             deadline: now,
@@ -71,16 +74,21 @@ impl Run {
         run
     }
 
+    /// Sets the deadline this long after `now`, but within the run's own.
     fn allow(&mut self, time: Duration, now: Instant) {
         self.deadline = self.overall_deadline.map_or(now + time, |overall| overall.min(now + time));
     }
 
     pub fn has_begun(&self) -> bool {
-        !matches!(self.stage, Stage::Queued)
+        !matches!(self.stage, RunStage::Queued)
+    }
+
+    pub fn has_sent(&self) -> bool {
+        self.sent
     }
 
     pub fn is_expecting(&self) -> bool {
-        matches!(self.stage, Stage::Expecting(_))
+        matches!(self.stage, RunStage::Expecting(_))
     }
 
     pub fn deadline(&self) -> Instant {
@@ -89,15 +97,15 @@ impl Run {
 
     pub fn due(&self, device: &Device) -> Instant {
         let due = match &self.stage {
-            Stage::Expecting(expecting) => expecting.due(device),
-            Stage::Lines(lines) => lines.due(device),
+            RunStage::Expecting(expecting) => expecting.due(device),
+            RunStage::Lines(lines) => lines.due(device),
             _ => None,
         };
         due.map_or(self.deadline, |due| due.min(self.deadline))
     }
 
     pub fn receive(&mut self, bytes: &[u8], now: Instant) {
-        if let Stage::Expecting(expecting) = &mut self.stage {
+        if let RunStage::Expecting(expecting) = &mut self.stage {
             expecting.push(bytes, now);
         }
         if self.has_begun() {
@@ -112,7 +120,7 @@ impl Run {
     pub fn advance(&mut self, device: &mut Device, now: Instant) -> Option<Reply> {
         loop {
             match &mut self.stage {
-                Stage::Queued if device.is_ready() => {
+                RunStage::Queued if device.is_ready() => {
                     self.cursor = first_cursor(device);
                     if self.only_if_cued && !is_cued(self.steps.iter(), self.cursor, device, now) {
                         return Some(self.reply(None, device));
@@ -121,25 +129,25 @@ impl Run {
                         let message = "this console has no BREAK; `send_break` needs Telnet or a serial port";
                         return Some(Fault::new(Code::Unsupported, message).into());
                     }
-                    self.transcript = device.ring.since(self.cursor).into();
+                    self.transcript = device.ring().since(self.cursor).into();
                     self.begin_step(device, now);
                 }
-                Stage::Expecting(expecting) => match expecting.met(device, now >= self.deadline, now) {
+                RunStage::Expecting(expecting) => match expecting.met(device, now >= self.deadline, now) {
                     Some(Met::Own(found)) => {
                         self.cursor = found.end;
                         self.record(found);
-                        self.stage = Stage::Sending;
+                        self.stage = RunStage::Sending;
                     }
                     Some(Met::Question(place)) => self.answer(place, device, now),
                     None if self.may_skip(now) => {
-                        self.results.last_mut().into_iter().for_each(|result| result.skipped = true);
+                        self.update_result(|result| result.skipped = true);
                         if !self.next_step(device, now) {
                             return Some(self.reply(None, device));
                         }
                     }
                     None => return None,
                 },
-                Stage::Lines(lines) => {
+                RunStage::Lines(lines) => {
                     let outcome = lines.advance(device, now);
                     self.sent |= lines.sent;
                     let deadline = lines.deadline().unwrap_or(now);
@@ -153,19 +161,19 @@ impl Run {
                         return Some(self.reply(None, device));
                     }
                 }
-                Stage::Sending if self.steps.front().is_some_and(|step| step.send.is_none()) => {
+                RunStage::Sending if self.steps.front().is_some_and(|step| step.send.is_none()) => {
                     if !self.next_step(device, now) {
                         return Some(self.reply(None, device));
                     }
                 }
-                Stage::Sending if device.is_ready() => self.send(device, now),
-                Stage::Typing if device.is_ready() => {
+                RunStage::Sending if device.is_ready() => self.send(device, now),
+                RunStage::Typing if device.is_ready() => {
                     if !self.next_step(device, now) {
-                        self.stage = Stage::Answering(device.ring.end());
+                        self.stage = RunStage::Answering(device.ring().end());
                         self.allow(LAST_ANSWER, now);
                     }
                 }
-                Stage::Answering(seq) if device.ring.end() > *seq && device.tracker.seen().sight != Sight::Nothing => {
+                RunStage::Answering(seq) if device.ring().end() > *seq && *device.believed() != Shown::Nothing => {
                     return Some(self.reply(None, device));
                 }
                 _ => return None,
@@ -181,10 +189,17 @@ impl Run {
     fn expect(&mut self, device: &Device, now: Instant) {
         self.stage = match self.steps.front() {
             Some(Step { expect: Some(pattern), answers, .. }) => {
-                Stage::Expecting(Box::new(Expecting::new(pattern, answers, self.cursor, device, now)))
+                RunStage::Expecting(Box::new(Expecting::new(pattern, answers, self.cursor, device, now)))
             }
-            _ => Stage::Sending,
+            _ => RunStage::Sending,
         };
+    }
+
+    /// Changes the result of the current step.
+    fn update_result(&mut self, change: impl FnOnce(&mut StepResult)) {
+        if let Some(result) = self.results.last_mut() {
+            change(result);
+        }
     }
 
     fn may_skip(&self, now: Instant) -> bool {
@@ -196,15 +211,16 @@ impl Run {
         let Some(answer) = self.steps.front_mut().and_then(|step| step.answers.get_mut(place)) else { return };
         answer.max -= 1;
         type_keys(&answer.send, &self.settings, device, now);
-        self.results.last_mut().into_iter().for_each(|result| result.answered += 1);
-        (self.sent, self.cursor) = (true, device.ring.end());
+        self.update_result(|result| result.answered += 1);
+        self.sent = true;
+        self.cursor = device.ring().end();
         self.expect(device, now);
     }
 
-    /// Returns whether there is one.
+    /// Ends the current step, and returns whether another follows.
     fn next_step(&mut self, device: &Device, now: Instant) -> bool {
         self.steps.pop_front();
-        self.results.last_mut().into_iter().for_each(|result| result.ok = true);
+        self.update_result(|result| result.ok = true);
         let Some(step) = self.steps.front() else { return false };
         self.allow(step.timeout, now);
         self.begin_step(device, now);
@@ -214,18 +230,20 @@ impl Run {
     fn send(&mut self, device: &mut Device, now: Instant) {
         let Some(Step { expect, send: Some(keys), timeout, .. }) = self.steps.front_mut() else { return };
         if let Keys::Lines(lines) = keys {
-            self.stage = Stage::Lines(Box::new(Lines::new(std::mem::take(lines), *timeout, self.settings.clone())));
+            self.stage = RunStage::Lines(Box::new(Lines::new(std::mem::take(lines), *timeout, self.settings.clone())));
             return;
         }
-        let in_the_clear = matches!(device.tracker.glance().sight, Sight::Prompt(_) | Sight::Question);
+        let in_the_clear = matches!(device.latest(), Shown::Prompt(_) | Shown::Question);
         type_keys(keys, &self.settings, device, now);
         if expect.is_none() {
-            self.cursor = device.ring.end();
+            self.cursor = device.ring().end();
         }
         if let Some(result) = self.results.last_mut() {
-            (result.sent, result.in_the_clear) = (true, in_the_clear);
+            result.sent = true;
+            result.in_the_clear = in_the_clear;
         }
-        (self.sent, self.stage) = (true, Stage::Typing);
+        self.sent = true;
+        self.stage = RunStage::Typing;
     }
 
     fn record(&mut self, mut found: Found) {
@@ -239,27 +257,31 @@ impl Run {
             found.truncated = true;
         }
         self.truncated |= found.truncated;
-        self.results.last_mut().into_iter().for_each(|result| result.found = std::mem::take(&mut found));
+        self.update_result(|result| result.found = found);
     }
 
     /// The lines' output takes the place of the text before the step's match.
     fn record_lines(&mut self, failed: bool) {
-        let (Stage::Lines(lines), Some(result)) = (&mut self.stage, self.results.last_mut()) else { return };
-        (result.sent, result.device_error) = (lines.sent, std::mem::take(&mut lines.device_error));
+        let (RunStage::Lines(lines), Some(result)) = (&mut self.stage, self.results.last_mut()) else { return };
+        result.sent = lines.sent;
+        result.device_error = std::mem::take(&mut lines.device_error);
         result.failed_line = if failed { lines.number } else { 0 };
-        let (output, truncated) = (std::mem::take(&mut lines.output), lines.truncated);
+        let output = std::mem::take(&mut lines.output);
+        let truncated = lines.truncated;
         let found = Found { output, truncated, ..std::mem::take(&mut result.found) };
         self.record(found);
     }
 
     pub fn time_out(&mut self, device: &mut Device, now: Instant) -> Reply {
-        if let Stage::Lines(lines) = &mut self.stage {
+        if let RunStage::Lines(lines) = &mut self.stage {
             lines.give_up(device, now);
         }
         let limit = if Some(self.deadline) == self.overall_deadline { "the run's" } else { "its" };
         let waited_for = match (&self.stage, self.steps.front().and_then(|step| step.expect.as_ref())) {
-            (Stage::Expecting(_), Some(pattern)) => format!("did not see `{}`", head(pattern.as_str(), 200)),
-            (Stage::Lines(lines), _) => format!("got no prompt for line {}", lines.number),
+            (RunStage::Expecting(_), Some(pattern)) => {
+                format!("did not see `{}`", head(pattern.as_str(), QUOTED_PATTERN_BYTES))
+            }
+            (RunStage::Lines(lines), _) => format!("got no prompt for line {}", lines.number),
             _ => "could not be sent".to_owned(),
         };
         let step = self.results.len().saturating_sub(1);
@@ -271,26 +293,27 @@ impl Run {
 
     /// Nothing fails a run whose steps are all done.
     pub fn fail(&mut self, fault: Fault, device: &Device) -> Reply {
-        if let Stage::Expecting(expecting) = &self.stage {
+        if let RunStage::Expecting(expecting) = &self.stage {
             self.record(expecting.own.unmatched());
         }
         self.record_lines(true);
-        let fault = Some(fault.after_sending(self.sent)).filter(|_| !matches!(self.stage, Stage::Answering(_)));
+        let fault = Some(fault.after_sending(self.sent)).filter(|_| !matches!(self.stage, RunStage::Answering(_)));
         self.reply(fault, device)
     }
 
     fn reply(&mut self, fault: Option<Fault>, device: &Device) -> Reply {
-        let (steps, transcript) = (std::mem::take(&mut self.results), render(self.transcript.make_contiguous()));
-        Reply { fault, body: Body::Run(Ran { steps, transcript, truncated: self.truncated }), ..showing(device) }
+        let steps = std::mem::take(&mut self.results);
+        let transcript = render(self.transcript.make_contiguous());
+        Reply { fault, body: Body::Run(Ran { steps, transcript, truncated: self.truncated }), ..Reply::showing(device) }
     }
 }
 
 fn type_keys(keys: &Keys, settings: &Settings, device: &mut Device, now: Instant) {
-    device.tracker.stop_collecting();
+    device.discard_output();
     match keys {
-        Keys::Line(text) => device.enter(Some(text), settings, now),
+        Keys::Line(text) => device.enter(text, settings, now),
         Keys::Secret(secret) => device.enter_secret(secret, settings, now),
-        Keys::Raw(keys) => device.press_paced(keys.as_bytes(), settings.pacing, now),
+        Keys::Raw(keys) => device.press(keys.as_bytes(), settings.pacing, now),
         Keys::Break => device.send_break(now),
         Keys::Lines(_) => {}
     }
@@ -298,7 +321,6 @@ fn type_keys(keys: &Keys, settings: &Settings, device: &mut Device, now: Instant
 
 /// The current prompt, else what came after the last Enter, so that old output never answers the first expect.
 fn first_cursor(device: &Device) -> u64 {
-    let reading = device.tracker.glance();
-    let at_prompt = matches!(reading.sight, Sight::Prompt(_) | Sight::Login | Sight::Password | Sight::HalfTyped);
-    reading.seq.filter(|_| at_prompt).unwrap_or(device.last_enter).max(device.ring.start())
+    let at_prompt = matches!(device.latest(), Shown::Prompt(_) | Shown::Login | Shown::Password | Shown::HalfTyped);
+    device.latest_seq().filter(|_| at_prompt).unwrap_or(device.last_enter()).max(device.ring().start())
 }

@@ -1,0 +1,192 @@
+//! What the calls on a console may ask about its device, and the little that they may tell it.
+//!
+//! Type only at what is [`believed`](Device::believed). The [`latest`](Device::latest) finding may still be output that
+//! has stalled, so it is a reason to hold a key back, and never one to send it.
+
+use std::time::Instant;
+
+use super::memory::Memory;
+use super::{Command, Device, Ended, Output, Shown};
+use crate::dialect::{Complaint, Platform};
+use crate::phase::{Phase, Showing};
+use crate::ring::Ring;
+
+/// The connection and its traffic.
+impl Device {
+    pub fn is_connected(&self) -> bool {
+        self.link.is_some()
+    }
+
+    /// Whether a new line may be typed now.
+    pub fn is_ready(&self) -> bool {
+        let takes_keys = self.link.as_ref().is_some_and(|link| link.busy_until().is_none());
+        takes_keys && !self.typist.is_typing() && !self.is_aborting()
+    }
+
+    pub fn can_break(&self) -> bool {
+        self.link.as_ref().is_some_and(|link| link.can_break())
+    }
+
+    pub fn ring(&self) -> &Ring {
+        &self.ring
+    }
+
+    /// The count of bytes received when Enter was last sent, or the connection was made.
+    pub fn last_enter(&self) -> u64 {
+        self.last_enter
+    }
+
+    pub fn last_byte_at(&self) -> Instant {
+        self.tracker.last_byte_at()
+    }
+
+    /// When any text last came, or any key went.
+    pub fn silent_since(&self) -> Instant {
+        self.silent_since
+    }
+
+    pub fn is_wake_unanswered(&self) -> bool {
+        self.is_wake_unanswered
+    }
+}
+
+/// What the console shows.
+impl Device {
+    pub fn believed(&self) -> &Shown {
+        &self.tracker.believed().shown
+    }
+
+    pub fn latest(&self) -> &Shown {
+        &self.tracker.latest().shown
+    }
+
+    /// The number of the first byte of the latest finding, if it is still known.
+    pub fn latest_seq(&self) -> Option<u64> {
+        self.tracker.latest().seq
+    }
+
+    pub fn believed_showing(&self) -> Showing {
+        self.tracker.showing(self.tracker.believed())
+    }
+
+    /// For a reply, which cannot wait until the latest finding is believed.
+    pub fn latest_showing(&self) -> Showing {
+        // A colon at the end of a read is too common to report before it has stood for a while.
+        if *self.latest() == Shown::MaybeQuestion {
+            return self.believed_showing();
+        }
+        self.tracker.showing(self.tracker.latest())
+    }
+
+    /// Whether nothing but a silence speaks for the prompt that is believed.
+    pub fn is_prompt_guessed(&self) -> bool {
+        self.tracker.believed().is_guess
+    }
+
+    /// Whether the console is believed to ask for the rest of the last command.
+    pub fn is_at_continuation(&self) -> bool {
+        self.tracker.believed().is_continuation
+    }
+
+    /// Whether the cursor is at the start of an empty line.
+    pub fn is_line_empty(&self) -> bool {
+        self.tracker.cursor_line().is_empty()
+    }
+
+    /// Whether Enter would submit or confirm something.
+    pub fn is_mid_line(&self) -> bool {
+        self.was_left_mid_line || self.typist.is_typing() || matches!(self.latest(), Shown::Question | Shown::HalfTyped)
+    }
+
+    /// The same by the word of an earlier connection, until this one shows otherwise.
+    pub fn was_left_mid_line(&self) -> bool {
+        self.was_left_mid_line
+    }
+
+    /// The command that asked for the login or password that shows, if the console itself did not.
+    pub fn asker(&self) -> Option<&Command> {
+        self.tracker.asker()
+    }
+
+    /// Whether what shows or runs was begun by someone who is attached.
+    pub fn is_persons(&self) -> bool {
+        self.is_persons
+    }
+
+    pub fn set_persons(&mut self, is_persons: bool) {
+        self.is_persons = is_persons;
+    }
+}
+
+/// The command that runs, and its result.
+impl Device {
+    pub fn is_running(&self) -> bool {
+        self.tracker.is_running()
+    }
+
+    /// Whether a command runs that was typed through us, and does not only seem to have been typed elsewhere.
+    pub fn is_running_ours(&self) -> bool {
+        self.tracker.is_running_ours()
+    }
+
+    /// Whether the last line is typed and echoed, or no echo is to be expected.
+    pub fn is_past_echo(&self) -> bool {
+        self.is_ready() && self.tracker.is_past_echo()
+    }
+
+    /// Whether the device has done nothing with a `?` but take it as one more character.
+    pub fn is_help_ignored(&self) -> bool {
+        self.is_ready() && self.tracker.is_help_ignored(&self.settings)
+    }
+
+    pub fn is_collecting(&self) -> bool {
+        self.tracker.is_collecting()
+    }
+
+    pub fn output_so_far(&self) -> Option<Output> {
+        self.tracker.output_so_far()
+    }
+
+    /// When the command ended whose result nobody has taken yet.
+    pub fn ended_at(&self) -> Option<Instant> {
+        self.tracker.ended_at()
+    }
+
+    pub fn take_ended(&mut self) -> Option<Ended> {
+        self.tracker.take_ended()
+    }
+
+    /// Nobody will ask for the output of the last command any more.
+    pub fn discard_output(&mut self) {
+        self.tracker.discard_output();
+    }
+
+    /// Finds the device's complaint in a command's output, and learns from its wording.
+    pub fn complaint_in(&mut self, output: &str, phase: Phase) -> Option<Complaint> {
+        self.tracker.complaint_in(output, phase, &self.settings)
+    }
+}
+
+/// What has been learnt.
+impl Device {
+    pub fn platform(&self) -> Platform<'_> {
+        self.tracker.platform(&self.settings)
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.memory
+    }
+
+    /// Whether there were signs, since the last command, that no earlier prompt can come back.
+    pub fn has_restarted(&self) -> bool {
+        self.tracker.has_restarted()
+    }
+
+    pub fn forget_restart(&mut self) {
+        self.tracker.forget_restart();
+    }
+}

@@ -1,0 +1,183 @@
+//! Which platform a console is, judged by what it has printed.
+//!
+//! Each prompt, banner, pager and error text fits some dialects, and the candidates are those that fit them all. We act
+//! only on what every candidate agrees on, so a wrong guess never types a foreign command. A node's `dialect` setting
+//! leaves one candidate.
+
+use super::catalogue::{DialectSet, Dialects};
+use super::file::Dialect;
+use super::kind::Kind;
+use crate::phase::Phase;
+
+/// Where a prompt fits several kinds, the first of them decides its phase.
+const PROMPT_KINDS: [(Kind, Phase); 4] = [
+    (Kind::Config, Phase::Config),
+    (Kind::Shell, Phase::Shell),
+    (Kind::Privileged, Phase::Privileged),
+    (Kind::User, Phase::User),
+];
+/// The same for a prompt that fits no dialect.
+const LIKELY_KINDS: [(Kind, Phase); 3] = [
+    (Kind::LikelyConfig, Phase::Config),
+    (Kind::LikelyPrivileged, Phase::Privileged),
+    (Kind::LikelyShell, Phase::Shell),
+];
+const CTRL_C: &str = "\x03";
+
+/// The dialects that fit each thing that the console has printed.
+#[derive(Clone, Copy, Default)]
+pub struct Clues {
+    prompt: DialectSet,
+    banner: DialectSet,
+    pager: DialectSet,
+    error: DialectSet,
+}
+
+impl Clues {
+    pub fn note(&mut self, clue: Clue) {
+        match clue {
+            Clue::Prompt(fits) => self.prompt = fits,
+            Clue::Banner(fits) => self.banner = narrowed(self.banner | fits, self.prompt),
+            Clue::Pager(fits) => self.pager = fits,
+            Clue::Error(fits) => self.error = fits,
+        }
+    }
+}
+
+/// Something that the console printed, and the dialects that it fits.
+#[derive(Clone, Copy)]
+pub enum Clue {
+    Prompt(DialectSet),
+    Banner(DialectSet),
+    Pager(DialectSet),
+    Error(DialectSet),
+}
+
+/// A line above a prompt that belongs to it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Header {
+    Plain,
+    /// It says that the console is in configuration mode.
+    Config,
+}
+
+/// What the dialects say about one console.
+#[derive(Clone, Copy)]
+pub struct Platform<'a> {
+    dialects: &'a Dialects,
+    clues: Clues,
+    /// The node's `dialect` setting.
+    named: DialectSet,
+}
+
+impl<'a> Platform<'a> {
+    pub fn new(dialects: &'a Dialects, clues: Clues, name: Option<&str>) -> Self {
+        Self { dialects, clues, named: name.map_or(0, |name| dialects.named(name)) }
+    }
+
+    pub fn dialects(&self) -> &'a Dialects {
+        self.dialects
+    }
+
+    /// The phase that a prompt stands for, and the dialects that have prompts of its shape. `None` if none has.
+    pub fn recognise(&self, prompt: &str) -> Option<(Phase, DialectSet)> {
+        let owners = PROMPT_KINDS.map(|(kind, phase)| (self.dialects.owners(kind, prompt), phase));
+        let fits = self.dialects.foremost(owners.iter().fold(0, |all, (owners, _)| all | owners));
+        let phase_among = |set| owners.iter().find(|(owners, _)| owners & set != 0).map(|(_, phase)| *phase);
+        let phase = [self.named, self.clues.banner & fits, fits].into_iter().find_map(phase_among)?;
+        Some((phase, fits))
+    }
+
+    /// The phase that a prompt stands for, if any dialect has prompts of its shape.
+    pub fn phase_of(&self, prompt: &str) -> Option<Phase> {
+        self.recognise(prompt).map(|(phase, _)| phase)
+    }
+
+    /// The phase of a prompt that fits no dialect.
+    pub fn likely_phase(&self, prompt: &str) -> Phase {
+        let likely = LIKELY_KINDS.into_iter().find(|(kind, _)| self.dialects.is(*kind, prompt));
+        likely.map_or(Phase::User, |(_, phase)| phase)
+    }
+
+    /// What `line` is, if it can stand above a prompt that fits these dialects.
+    pub fn header(&self, line: &str, fits: DialectSet) -> Option<Header> {
+        let among = fits | self.named | self.dialects.common();
+        let is = |kind| self.dialects.owners(kind, line) & among != 0;
+        if is(Kind::ConfigHeader) { Some(Header::Config) } else { is(Kind::Header).then_some(Header::Plain) }
+    }
+
+    /// The platform's name, once only one is left.
+    pub fn name(&self) -> Option<&'a str> {
+        let has_only_banners = self.clues.prompt == 0 && self.named == 0;
+        let among = if has_only_banners { self.clues.banner } else { self.candidates() };
+        self.agreed(among, |dialect| Some(dialect.name.as_str()))
+    }
+
+    /// The switch of the pager that was last seen.
+    pub fn pager_off(&self) -> Option<&'a str> {
+        let among = self.named_or(self.candidates() & (self.clues.pager | self.clues.banner));
+        self.agreed(among, |dialect| dialect.pager_off.as_deref())
+    }
+
+    pub fn escalate(&self) -> Option<&'a str> {
+        self.agreed(self.candidates(), |dialect| dialect.escalate.as_deref())
+    }
+
+    pub fn help_key(&self) -> Option<bool> {
+        self.agreed(self.candidates(), |dialect| dialect.help_key)
+    }
+
+    /// Whether the shell whose prompt fits these dialects waits for the reply to a terminal query.
+    pub fn answers_at_prompt(&self, fits: DialectSet) -> bool {
+        let among = self.named_or(narrowed(fits, self.clues.banner));
+        self.agreed(among, |dialect| Some(dialect.answers_at_prompt)) == Some(true)
+    }
+
+    /// The keys that may stop a command, in the order to try them.
+    pub fn abort_keys(&self) -> Vec<&'a str> {
+        let mut keys = Vec::new();
+        for key in self.dialects.members(self.candidates()).flat_map(|dialect| &dialect.abort) {
+            if !keys.contains(&key.as_str()) && key != CTRL_C {
+                keys.push(key);
+            }
+        }
+        keys.push(CTRL_C);
+        keys
+    }
+
+    /// The dialects whose wording counts as an error at a prompt of this phase.
+    pub(super) fn error_dialects(&self, phase: Phase) -> DialectSet {
+        // A shell prints files and other programs' text, so only its own wording counts there.
+        if phase == Phase::Shell {
+            return self.named | self.clues.prompt | self.dialects.with_errors_in_any_shell();
+        }
+        DialectSet::MAX
+    }
+
+    /// Whether the console may be one of `set`, once `clue` is taken into account.
+    pub(super) fn may_be(mut self, set: DialectSet, clue: Clue) -> bool {
+        self.clues.note(clue);
+        set & (self.candidates() | self.dialects.common()) != 0
+    }
+
+    fn candidates(&self) -> DialectSet {
+        let Clues { prompt, banner, pager, error } = self.clues;
+        self.named_or([banner, pager, error].into_iter().fold(prompt & !self.dialects.common(), narrowed))
+    }
+
+    fn named_or(&self, recognised: DialectSet) -> DialectSet {
+        if self.named == 0 { recognised } else { self.named }
+    }
+
+    /// The value that a property has in every one of these dialects.
+    fn agreed<T: PartialEq>(&self, among: DialectSet, property: impl Fn(&'a Dialect) -> Option<T>) -> Option<T> {
+        let mut values = self.dialects.members(among).map(property);
+        let first = values.next()?;
+        if values.all(|value| value == first) { first } else { None }
+    }
+}
+
+/// Evidence that fits no candidate is ignored.
+fn narrowed(candidates: DialectSet, evidence: DialectSet) -> DialectSet {
+    if candidates & evidence == 0 { candidates } else { candidates & evidence }
+}

@@ -1,0 +1,37 @@
+//! One step of a dialogue: something to wait for, and something to send.
+//!
+//! A run is a list of these, and so is a node's `login` setting. They arrive here already validated.
+
+use std::time::Duration;
+
+use secrecy::SecretString;
+
+use crate::pattern::Pattern;
+
+#[derive(Clone, Debug, Default)]
+pub struct Step {
+    pub expect: Option<Pattern>,
+    pub answers: Vec<Answer>,
+    pub send: Option<Keys>,
+    pub timeout: Duration,
+    /// Skip the step if its expect times out.
+    pub optional: bool,
+}
+
+/// Something that may be asked while a step waits.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub expect: Pattern,
+    /// A line or a secret.
+    pub send: Keys,
+    pub max: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum Keys {
+    Line(String),
+    Secret(SecretString),
+    Raw(String),
+    Lines(Vec<String>),
+    Break,
+}

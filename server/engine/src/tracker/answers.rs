@@ -1,0 +1,136 @@
+//! What the tracker tells the rest of the engine.
+//!
+//! Its parts are private, and these are all the questions that they answer. "Believed" is what a key may be typed at.
+//! "Latest" is what the rules found last, which may still be waiting for its silence; it is for reports and for caution.
+
+use std::time::Instant;
+
+use super::Tracker;
+use super::activity::Origin;
+use super::command::Command;
+use super::echo::{Echo, Echoing};
+use super::finding::{Finding, Shown};
+use super::knowledge::Epoch;
+use super::output::{Capture, Ended, Output, unfinished_end};
+use crate::dialect::{Complaint, Platform, find_complaint};
+use crate::phase::{Phase, Showing};
+use crate::settings::Settings;
+
+impl Tracker {
+    pub fn believed(&self) -> &Finding {
+        self.belief.believed()
+    }
+
+    pub fn latest(&self) -> &Finding {
+        self.belief.latest()
+    }
+
+    /// A finding as clients are told of it. Its prompt never holds what somebody has typed after it.
+    pub fn showing(&self, finding: &Finding) -> Showing {
+        let prompts = self.knowledge.prompts();
+        let phase = match &finding.shown {
+            Shown::Nothing if self.is_running() => Phase::Running,
+            Shown::Nothing => Phase::Unknown,
+            Shown::Booting | Shown::Countdown => Phase::Booting,
+            Shown::PressReturn => Phase::PressReturn,
+            Shown::Login => Phase::Login,
+            Shown::Password | Shown::NewPassword => Phase::Password,
+            Shown::Prompt(prompt) => prompt.phase,
+            Shown::HalfTyped => prompts.last().map_or(Phase::Unknown, |last| last.phase),
+            Shown::Pager(_) => Phase::Pager,
+            Shown::Question | Shown::MaybeQuestion => Phase::Question,
+        };
+        let prompt = match finding.shown {
+            Shown::Nothing | Shown::Booting | Shown::Countdown => "",
+            Shown::HalfTyped => prompts.opening(&finding.line).map_or("", |known| &known.text),
+            _ => &finding.line,
+        };
+        Showing { phase, prompt: prompt.trim().to_owned() }
+    }
+
+    pub fn platform(&self, settings: &Settings) -> Platform<'_> {
+        Platform::new(&self.dialects, self.knowledge.clues(), settings.dialect.as_deref())
+    }
+
+    pub fn cursor_line(&self) -> &str {
+        self.view.page().line()
+    }
+
+    pub fn last_byte_at(&self) -> Instant {
+        self.view.pace().last_byte()
+    }
+
+    pub fn epoch(&self) -> Epoch {
+        self.knowledge.epoch()
+    }
+
+    pub fn has_restarted(&self) -> bool {
+        self.knowledge.has_restarted()
+    }
+
+    pub fn forget_restart(&mut self) {
+        self.knowledge.forget_restart();
+    }
+
+    /// The command that asked for the login or password that shows, if the console itself did not.
+    pub fn asker(&self) -> Option<&Command> {
+        self.activity.asker()
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.activity.running().is_some()
+    }
+
+    /// Whether a command runs that was typed through us, and does not only seem to have been typed elsewhere.
+    pub fn is_running_ours(&self) -> bool {
+        self.activity.running().is_some_and(|running| running.origin != Origin::Foreign)
+    }
+
+    /// Whether the running command's echo has ended, or none is to be expected.
+    pub fn is_past_echo(&self) -> bool {
+        self.knowledge.echoing() == Echoing::No || self.activity.echo().is_none_or(Echo::is_whole)
+    }
+
+    /// Whether the device has done nothing with a `?` but take it as one more character.
+    pub fn is_help_ignored(&self, settings: &Settings) -> bool {
+        let is_echo_expected = match self.knowledge.echoing() {
+            Echoing::Unknown => self.platform(settings).help_key() == Some(true),
+            echoing => echoing == Echoing::Yes,
+        };
+        let has_arrived = self.cursor_line().ends_with('?') || !is_echo_expected;
+        let is_unanswered = |echo: &Echo| !echo.is_whole() && !echo.has_other_lines() && !self.belief.has_pending();
+        has_arrived && self.activity.echo().is_some_and(is_unanswered)
+    }
+
+    pub fn is_collecting(&self) -> bool {
+        self.capture.collector().is_some()
+    }
+
+    /// What the running command has printed, if its output is wanted.
+    pub fn output_so_far(&self) -> Option<Output> {
+        let echo = self.activity.echo()?;
+        let page = self.view.page();
+        Some(self.capture.collector()?.copy(page, echo.output_from()..unfinished_end(self.latest(), echo, page)))
+    }
+
+    /// When the command ended whose result nobody has taken yet.
+    pub fn ended_at(&self) -> Option<Instant> {
+        self.capture.ended().map(|ended| ended.at)
+    }
+
+    pub fn take_ended(&mut self) -> Option<Ended> {
+        self.capture.take_ended()
+    }
+
+    /// Nobody will ask for the output of the last command any more.
+    pub fn discard_output(&mut self) {
+        self.capture = Capture::Unwanted;
+    }
+
+    /// Finds the device's complaint in a command's output, and learns from its wording.
+    pub fn complaint_in(&mut self, output: &str, phase: Phase, settings: &Settings) -> Option<Complaint> {
+        let complaint = find_complaint(output, phase, self.platform(settings))?;
+        self.knowledge.note_clue(complaint.clue);
+        Some(complaint)
+    }
+}

@@ -1,0 +1,157 @@
+//! What has been learnt about a console: its prompts, whether it echoes, and which platform it may be.
+//!
+//! Facts are grouped by what ends them. After a logout another user may get other prompts, and after a reboot the console
+//! may belong to a boot loader, so forgetting replaces a whole group and cannot miss a field.
+
+mod prompts;
+
+pub use prompts::Prompts;
+
+use super::echo::Echoing;
+use super::finding::Prompt;
+use crate::dialect::{Clue, Clues};
+
+/// A prompt of at most this many characters, such as `$ `, often has the user and host on a line above it.
+const BARE_PROMPT_CHARACTERS: usize = 3;
+const MAX_USER_BYTES: usize = 39;
+
+/// What holds until the next logout.
+#[derive(Default)]
+struct LoginFacts {
+    prompts: Prompts,
+    /// How the line above a bare prompt starts, such as `root@`.
+    header_start: Option<String>,
+    /// Boot text has been seen, and no prompt since.
+    is_booting: bool,
+}
+
+/// What holds until the next reboot.
+#[derive(Default)]
+struct BootFacts {
+    login: LoginFacts,
+    echoing: Echoing,
+}
+
+/// Counts the events that end what was learnt, so that others can forget what they have learnt too.
+#[derive(Clone, Copy, Default)]
+pub struct Epoch {
+    /// A reboot and a lost connection count as logouts too.
+    pub logouts: u64,
+    pub reboots: u64,
+}
+
+#[derive(Default)]
+pub struct Knowledge {
+    boot: BootFacts,
+    /// These are forgotten at a reboot's first line, and not at its end, because its banners name what comes up.
+    clues: Clues,
+    epoch: Epoch,
+    /// There were signs that no earlier prompt can come back, and not just a promise to go down.
+    has_restarted: bool,
+}
+
+impl Knowledge {
+    pub fn prompts(&self) -> &Prompts {
+        &self.boot.login.prompts
+    }
+
+    pub fn is_learnt_header(&self, line: &str) -> bool {
+        self.boot.login.header_start.as_ref().is_some_and(|start| line.starts_with(start))
+    }
+
+    pub fn is_booting(&self) -> bool {
+        self.boot.login.is_booting
+    }
+
+    pub fn echoing(&self) -> Echoing {
+        self.boot.echoing
+    }
+
+    pub fn clues(&self) -> Clues {
+        self.clues
+    }
+
+    pub fn epoch(&self) -> Epoch {
+        self.epoch
+    }
+
+    pub fn has_restarted(&self) -> bool {
+        self.has_restarted
+    }
+
+    pub fn learn_prompt(&mut self, prompt: &Prompt, is_guess: bool) {
+        self.boot.login.prompts.learn(prompt, is_guess);
+        self.boot.login.is_booting = false;
+        self.clues.note(Clue::Prompt(prompt.fits));
+    }
+
+    /// `above` is the line over a prompt that no command's output came before.
+    pub fn learn_header(&mut self, prompt: &str, above: Option<&str>) {
+        if prompt.trim().chars().count() > BARE_PROMPT_CHARACTERS {
+            return;
+        }
+        let user = above.and_then(|line| line.split_once('@')).map(|(user, _)| user);
+        let user = user.filter(|user| user.len() <= MAX_USER_BYTES && !user.trim_start().contains(' '));
+        self.boot.login.header_start = user.map(|user| format!("{user}@"));
+    }
+
+    /// Somebody has typed at the last prompt, so it stays known even if it was a guess.
+    pub fn confirm_prompt(&mut self) {
+        self.boot.login.prompts.keep_guess();
+    }
+
+    /// A command has ended at a prompt. One missing echo makes a device doubtful, and a second settles it.
+    pub fn learn_echo(&mut self, was_echoed: bool) {
+        self.boot.echoing = match self.boot.echoing {
+            _ if was_echoed => Echoing::Yes,
+            Echoing::Yes => Echoing::Unknown,
+            Echoing::Unknown | Echoing::No => Echoing::No,
+        };
+    }
+
+    pub fn note_clue(&mut self, clue: Clue) {
+        self.clues.note(clue);
+    }
+
+    pub fn forget_platform(&mut self) {
+        self.clues = Clues::default();
+    }
+
+    /// Boot text counts only while no prompt is known, as a running system prints such lines too.
+    pub fn note_boot_text(&mut self) {
+        self.boot.login.is_booting |= self.prompts().last().is_none();
+    }
+
+    /// Whether the console has been seen logged in or booting, so that its own login would now prove a restart.
+    pub fn was_elsewhere(&self) -> bool {
+        self.prompts().last().is_some() || self.is_booting()
+    }
+
+    pub fn note_restart(&mut self) {
+        self.has_restarted = true;
+    }
+
+    /// Somebody has used the console since, so the last restart is no longer news.
+    pub fn forget_restart(&mut self) {
+        self.has_restarted = false;
+    }
+
+    pub fn log_out(&mut self) {
+        self.boot.login = LoginFacts::default();
+        self.epoch.logouts += 1;
+    }
+
+    pub fn reboot(&mut self) {
+        self.boot = BootFacts::default();
+        self.note_boot_text();
+        self.epoch.logouts += 1;
+        self.epoch.reboots += 1;
+    }
+
+    /// The device may have restarted or logged out unseen, but its prompts are likely the same.
+    pub fn disconnect(&mut self) {
+        self.boot.login.prompts.drop_guess();
+        self.note_restart();
+        self.epoch.logouts += 1;
+    }
+}

@@ -1,0 +1,77 @@
+//! Rules for a covered line: one that only log messages or blank lines have followed.
+//!
+//! A device does not repeat its prompt after a log message, so it still waits at the line above. These rules ask the rules
+//! for the cursor's line about that line, but accept less, because a finished line is far more often plain output.
+
+use super::half_typed::half_typed_line;
+use super::header;
+use super::known_prompts::{known_prompt, known_prompt_after_text, prompt_setting};
+use super::new_prompts::{
+    moved_shell_prompt, prompt_shape, restyled_prompt, similar_prompt, similar_prompt_after_text,
+};
+use super::pagers::{marker_start, usual_key};
+use super::requests::any_request;
+use super::scene::{PageLine, Scene};
+use crate::tracker::command::Command;
+use crate::tracker::finding::{Doubt, Finding, Pager, Shown};
+
+/// A line with one of these is a question even if the device has gone on to a new line for the answer.
+const YES_OR_NO: [&str; 3] = ["y/n", "yes/no", "[confirm]"];
+
+/// A pager keeps waiting under a log message. Only a marker that has its line to itself counts.
+pub fn covered_pager(scene: &Scene, line: PageLine) -> Option<Finding> {
+    if !line.is_under_logs || marker_start(scene, line.text) != Some(0) {
+        return None;
+    }
+    Some(line.shows(Shown::Pager(Pager { marker_start: 0, key: usual_key(line.text) }), Doubt::UnderLogs))
+}
+
+/// Some requests end their own line. Any other counts only if log messages explain why the cursor has left it.
+pub fn covered_request(scene: &Scene, line: PageLine) -> Option<Finding> {
+    let request = any_request(scene, line)?;
+    let is_yes_or_no = || YES_OR_NO.iter().any(|mark| line.text.to_lowercase().contains(mark));
+    let still_waits = match request.shown {
+        Shown::PressReturn | Shown::Countdown => true,
+        _ if scene.runs(Command::never_asks) => false,
+        Shown::Question => line.is_under_logs || is_yes_or_no(),
+        _ => line.is_under_logs,
+    };
+    still_waits.then_some(request)
+}
+
+/// While a command runs, a prompt with only blank lines under it is a transcript in its output.
+pub fn covered_known_prompt(scene: &Scene, line: PageLine) -> Option<Finding> {
+    if scene.is_running() && !line.is_under_logs {
+        return None;
+    }
+    // A finished line has lost the blanks at its end.
+    let trimmed = || Some(header::known(scene, line, scene.prompts().trimmed(line.text)?, Doubt::None));
+    known_prompt(scene, line).or_else(|| prompt_setting(scene, line)).or_else(trimmed)
+}
+
+/// Changing the mode often causes a log message of its own. The prompt must have its line to itself.
+pub fn covered_changed_prompt(scene: &Scene, line: PageLine) -> Option<Finding> {
+    if !line.is_under_logs {
+        return None;
+    }
+    let rules =
+        [known_prompt_after_text, restyled_prompt, similar_prompt, similar_prompt_after_text, moved_shell_prompt];
+    let finding = rules.into_iter().find_map(|rule| rule(scene, line))?;
+    (finding.offset == line.offset).then_some(finding)
+}
+
+/// A console that logs all the time may never show its first prompt last. Shape alone is too little: a dialect must know it.
+pub fn covered_new_prompt(scene: &Scene, line: PageLine) -> Option<Finding> {
+    if !line.is_under_logs || scene.is_running() || !scene.is_dialect_prompt(line.text) {
+        return None;
+    }
+    prompt_shape(scene, line)
+}
+
+/// The keys are still on the device's line. Text with a colon is more likely a message that landed after the prompt.
+pub fn covered_half_typed_line(scene: &Scene, line: PageLine) -> Option<Finding> {
+    if !line.is_under_logs || line.text.contains(": ") {
+        return None;
+    }
+    half_typed_line(scene, line)
+}

@@ -1,0 +1,71 @@
+//! Builds the finding for a prompt, which may have more lines than its last.
+//!
+//! Some platforms print a header above each prompt, such as `[edit]`, often with a blank line above that. Those lines are
+//! not output. They may also be the only sign of configuration mode.
+
+use super::scene::{PageLine, Scene};
+use crate::dialect::Header;
+use crate::phase::Phase;
+use crate::tracker::finding::{Doubt, Finding, Prompt, Shown};
+
+/// Two lines of header, and a blank one.
+const MAX_HEADER_LINES: usize = 3;
+
+/// `line` is this prompt, which has come before.
+pub fn known(scene: &Scene, line: PageLine, prompt: &Prompt, doubt: Doubt) -> Finding {
+    with_header(scene, line.shows(Shown::Prompt(prompt.clone()), doubt))
+}
+
+/// `line` is a prompt whose phase is still to be found out.
+pub fn recognised(scene: &Scene, line: PageLine, doubt: Doubt) -> Finding {
+    let (phase, fits) =
+        scene.platform.recognise(line.text).unwrap_or_else(|| (scene.platform.likely_phase(line.text), 0));
+    let prompt = Prompt { text: line.text.to_owned(), phase, fits, has_header: false };
+    with_header(scene, line.shows(Shown::Prompt(prompt), doubt))
+}
+
+/// Ends the output above the header of the prompt in `finding`, and takes the mode from that header.
+pub fn with_header(scene: &Scene, mut finding: Finding) -> Finding {
+    let had_header = scene.prompts().trimmed(&finding.line).map(|known| known.has_header);
+    let (start, is_config) = header_above(scene, &finding, had_header);
+    finding.output_end = start;
+    let has_header = start < finding.offset;
+    if let Shown::Prompt(prompt) = &mut finding.shown {
+        prompt.has_header = has_header || had_header == Some(true);
+        if is_config {
+            prompt.phase = Phase::Config;
+        } else if has_header && prompt.phase == Phase::Config {
+            prompt.phase = scene.platform.phase_of(&prompt.text).unwrap_or(Phase::Privileged);
+        }
+    }
+    finding
+}
+
+/// Where the header starts, and whether it means configuration mode. `had_header` is `None` for a new prompt.
+fn header_above(scene: &Scene, finding: &Finding, had_header: Option<bool>) -> (u64, bool) {
+    let fits = match &finding.shown {
+        Shown::Prompt(prompt) => prompt.fits,
+        _ => scene.prompts().last().map_or(0, |last| last.fits),
+    };
+    // Above a prompt that has always stood alone, what looks like a plain header is a command's output.
+    let stands_alone = had_header == Some(false) && scene.is_running();
+    let may_be_config = !finding.line.trim_end().ends_with('>');
+    let mut start = finding.offset;
+    let mut is_config = false;
+    let above = scene.view.page().lines_before(scene.activity.output_from(), finding.offset);
+    for (offset, text) in above.take(MAX_HEADER_LINES) {
+        if text.trim().is_empty() {
+            let is_above_header = start < finding.offset;
+            return (if is_above_header { offset } else { start }, is_config);
+        }
+        match scene.platform.header(text, fits) {
+            Some(Header::Config) if may_be_config => is_config = true,
+            Some(Header::Config) => break,
+            Some(Header::Plain) if is_config || !stands_alone => {}
+            _ if scene.knowledge.is_learnt_header(text) => {}
+            _ => break,
+        }
+        start = offset;
+    }
+    (start, is_config)
+}

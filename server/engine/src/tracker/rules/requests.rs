@@ -1,0 +1,79 @@
+//! Rules that find a line which waits for something other than a command: an answer, credentials, or the rest of a line.
+//!
+//! A command must never be typed into one of these, so they come before any prompt that is not already known.
+
+use super::resemblance::difference;
+use super::scene::{PageLine, Scene};
+use crate::dialect::{Certainty, Kind};
+use crate::phase::Phase;
+use crate::tracker::command::Command;
+use crate::tracker::finding::{Doubt, Finding, Shown};
+use crate::tracker::shape::has_prompt_shape;
+
+/// Where a line fits several kinds the first counts, so the more particular come first.
+const WORDINGS: [(Kind, Shown); 6] = [
+    (Kind::NewPassword, Shown::NewPassword),
+    (Kind::Password, Shown::Password),
+    (Kind::Countdown, Shown::Countdown),
+    (Kind::Login, Shown::Login),
+    (Kind::PressReturn, Shown::PressReturn),
+    (Kind::Question, Shown::Question),
+];
+/// The usual continuation prompts are no longer than this.
+const CONTINUATION_BYTES: usize = 8;
+
+/// A shell or an interpreter wants the rest of the last command. The next command would become part of that one.
+pub fn continuation_prompt(scene: &Scene, line: PageLine) -> Option<Finding> {
+    if !is_continuation(scene, line.text) {
+        return None;
+    }
+    let is_expected = scene.activity.is_left_open() && line.text.len() <= CONTINUATION_BYTES;
+    let doubt = if is_expected { Doubt::OpenQuote } else { usual_doubt(scene) };
+    Some(Finding { is_continuation: true, ..line.shows(Shown::Question, doubt) })
+}
+
+pub fn is_continuation(scene: &Scene, text: &str) -> bool {
+    let prompts = scene.prompts();
+    let Some(last) = prompts.last().filter(|last| last.text != text) else { return false };
+    let is_open = scene.activity.is_left_open();
+    match scene.platform.dialects().continuation(text, &last.text, is_open) {
+        Some(Certainty::Certain) => true,
+        // Leaving a shell may lead to a command line whose own prompt is as short.
+        Some(Certainty::Possible) if scene.activity.is_leaving() => false,
+        Some(Certainty::Possible) => last.phase == Phase::Shell || is_open || prompts.exact(text).is_none(),
+        // After an open quote, so is any prompt that has nothing to do with this device.
+        None => {
+            let is_related = || difference(prompts, text).is_some() || prompts.closing(text).is_some();
+            is_open && has_prompt_shape(text) && !is_related() && scene.platform.phase_of(text) != Some(Phase::Config)
+        }
+    }
+}
+
+/// The dialects know these words. A listing may hold them too, so the doubt grows while a command prints.
+pub fn worded_request(scene: &Scene, line: PageLine) -> Option<Finding> {
+    let (_, shown) = WORDINGS.into_iter().find(|(kind, _)| scene.is(*kind, line.text))?;
+    let doubt = match shown {
+        // The command that announced a reboot is still running, and a countdown must not end it.
+        Shown::Countdown if scene.is_running() => return None,
+        Shown::Countdown => Doubt::None,
+        Shown::Password if scene.runs(|command| command.escalation().is_some()) => Doubt::Slight,
+        Shown::Question if scene.is_running() => Doubt::MayBeQuoted,
+        _ => usual_doubt(scene),
+    };
+    Some(line.shows(shown, doubt))
+}
+
+/// What the two rules above make of a line.
+pub fn any_request(scene: &Scene, line: PageLine) -> Option<Finding> {
+    continuation_prompt(scene, line).or_else(|| worded_request(scene, line))
+}
+
+fn usual_doubt(scene: &Scene) -> Doubt {
+    if scene.runs(Command::only_prints) { Doubt::Surprising } else { scene.doubt_by_activity(Doubt::Uninvited) }
+}
+
+/// It may be a question in words that we do not know, or a label whose value is slow to come. It ends no command, but
+/// keeps a wake's Enter away, and explains a timeout.
+pub fn bare_colon(_: &Scene, line: PageLine) -> Option<Finding> {
+    line.text.trim_end().ends_with([':', '?']).then(|| line.shows(Shown::MaybeQuestion, Doubt::BareColon))
+}

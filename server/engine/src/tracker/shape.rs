@@ -1,0 +1,134 @@
+//! What the text of a line alone says about whether it is a prompt, and how two prompts relate.
+//!
+//! These tests know no vendor and keep no state. They are what lets a device with no dialect work: a prompt ends in one
+//! of a few marks, is short, and keeps the device's name from one mode to the next.
+
+pub const MAX_PROMPT_BYTES: usize = 256;
+/// A name that a device has cut short to fit its prompt still has this much of it.
+pub const CUT_NAME_BYTES: usize = 10;
+/// A prompt such as `$` or `=>` is so short that ordinary text often ends with it.
+pub const SHORT_PROMPT_BYTES: usize = 2;
+const MAX_PROMPT_WORDS: usize = 5;
+
+const ENDINGS: &[char] = &['#', '>', '$', '%', '❯', '➜', '»', 'λ'];
+/// Marks that come and go in a prompt, for unsaved changes and the like.
+const FLAGS: &[char] = &['*', '!', '+', '~', '^', '-', ' '];
+/// Those of the flags that stand in front of the name.
+pub const LEADING_FLAGS: &[char] = &['*', '!', '+'];
+/// A word in brackets is a prompt on some devices, but not one of these.
+const STATUS_WORDS: &[&str] = &["ok", "done", "failed", "fail", "yes", "no", "cr"];
+
+/// Whether a line could be a prompt on some device.
+pub fn has_prompt_shape(line: &str) -> bool {
+    let text = line.trim();
+    if line.len() > MAX_PROMPT_BYTES || !(text.ends_with(ENDINGS) || is_bracketed(text)) {
+        return false;
+    }
+    let count = |character| text.matches(character).count();
+    let is_balanced = count('(') == count(')') && count('[') == count(']');
+    let is_indented = line.len() - line.trim_start().len() > 1;
+    let has_columns = text.contains("   ") || text.contains('\t');
+    is_balanced && !is_indented && !has_columns && !is_progress_or_markup(text) && loose_words(text) <= MAX_PROMPT_WORDS
+}
+
+/// Whether the last character belongs to a progress bar, a percentage, an arrow or a tag.
+fn is_progress_or_markup(text: &str) -> bool {
+    if let Some(body) = text.strip_suffix('#') {
+        body.ends_with('#') || body.ends_with(": ")
+    } else if let Some(body) = text.strip_suffix('%') {
+        body.trim_end().ends_with(|digit: char| digit.is_ascii_digit()) && !body.contains('@')
+    } else if let Some(body) = text.strip_suffix('>') {
+        let is_arrow = body.ends_with("--") || body.ends_with("==");
+        is_arrow || body.contains("</") || body.ends_with('/') && body.contains('<')
+    } else {
+        false
+    }
+}
+
+pub fn is_short(prompt: &str) -> bool {
+    prompt.trim().len() <= SHORT_PROMPT_BYTES
+}
+
+/// Whether a prompt is all within one pair of brackets, as `<R1>` and `[R1]` are. A flag in capitals may come first.
+pub fn is_bracketed(line: &str) -> bool {
+    let text = line.trim().trim_start_matches(|flag: char| flag.is_ascii_uppercase() || flag == '_');
+    let Some(name) = text.strip_prefix(['<', '[']).and_then(|text| text.strip_suffix(['>', ']'])) else { return false };
+    let is_status = STATUS_WORDS.iter().any(|word| word.eq_ignore_ascii_case(name));
+    name.contains(char::is_alphabetic) && !name.contains([' ', '<', '>', '[', ']']) && !is_status
+}
+
+/// A prompt's last character that is not a blank.
+pub fn ending(prompt: &str) -> Option<char> {
+    prompt.trim_end().chars().next_back()
+}
+
+/// Whether a blank stands before the prompt's closing mark, as in `fw #`.
+pub fn has_blank_before_ending(prompt: &str) -> bool {
+    prompt.trim_end().trim_end_matches(ENDINGS).ends_with(' ')
+}
+
+/// A prompt without the flags, or the `(environment)`, in front of it.
+pub fn undecorated(prompt: &str) -> &str {
+    let after_tag = prompt.strip_prefix('(').and_then(|rest| rest.split_once(") ")).map(|(_, rest)| rest);
+    // Some switches put their own name in brackets, so this counts as a tag only in front of a shell's prompt.
+    let shell_prompt = after_tag.filter(|rest| rest.contains(['@', '/', '~']) && !rest.starts_with('['));
+    shell_prompt.unwrap_or(prompt).trim_start_matches(LEADING_FLAGS)
+}
+
+/// The part of a prompt that names the device, with its user if it has one: `u@box` in `(venv) u@box:/etc$ `.
+pub fn device_name(prompt: &str) -> &str {
+    let prompt = undecorated(prompt);
+    let bracket = prompt.find(['<', '[']).filter(|_| is_bracketed(prompt)).unwrap_or(0);
+    let text = prompt[bracket..].trim_start_matches(|mark| FLAGS.contains(&mark) || "<[(".contains(mark));
+    let is_in_name = |character: char| character.is_alphanumeric() || "._-@:/\\".contains(character);
+    let name = &text[..text.find(|character| !is_in_name(character)).unwrap_or(text.len())];
+    let host_start = name.find('@').unwrap_or(0);
+    let starts_directory = |colon: &usize| host_start > 0 || name[colon + 1..].starts_with(['/', '\\']);
+    let directory = name[host_start..].find(':').filter(starts_directory);
+    name[..directory.map_or(name.len(), |colon| host_start + colon)].trim_end_matches(':')
+}
+
+/// Whether `line` may be the device that showed `known`, in another mode, context or directory.
+pub fn is_same_device(known: &str, line: &str) -> bool {
+    let known_name = device_name(known);
+    let name = device_name(line);
+    let are_names_related = if known_name.len() <= name.len() {
+        is_name_within(known_name, name)
+    } else {
+        is_name_within(name, known_name)
+    };
+    // A known prompt and then text is a transcript of a session.
+    let is_transcript = line.starts_with(known.trim_end()) && !line.trim_end().ends_with('#');
+    let has_new_brackets = ending(line) == Some(']') && !is_bracketed(known);
+    are_names_related && !is_transcript && !has_new_brackets && loose_words(line) <= loose_words(known) + 1
+}
+
+fn is_name_within(shorter: &str, longer: &str) -> bool {
+    let shared = shorter.bytes().zip(longer.bytes()).take_while(|(left, right)| left == right).count();
+    let is_extended = longer.strip_prefix(shorter).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric));
+    let is_other_context = shorter.find('/').is_some_and(|slash| (1..shared).contains(&slash));
+    shorter.contains(char::is_alphanumeric) && (is_extended || is_other_context || shared >= CUT_NAME_BYTES)
+}
+
+/// Whether two prompts differ only in flags, and in numbers that are not part of a name.
+pub fn is_same_but_for_details(known: &str, line: &str) -> bool {
+    known.contains(char::is_alphabetic) && without_details(known).eq(without_details(line))
+}
+
+fn without_details(prompt: &str) -> impl Iterator<Item = char> {
+    let mut in_name = false;
+    prompt.chars().filter(move |character| {
+        in_name = character.is_alphabetic() || in_name && (character.is_ascii_digit() || "-_".contains(*character));
+        in_name || !(character.is_ascii_digit() || FLAGS.contains(character))
+    })
+}
+
+/// The count of words outside brackets.
+fn loose_words(text: &str) -> usize {
+    let mut depth = 0;
+    let separates = |character: char| {
+        depth += i32::from("([{".contains(character)) - i32::from(")]}".contains(character));
+        character == ' ' && depth <= 0
+    };
+    text.split(separates).filter(|word| word.contains(char::is_alphanumeric) && !word.starts_with(['(', '['])).count()
+}
