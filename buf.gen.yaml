@@ -20,6 +20,7 @@ plugins:
       - removeEnumPrefix=true
       - outputJsonMethods=false
       - useExactTypes=false
+      - emitImportedFiles=false
       - exportCommonSymbols=false
       - importSuffix=.js
       - annotateFilesWithVersion=false

@@ -27,7 +27,14 @@ type call struct {
 
 func readAPI(plugin *protogen.Plugin) (*api, error) {
 	api := &api{}
+	defaults, err := readDefaultTimeouts(plugin)
+	if err != nil {
+		return nil, err
+	}
 	for _, file := range plugin.Files {
+		if declaresOptions(file) {
+			continue
+		}
 		if !file.Generate {
 			return nil, fmt.Errorf("%s is outside the API; declare the types that you need in proto/", file.Desc.Path())
 		}
@@ -44,7 +51,7 @@ func readAPI(plugin *protogen.Plugin) (*api, error) {
 					Method:  method,
 					file:    file,
 					labPath: pathToLab(method.Input),
-					budget:  budgetOf(method),
+					budget:  budgetOf(method, defaults),
 					canFail: !method.Desc.IsStreamingServer() && hasError(method.Output),
 				})
 			}

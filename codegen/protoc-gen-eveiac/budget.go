@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
-	"strings"
 
 	"google.golang.org/protobuf/compiler/protogen"
 )
@@ -12,10 +10,7 @@ import (
 // promptCallMs covers a unary call whose request has no timeout, such as opening a session.
 const promptCallMs = 30_000
 
-var (
-	timeoutUnitsMs = map[string]int{"timeout_ms": 1, "timeout_secs": 1000}
-	statedDefault  = regexp.MustCompile(`(?:: |\. )(\d[\d,]*) by default`)
-)
+var timeoutUnitsMs = map[string]int{"timeout_ms": 1, "timeout_secs": 1000}
 
 // budget is the longest that the agent may spend on a message: its timeout if that is set, else the timeout's default,
 // else the sum over its steps. Zero is unknown, and gives no deadline.
@@ -30,14 +25,14 @@ type budget struct {
 	lists []*protogen.Field
 }
 
-func budgetOf(method *protogen.Method) *budget {
+func budgetOf(method *protogen.Method, defaults defaultTimeouts) *budget {
 	if method.Desc.IsStreamingClient() {
 		return nil
 	}
-	budget := ownBudget(method.Input)
+	budget := ownBudget(method.Input, defaults)
 	for _, field := range method.Input.Fields {
 		if field.Desc.IsList() && field.Message != nil {
-			if step := ownBudget(field.Message); step.defaultMs > 0 {
+			if step := ownBudget(field.Message, defaults); step.defaultMs > 0 {
 				budget.steps, budget.step = field, step
 			}
 		}
@@ -51,18 +46,14 @@ func budgetOf(method *protogen.Method) *budget {
 	return budget
 }
 
-// ownBudget takes the default from the field's comment, so that the number is stated once.
-func ownBudget(message *protogen.Message) *budget {
+func ownBudget(message *protogen.Message, defaults defaultTimeouts) *budget {
 	own := &budget{}
 	for _, field := range message.Fields {
 		if field.Desc.IsList() {
 			own.lists = append(own.lists, field)
 		} else if unitMs, isTimeout := timeoutUnitsMs[nameOf(field)]; isTimeout {
 			own.timeout, own.unitMs = field, unitMs
-			if match := statedDefault.FindStringSubmatch(strings.Join(commentLines(field.Comments), " ")); match != nil {
-				number, _ := strconv.Atoi(strings.ReplaceAll(match[1], ",", ""))
-				own.defaultMs = number * unitMs
-			}
+			own.defaultMs = defaults[field] * unitMs
 		}
 	}
 	return own

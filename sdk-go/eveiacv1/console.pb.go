@@ -1980,13 +1980,13 @@ var File_eveiac_v1_console_proto protoreflect.FileDescriptor
 
 const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\n" +
-	"\x17eveiac/v1/console.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x15eveiac/v1/ready.proto\x1a\x13eveiac/v1/run.proto\x1a\x15eveiac/v1/state.proto\x1a\x16eveiac/v1/stream.proto\"\xf1\x02\n" +
+	"\x17eveiac/v1/console.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x17eveiac/v1/options.proto\x1a\x15eveiac/v1/ready.proto\x1a\x13eveiac/v1/run.proto\x1a\x15eveiac/v1/state.proto\x1a\x16eveiac/v1/stream.proto\"\xf8\x02\n" +
 	"\x12ExecConsoleRequest\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x17\n" +
 	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x88\x01\x01\x12\x1d\n" +
-	"\acommand\x18\x03 \x01(\tH\x01R\acommand\x88\x01\x01\x12\"\n" +
+	"\acommand\x18\x03 \x01(\tH\x01R\acommand\x88\x01\x01\x12)\n" +
 	"\n" +
-	"timeout_ms\x18\x04 \x01(\rH\x02R\ttimeoutMs\x88\x01\x01\x12\"\n" +
+	"timeout_ms\x18\x04 \x01(\rB\x05\xc8\xdd(\x90NH\x02R\ttimeoutMs\x88\x01\x01\x12\"\n" +
 	"\n" +
 	"session_id\x18\x05 \x01(\tH\x03R\tsessionId\x88\x01\x01\x12\x1c\n" +
 	"\tinterrupt\x18\x06 \x01(\bR\tinterrupt\x12\x12\n" +
@@ -2022,15 +2022,15 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\n" +
 	"elapsed_ms\x18\x11 \x01(\x04R\telapsedMs\x12\x1d\n" +
 	"\n" +
-	"raw_output\x18\x12 \x01(\fR\trawOutput\"\xc9\x02\n" +
+	"raw_output\x18\x12 \x01(\fR\trawOutput\"\xd0\x02\n" +
 	"\x16ExecConsoleManyRequest\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x1d\n" +
 	"\acommand\x18\x02 \x01(\tH\x00R\acommand\x88\x01\x01\x12\x14\n" +
 	"\x05nodes\x18\x03 \x03(\tR\x05nodes\x12\x10\n" +
 	"\x03all\x18\x04 \x01(\bR\x03all\x12/\n" +
-	"\atargets\x18\x05 \x03(\v2\x15.eveiac.v1.ExecTargetR\atargets\x12\"\n" +
+	"\atargets\x18\x05 \x03(\v2\x15.eveiac.v1.ExecTargetR\atargets\x12)\n" +
 	"\n" +
-	"timeout_ms\x18\x06 \x01(\rH\x01R\ttimeoutMs\x88\x01\x01\x12\x12\n" +
+	"timeout_ms\x18\x06 \x01(\rB\x05\xc8\xdd(\x90NH\x01R\ttimeoutMs\x88\x01\x01\x12\x12\n" +
 	"\x04wake\x18\a \x01(\bR\x04wake\x12-\n" +
 	"\x10max_output_bytes\x18\b \x01(\rH\x02R\x0emaxOutputBytes\x88\x01\x01B\n" +
 	"\n" +
@@ -2052,13 +2052,13 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\x17ExecConsoleEachResponse\x12\x14\n" +
 	"\x05index\x18\x01 \x01(\rR\x05index\x12\x14\n" +
 	"\x05total\x18\x02 \x01(\rR\x05total\x12-\n" +
-	"\x06result\x18\x03 \x01(\v2\x15.eveiac.v1.ExecResultR\x06result\"\xf4\x02\n" +
+	"\x06result\x18\x03 \x01(\v2\x15.eveiac.v1.ExecResultR\x06result\"\xfb\x02\n" +
 	"\x12WaitConsoleRequest\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x17\n" +
 	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x88\x01\x01\x12\x1d\n" +
-	"\apattern\x18\x03 \x01(\tH\x01R\apattern\x88\x01\x01\x12\"\n" +
+	"\apattern\x18\x03 \x01(\tH\x01R\apattern\x88\x01\x01\x12)\n" +
 	"\n" +
-	"timeout_ms\x18\x04 \x01(\rH\x02R\ttimeoutMs\x88\x01\x01\x12\"\n" +
+	"timeout_ms\x18\x04 \x01(\rB\x05\xc8\xdd(\x90NH\x02R\ttimeoutMs\x88\x01\x01\x12\"\n" +
 	"\n" +
 	"session_id\x18\x05 \x01(\tH\x03R\tsessionId\x88\x01\x01\x12 \n" +
 	"\tafter_seq\x18\x06 \x01(\x04H\x04R\bafterSeq\x88\x01\x01\x12\x19\n" +
@@ -2333,6 +2333,7 @@ func file_eveiac_v1_console_proto_init() {
 	}
 	file_eveiac_v1_errors_proto_init()
 	file_eveiac_v1_lab_proto_init()
+	file_eveiac_v1_options_proto_init()
 	file_eveiac_v1_ready_proto_init()
 	file_eveiac_v1_run_proto_init()
 	file_eveiac_v1_state_proto_init()

@@ -1490,18 +1490,18 @@ var File_eveiac_v1_machine_proto protoreflect.FileDescriptor
 
 const file_eveiac_v1_machine_proto_rawDesc = "" +
 	"\n" +
-	"\x17eveiac/v1/machine.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\"j\n" +
+	"\x17eveiac/v1/machine.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x17eveiac/v1/options.proto\"j\n" +
 	"\rMachineTarget\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x12\n" +
 	"\x04node\x18\x02 \x01(\tR\x04node\x12\x19\n" +
 	"\x05login\x18\x03 \x01(\tH\x00R\x05login\x88\x01\x01B\b\n" +
-	"\x06_login\"\xff\x01\n" +
+	"\x06_login\"\x87\x02\n" +
 	"\x12ExecMachineRequest\x122\n" +
 	"\amachine\x18\x01 \x01(\v2\x18.eveiac.v1.MachineTargetR\amachine\x12\x18\n" +
 	"\aprogram\x18\x02 \x01(\tR\aprogram\x12\x12\n" +
-	"\x04args\x18\x03 \x03(\tR\x04args\x12\"\n" +
+	"\x04args\x18\x03 \x03(\tR\x04args\x12*\n" +
 	"\n" +
-	"timeout_ms\x18\x04 \x01(\rH\x00R\ttimeoutMs\x88\x01\x01\x12-\n" +
+	"timeout_ms\x18\x04 \x01(\rB\x06\xc8\xdd(\xc0\xa9\aH\x00R\ttimeoutMs\x88\x01\x01\x12-\n" +
 	"\x10max_output_bytes\x18\x05 \x01(\rH\x01R\x0emaxOutputBytes\x88\x01\x01\x12\x10\n" +
 	"\x03raw\x18\x06 \x01(\bR\x03rawB\r\n" +
 	"\v_timeout_msB\x13\n" +
@@ -1573,12 +1573,12 @@ const file_eveiac_v1_machine_proto_rawDesc = "" +
 	"\x1aSendMachineTerminalRequest\x125\n" +
 	"\bterminal\x18\x01 \x01(\v2\x19.eveiac.v1.TerminalTargetR\bterminal\x12\x12\n" +
 	"\x04keys\x18\x02 \x01(\fR\x04keys\"\x1d\n" +
-	"\x1bSendMachineTerminalResponse\"\xa2\x01\n" +
+	"\x1bSendMachineTerminalResponse\"\xa9\x01\n" +
 	"\x1cExpectMachineTerminalRequest\x125\n" +
 	"\bterminal\x18\x01 \x01(\v2\x19.eveiac.v1.TerminalTargetR\bterminal\x12\x18\n" +
-	"\apattern\x18\x02 \x01(\tR\apattern\x12\"\n" +
+	"\apattern\x18\x02 \x01(\tR\apattern\x12)\n" +
 	"\n" +
-	"timeout_ms\x18\x03 \x01(\rH\x00R\ttimeoutMs\x88\x01\x01B\r\n" +
+	"timeout_ms\x18\x03 \x01(\rB\x05\xc8\xdd(\x90NH\x00R\ttimeoutMs\x88\x01\x01B\r\n" +
 	"\v_timeout_ms\"\xbb\x01\n" +
 	"\x1dExpectMachineTerminalResponse\x12\x0e\n" +
 	"\x02ok\x18\x01 \x01(\bR\x02ok\x12&\n" +
@@ -1705,6 +1705,7 @@ func file_eveiac_v1_machine_proto_init() {
 	}
 	file_eveiac_v1_errors_proto_init()
 	file_eveiac_v1_lab_proto_init()
+	file_eveiac_v1_options_proto_init()
 	file_eveiac_v1_machine_proto_msgTypes[0].OneofWrappers = []any{}
 	file_eveiac_v1_machine_proto_msgTypes[1].OneofWrappers = []any{}
 	file_eveiac_v1_machine_proto_msgTypes[3].OneofWrappers = []any{}

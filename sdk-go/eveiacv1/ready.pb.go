@@ -389,13 +389,13 @@ var File_eveiac_v1_ready_proto protoreflect.FileDescriptor
 
 const file_eveiac_v1_ready_proto_rawDesc = "" +
 	"\n" +
-	"\x15eveiac/v1/ready.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x15eveiac/v1/state.proto\"\xda\x01\n" +
+	"\x15eveiac/v1/ready.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x17eveiac/v1/options.proto\x1a\x15eveiac/v1/state.proto\"\xe2\x01\n" +
 	"\x17WaitConsoleReadyRequest\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x14\n" +
 	"\x05nodes\x18\x02 \x03(\tR\x05nodes\x12\x10\n" +
-	"\x03all\x18\x03 \x01(\bR\x03all\x12\"\n" +
+	"\x03all\x18\x03 \x01(\bR\x03all\x12*\n" +
 	"\n" +
-	"timeout_ms\x18\x04 \x01(\rH\x00R\ttimeoutMs\x88\x01\x01\x12!\n" +
+	"timeout_ms\x18\x04 \x01(\rB\x06\xc8\xdd(\xc0\xcf$H\x00R\ttimeoutMs\x88\x01\x01\x12!\n" +
 	"\fafter_reboot\x18\x05 \x01(\bR\vafterReboot\x12\x1f\n" +
 	"\vsession_ids\x18\x06 \x03(\tR\n" +
 	"sessionIdsB\r\n" +
@@ -471,6 +471,7 @@ func file_eveiac_v1_ready_proto_init() {
 	}
 	file_eveiac_v1_errors_proto_init()
 	file_eveiac_v1_lab_proto_init()
+	file_eveiac_v1_options_proto_init()
 	file_eveiac_v1_state_proto_init()
 	file_eveiac_v1_ready_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}

@@ -608,15 +608,15 @@ var File_eveiac_v1_run_proto protoreflect.FileDescriptor
 
 const file_eveiac_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x13eveiac/v1/run.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x15eveiac/v1/state.proto\"\x81\x03\n" +
+	"\x13eveiac/v1/run.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x17eveiac/v1/options.proto\x1a\x15eveiac/v1/state.proto\"\x88\x03\n" +
 	"\x0eConsoleRunStep\x12\x1b\n" +
 	"\x06expect\x18\x01 \x01(\tH\x00R\x06expect\x88\x01\x01\x12\x17\n" +
 	"\x04send\x18\x02 \x01(\tH\x01R\x04send\x88\x01\x01\x12$\n" +
 	"\vsend_secret\x18\x03 \x01(\tH\x02R\n" +
 	"sendSecret\x88\x01\x01\x12\x1e\n" +
-	"\bsend_raw\x18\x04 \x01(\tH\x03R\asendRaw\x88\x01\x01\x12\"\n" +
+	"\bsend_raw\x18\x04 \x01(\tH\x03R\asendRaw\x88\x01\x01\x12)\n" +
 	"\n" +
-	"timeout_ms\x18\x05 \x01(\rH\x04R\ttimeoutMs\x88\x01\x01\x12\x1d\n" +
+	"timeout_ms\x18\x05 \x01(\rB\x05\xc8\xdd(\x90NH\x04R\ttimeoutMs\x88\x01\x01\x12\x1d\n" +
 	"\n" +
 	"send_lines\x18\x06 \x03(\tR\tsendLines\x12\x1d\n" +
 	"\n" +
@@ -732,6 +732,7 @@ func file_eveiac_v1_run_proto_init() {
 	}
 	file_eveiac_v1_errors_proto_init()
 	file_eveiac_v1_lab_proto_init()
+	file_eveiac_v1_options_proto_init()
 	file_eveiac_v1_state_proto_init()
 	file_eveiac_v1_run_proto_msgTypes[0].OneofWrappers = []any{}
 	file_eveiac_v1_run_proto_msgTypes[1].OneofWrappers = []any{}

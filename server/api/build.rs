@@ -5,6 +5,8 @@ use std::{env, error::Error, fs, path::PathBuf};
 use prost::Message;
 
 const PROTO_ROOT: &str = "../../proto";
+/// Only the generator of the SDKs reads the options, and their declarations would be most of the descriptors.
+const OPTION_FILES: [&str; 2] = ["eveiac/v1/options.proto", "google/protobuf/descriptor.proto"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={PROTO_ROOT}");
@@ -14,6 +16,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     files.sort();
     let mut descriptors = protox::compile(files, [PROTO_ROOT])?;
+    descriptors.file.retain(|file| !OPTION_FILES.contains(&file.name()));
+    for file in &mut descriptors.file {
+        file.dependency.retain(|name| !OPTION_FILES.contains(&name.as_str()));
+    }
     let mut config = tonic_prost_build::Config::new();
     config.enable_type_names();
     tonic_prost_build::configure()

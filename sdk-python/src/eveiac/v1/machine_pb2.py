@@ -24,9 +24,10 @@ _sym_db = _symbol_database.Default()
 
 from eveiac.v1 import errors_pb2 as eveiac_dot_v1_dot_errors__pb2
 from eveiac.v1 import lab_pb2 as eveiac_dot_v1_dot_lab__pb2
+from eveiac.v1 import options_pb2 as eveiac_dot_v1_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x65veiac/v1/machine.proto\x12\teveiac.v1\x1a\x16\x65veiac/v1/errors.proto\x1a\x13\x65veiac/v1/lab.proto\"j\n\rMachineTarget\x12 \n\x03lab\x18\x01 \x01(\x0b\x32\x0e.eveiac.v1.LabR\x03lab\x12\x12\n\x04node\x18\x02 \x01(\tR\x04node\x12\x19\n\x05login\x18\x03 \x01(\tH\x00R\x05login\x88\x01\x01\x42\x08\n\x06_login\"\xff\x01\n\x12\x45xecMachineRequest\x12\x32\n\x07machine\x18\x01 \x01(\x0b\x32\x18.eveiac.v1.MachineTargetR\x07machine\x12\x18\n\x07program\x18\x02 \x01(\tR\x07program\x12\x12\n\x04\x61rgs\x18\x03 \x03(\tR\x04\x61rgs\x12\"\n\ntimeout_ms\x18\x04 \x01(\rH\x00R\ttimeoutMs\x88\x01\x01\x12-\n\x10max_output_bytes\x18\x05 \x01(\rH\x01R\x0emaxOutputBytes\x88\x01\x01\x12\x10\n\x03raw\x18\x06 \x01(\x08R\x03rawB\r\n\x0b_timeout_msB\x13\n\x11_max_output_bytes\"\x93\x02\n\x11MachineExecResult\x12\x0e\n\x02ok\x18\x01 \x01(\x08R\x02ok\x12&\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x10.eveiac.v1.ErrorR\x05\x65rror\x12\x1b\n\texit_code\x18\x03 \x01(\x05R\x08\x65xitCode\x12\x16\n\x06stdout\x18\x04 \x01(\tR\x06stdout\x12\x16\n\x06stderr\x18\x05 \x01(\tR\x06stderr\x12\x1c\n\ttruncated\x18\x06 \x01(\x08R\ttruncated\x12\x1d\n\nraw_stdout\x18\x07 \x01(\x0cR\trawStdout\x12\x1d\n\nraw_stderr\x18\x08 \x01(\x0cR\trawStderr\x12\x1d\n\nelapsed_ms\x18\t \x01(\x04R\telapsedMs\"\xac\x01\n\x14\x43opyToMachineRequest\x12\x32\n\x07machine\x18\x01 \x01(\x0b\x32\x18.eveiac.v1.MachineTargetR\x07machine\x12\x12\n\x04path\x18\x02 \x01(\tR\x04path\x12\x17\n\x04mode\x18\x03 \x01(\rH\x00R\x04mode\x88\x01\x01\x12\x12\n\x04\x64\x61ta\x18\x04 \x01(\x0cR\x04\x64\x61ta\x12\x16\n\x06sha256\x18\x05 \x01(\tR\x06sha256B\x07\n\x05_mode\"L\n\nCopiedFile\x12\x12\n\x04size\x18\x01 \x01(\x04R\x04size\x12\x12\n\x04mode\x18\x02 \x01(\rR\x04mode\x12\x16\n\x06sha256\x18\x03 \x01(\tR\x06sha256\"`\n\x16\x43opyFromMachineRequest\x12\x32\n\x07machine\x18\x01 \x01(\x0b\x32\x18.eveiac.v1.MachineTargetR\x07machine\x12\x12\n\x04path\x18\x02 \x01(\tR\x04path\"}\n\x17\x43opyFromMachineResponse\x12#\n\rexpected_size\x18\x01 \x01(\x04R\x0c\x65xpectedSize\x12\x12\n\x04\x64\x61ta\x18\x02 \x01(\x0cR\x04\x64\x61ta\x12)\n\x04\x66ile\x18\x03 \x01(\x0b\x32\x15.eveiac.v1.CopiedFileR\x04\x66ile\"L\n\x16GetMachineStatsRequest\x12\x32\n\x07machine\x18\x01 \x01(\x0b\x32\x18.eveiac.v1.MachineTargetR\x07machine\"\xad\x01\n\nGuestStats\x12\x17\n\x07\x63pu_pct\x18\x01 \x01(\x01R\x06\x63puPct\x12\x19\n\x08mem_used\x18\x02 \x01(\x04R\x07memUsed\x12\x1b\n\tmem_total\x18\x03 \x01(\x04R\x08memTotal\x12)\n\x05\x64isks\x18\x04 \x03(\x0b\x32\x13.eveiac.v1.DiskStatR\x05\x64isks\x12#\n\ragent_version\x18\x05 \x01(\tR\x0c\x61gentVersion\"J\n\x08\x44iskStat\x12\x14\n\x05mount\x18\x01 \x01(\tR\x05mount\x12\x12\n\x04used\x18\x02 \x01(\x04R\x04used\x12\x14\n\x05total\x18\x03 \x01(\x04R\x05total\"\xc0\x01\n\x1aOpenMachineTerminalRequest\x12\x32\n\x07machine\x18\x01 \x01(\x0b\x32\x18.eveiac.v1.MachineTargetR\x07machine\x12\x17\n\x04\x63ols\x18\x02 \x01(\rH\x00R\x04\x63ols\x88\x01\x01\x12\x17\n\x04rows\x18\x03 \x01(\rH\x01R\x04rows\x88\x01\x01\x12\x12\n\x04term\x18\x04 \x01(\tR\x04term\x12\x16\n\x06\x66ollow\x18\x05 \x01(\x08R\x06\x66ollowB\x07\n\x05_colsB\x07\n\x05_rows\"\x82\x01\n\x1bOpenMachineTerminalResponse\x12\x1f\n\x0bterminal_id\x18\x01 \x01(\tR\nterminalId\x12\x12\n\x04\x64\x61ta\x18\x02 \x01(\x0cR\x04\x64\x61ta\x12 \n\texit_code\x18\x03 \x01(\x05H\x00R\x08\x65xitCode\x88\x01\x01\x42\x0c\n\n_exit_code\"S\n\x0eTerminalTarget\x12 \n\x03lab\x18\x01 \x01(\x0b\x32\x0e.eveiac.v1.LabR\x03lab\x12\x1f\n\x0bterminal_id\x18\x02 \x01(\tR\nterminalId\"g\n\x1aSendMachineTerminalRequest\x12\x35\n\x08terminal\x18\x01 \x01(\x0b\x32\x19.eveiac.v1.TerminalTargetR\x08terminal\x12\x12\n\x04keys\x18\x02 \x01(\x0cR\x04keys\"\x1d\n\x1bSendMachineTerminalResponse\"\xa2\x01\n\x1c\x45xpectMachineTerminalRequest\x12\x35\n\x08terminal\x18\x01 \x01(\x0b\x32\x19.eveiac.v1.TerminalTargetR\x08terminal\x12\x18\n\x07pattern\x18\x02 \x01(\tR\x07pattern\x12\"\n\ntimeout_ms\x18\x03 \x01(\rH\x00R\ttimeoutMs\x88\x01\x01\x42\r\n\x0b_timeout_ms\"\xbb\x01\n\x1d\x45xpectMachineTerminalResponse\x12\x0e\n\x02ok\x18\x01 \x01(\x08R\x02ok\x12&\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x10.eveiac.v1.ErrorR\x05\x65rror\x12\x16\n\x06output\x18\x03 \x01(\tR\x06output\x12\x14\n\x05match\x18\x04 \x01(\tR\x05match\x12\x16\n\x06groups\x18\x05 \x03(\tR\x06groups\x12\x1c\n\ttruncated\x18\x06 \x01(\x08R\ttruncated\"S\n\x1aReadMachineTerminalRequest\x12\x35\n\x08terminal\x18\x01 \x01(\x0b\x32\x19.eveiac.v1.TerminalTargetR\x08terminal\"S\n\x1bReadMachineTerminalResponse\x12\x16\n\x06output\x18\x01 \x01(\tR\x06output\x12\x1c\n\ttruncated\x18\x02 \x01(\x08R\ttruncated\"}\n\x1cResizeMachineTerminalRequest\x12\x35\n\x08terminal\x18\x01 \x01(\x0b\x32\x19.eveiac.v1.TerminalTargetR\x08terminal\x12\x12\n\x04\x63ols\x18\x02 \x01(\rR\x04\x63ols\x12\x12\n\x04rows\x18\x03 \x01(\rR\x04rows\"\x1f\n\x1dResizeMachineTerminalResponse\"T\n\x1b\x43loseMachineTerminalRequest\x12\x35\n\x08terminal\x18\x01 \x01(\x0b\x32\x19.eveiac.v1.TerminalTargetR\x08terminal\"\x1e\n\x1c\x43loseMachineTerminalResponse2\xc5\x07\n\x0eMachineService\x12J\n\x0b\x45xecMachine\x12\x1d.eveiac.v1.ExecMachineRequest\x1a\x1c.eveiac.v1.MachineExecResult\x12I\n\rCopyToMachine\x12\x1f.eveiac.v1.CopyToMachineRequest\x1a\x15.eveiac.v1.CopiedFile(\x01\x12Z\n\x0f\x43opyFromMachine\x12!.eveiac.v1.CopyFromMachineRequest\x1a\".eveiac.v1.CopyFromMachineResponse0\x01\x12K\n\x0fGetMachineStats\x12!.eveiac.v1.GetMachineStatsRequest\x1a\x15.eveiac.v1.GuestStats\x12\x66\n\x13OpenMachineTerminal\x12%.eveiac.v1.OpenMachineTerminalRequest\x1a&.eveiac.v1.OpenMachineTerminalResponse0\x01\x12\x64\n\x13SendMachineTerminal\x12%.eveiac.v1.SendMachineTerminalRequest\x1a&.eveiac.v1.SendMachineTerminalResponse\x12j\n\x15\x45xpectMachineTerminal\x12\'.eveiac.v1.ExpectMachineTerminalRequest\x1a(.eveiac.v1.ExpectMachineTerminalResponse\x12\x64\n\x13ReadMachineTerminal\x12%.eveiac.v1.ReadMachineTerminalRequest\x1a&.eveiac.v1.ReadMachineTerminalResponse\x12j\n\x15ResizeMachineTerminal\x12\'.eveiac.v1.ResizeMachineTerminalRequest\x1a(.eveiac.v1.ResizeMachineTerminalResponse\x12g\n\x14\x43loseMachineTerminal\x12&.eveiac.v1.CloseMachineTerminalRequest\x1a\'.eveiac.v1.CloseMachineTerminalResponseB\x8c\x01\n\rcom.eveiac.v1B\x0cMachineProtoP\x01Z(eve-iac.example/eveiac/eveiacv1;eveiacv1\xa2\x02\x03\x45XX\xaa\x02\tEveiac.V1\xca\x02\tEveiac\\V1\xe2\x02\x15\x45veiac\\V1\\GPBMetadata\xea\x02\nEveiac::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x65veiac/v1/machine.proto\x12\teveiac.v1\x1a\x16\x65veiac/v1/errors.proto\x1a\x13\x65veiac/v1/lab.proto\x1a\x17\x65veiac/v1/options.proto\"j\n\rMachineTarget\x12 \n\x03lab\x18\x01 \x01(\x0b\x32\x0e.eveiac.v1.LabR\x03lab\x12\x12\n\x04node\x18\x02 \x01(\tR\x04node\x12\x19\n\x05login\x18\x03 \x01(\tH\x00R\x05login\x88\x01\x01\x42\x08\n\x06_login\"\x87\x02\n\x12\x45xecMachineRequest\x12\x32\n\x07machine\x18\x01 \x01(\x0b\x32\x18.eveiac.v1.MachineTargetR\x07machine\x12\x18\n\x07program\x18\x02 \x01(\tR\x07program\x12\x12\n\x04\x61rgs\x18\x03 \x03(\tR\x04\x61rgs\x12*\n\ntimeout_ms\x18\x04 \x01(\rB\x06\xc8\xdd(\xc0\xa9\x07H\x00R\ttimeoutMs\x88\x01\x01\x12-\n\x10max_output_bytes\x18\x05 \x01(\rH\x01R\x0emaxOutputBytes\x88\x01\x01\x12\x10\n\x03raw\x18\x06 \x01(\x08R\x03rawB\r\n\x0b_timeout_msB\x13\n\x11_max_output_bytes\"\x93\x02\n\x11MachineExecResult\x12\x0e\n\x02ok\x18\x01 \x01(\x08R\x02ok\x12&\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x10.eveiac.v1.ErrorR\x05\x65rror\x12\x1b\n\texit_code\x18\x03 \x01(\x05R\x08\x65xitCode\x12\x16\n\x06stdout\x18\x04 \x01(\tR\x06stdout\x12\x16\n\x06stderr\x18\x05 \x01(\tR\x06stderr\x12\x1c\n\ttruncated\x18\x06 \x01(\x08R\ttruncated\x12\x1d\n\nraw_stdout\x18\x07 \x01(\x0cR\trawStdout\x12\x1d\n\nraw_stderr\x18\x08 \x01(\x0cR\trawStderr\x12\x1d\n\nelapsed_ms\x18\t \x01(\x04R\telapsedMs\"\xac\x01\n\x14\x43opyToMachineRequest\x12\x32\n\x07machine\x18\x01 \x01(\x0b\x32\x18.eveiac.v1.MachineTargetR\x07machine\x12\x12\n\x04path\x18\x02 \x01(\tR\x04path\x12\x17\n\x04mode\x18\x03 \x01(\rH\x00R\x04mode\x88\x01\x01\x12\x12\n\x04\x64\x61ta\x18\x04 \x01(\x0cR\x04\x64\x61ta\x12\x16\n\x06sha256\x18\x05 \x01(\tR\x06sha256B\x07\n\x05_mode\"L\n\nCopiedFile\x12\x12\n\x04size\x18\x01 \x01(\x04R\x04size\x12\x12\n\x04mode\x18\x02 \x01(\rR\x04mode\x12\x16\n\x06sha256\x18\x03 \x01(\tR\x06sha256\"`\n\x16\x43opyFromMachineRequest\x12\x32\n\x07machine\x18\x01 \x01(\x0b\x32\x18.eveiac.v1.MachineTargetR\x07machine\x12\x12\n\x04path\x18\x02 \x01(\tR\x04path\"}\n\x17\x43opyFromMachineResponse\x12#\n\rexpected_size\x18\x01 \x01(\x04R\x0c\x65xpectedSize\x12\x12\n\x04\x64\x61ta\x18\x02 \x01(\x0cR\x04\x64\x61ta\x12)\n\x04\x66ile\x18\x03 \x01(\x0b\x32\x15.eveiac.v1.CopiedFileR\x04\x66ile\"L\n\x16GetMachineStatsRequest\x12\x32\n\x07machine\x18\x01 \x01(\x0b\x32\x18.eveiac.v1.MachineTargetR\x07machine\"\xad\x01\n\nGuestStats\x12\x17\n\x07\x63pu_pct\x18\x01 \x01(\x01R\x06\x63puPct\x12\x19\n\x08mem_used\x18\x02 \x01(\x04R\x07memUsed\x12\x1b\n\tmem_total\x18\x03 \x01(\x04R\x08memTotal\x12)\n\x05\x64isks\x18\x04 \x03(\x0b\x32\x13.eveiac.v1.DiskStatR\x05\x64isks\x12#\n\ragent_version\x18\x05 \x01(\tR\x0c\x61gentVersion\"J\n\x08\x44iskStat\x12\x14\n\x05mount\x18\x01 \x01(\tR\x05mount\x12\x12\n\x04used\x18\x02 \x01(\x04R\x04used\x12\x14\n\x05total\x18\x03 \x01(\x04R\x05total\"\xc0\x01\n\x1aOpenMachineTerminalRequest\x12\x32\n\x07machine\x18\x01 \x01(\x0b\x32\x18.eveiac.v1.MachineTargetR\x07machine\x12\x17\n\x04\x63ols\x18\x02 \x01(\rH\x00R\x04\x63ols\x88\x01\x01\x12\x17\n\x04rows\x18\x03 \x01(\rH\x01R\x04rows\x88\x01\x01\x12\x12\n\x04term\x18\x04 \x01(\tR\x04term\x12\x16\n\x06\x66ollow\x18\x05 \x01(\x08R\x06\x66ollowB\x07\n\x05_colsB\x07\n\x05_rows\"\x82\x01\n\x1bOpenMachineTerminalResponse\x12\x1f\n\x0bterminal_id\x18\x01 \x01(\tR\nterminalId\x12\x12\n\x04\x64\x61ta\x18\x02 \x01(\x0cR\x04\x64\x61ta\x12 \n\texit_code\x18\x03 \x01(\x05H\x00R\x08\x65xitCode\x88\x01\x01\x42\x0c\n\n_exit_code\"S\n\x0eTerminalTarget\x12 \n\x03lab\x18\x01 \x01(\x0b\x32\x0e.eveiac.v1.LabR\x03lab\x12\x1f\n\x0bterminal_id\x18\x02 \x01(\tR\nterminalId\"g\n\x1aSendMachineTerminalRequest\x12\x35\n\x08terminal\x18\x01 \x01(\x0b\x32\x19.eveiac.v1.TerminalTargetR\x08terminal\x12\x12\n\x04keys\x18\x02 \x01(\x0cR\x04keys\"\x1d\n\x1bSendMachineTerminalResponse\"\xa9\x01\n\x1c\x45xpectMachineTerminalRequest\x12\x35\n\x08terminal\x18\x01 \x01(\x0b\x32\x19.eveiac.v1.TerminalTargetR\x08terminal\x12\x18\n\x07pattern\x18\x02 \x01(\tR\x07pattern\x12)\n\ntimeout_ms\x18\x03 \x01(\rB\x05\xc8\xdd(\x90NH\x00R\ttimeoutMs\x88\x01\x01\x42\r\n\x0b_timeout_ms\"\xbb\x01\n\x1d\x45xpectMachineTerminalResponse\x12\x0e\n\x02ok\x18\x01 \x01(\x08R\x02ok\x12&\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x10.eveiac.v1.ErrorR\x05\x65rror\x12\x16\n\x06output\x18\x03 \x01(\tR\x06output\x12\x14\n\x05match\x18\x04 \x01(\tR\x05match\x12\x16\n\x06groups\x18\x05 \x03(\tR\x06groups\x12\x1c\n\ttruncated\x18\x06 \x01(\x08R\ttruncated\"S\n\x1aReadMachineTerminalRequest\x12\x35\n\x08terminal\x18\x01 \x01(\x0b\x32\x19.eveiac.v1.TerminalTargetR\x08terminal\"S\n\x1bReadMachineTerminalResponse\x12\x16\n\x06output\x18\x01 \x01(\tR\x06output\x12\x1c\n\ttruncated\x18\x02 \x01(\x08R\ttruncated\"}\n\x1cResizeMachineTerminalRequest\x12\x35\n\x08terminal\x18\x01 \x01(\x0b\x32\x19.eveiac.v1.TerminalTargetR\x08terminal\x12\x12\n\x04\x63ols\x18\x02 \x01(\rR\x04\x63ols\x12\x12\n\x04rows\x18\x03 \x01(\rR\x04rows\"\x1f\n\x1dResizeMachineTerminalResponse\"T\n\x1b\x43loseMachineTerminalRequest\x12\x35\n\x08terminal\x18\x01 \x01(\x0b\x32\x19.eveiac.v1.TerminalTargetR\x08terminal\"\x1e\n\x1c\x43loseMachineTerminalResponse2\xc5\x07\n\x0eMachineService\x12J\n\x0b\x45xecMachine\x12\x1d.eveiac.v1.ExecMachineRequest\x1a\x1c.eveiac.v1.MachineExecResult\x12I\n\rCopyToMachine\x12\x1f.eveiac.v1.CopyToMachineRequest\x1a\x15.eveiac.v1.CopiedFile(\x01\x12Z\n\x0f\x43opyFromMachine\x12!.eveiac.v1.CopyFromMachineRequest\x1a\".eveiac.v1.CopyFromMachineResponse0\x01\x12K\n\x0fGetMachineStats\x12!.eveiac.v1.GetMachineStatsRequest\x1a\x15.eveiac.v1.GuestStats\x12\x66\n\x13OpenMachineTerminal\x12%.eveiac.v1.OpenMachineTerminalRequest\x1a&.eveiac.v1.OpenMachineTerminalResponse0\x01\x12\x64\n\x13SendMachineTerminal\x12%.eveiac.v1.SendMachineTerminalRequest\x1a&.eveiac.v1.SendMachineTerminalResponse\x12j\n\x15\x45xpectMachineTerminal\x12\'.eveiac.v1.ExpectMachineTerminalRequest\x1a(.eveiac.v1.ExpectMachineTerminalResponse\x12\x64\n\x13ReadMachineTerminal\x12%.eveiac.v1.ReadMachineTerminalRequest\x1a&.eveiac.v1.ReadMachineTerminalResponse\x12j\n\x15ResizeMachineTerminal\x12\'.eveiac.v1.ResizeMachineTerminalRequest\x1a(.eveiac.v1.ResizeMachineTerminalResponse\x12g\n\x14\x43loseMachineTerminal\x12&.eveiac.v1.CloseMachineTerminalRequest\x1a\'.eveiac.v1.CloseMachineTerminalResponseB\x8c\x01\n\rcom.eveiac.v1B\x0cMachineProtoP\x01Z(eve-iac.example/eveiac/eveiacv1;eveiacv1\xa2\x02\x03\x45XX\xaa\x02\tEveiac.V1\xca\x02\tEveiac\\V1\xe2\x02\x15\x45veiac\\V1\\GPBMetadata\xea\x02\nEveiac::V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,52 +35,56 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'eveiac.v1.machine_pb2', _gl
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\rcom.eveiac.v1B\014MachineProtoP\001Z(eve-iac.example/eveiac/eveiacv1;eveiacv1\242\002\003EXX\252\002\tEveiac.V1\312\002\tEveiac\\V1\342\002\025Eveiac\\V1\\GPBMetadata\352\002\nEveiac::V1'
-  _globals['_MACHINETARGET']._serialized_start=83
-  _globals['_MACHINETARGET']._serialized_end=189
-  _globals['_EXECMACHINEREQUEST']._serialized_start=192
-  _globals['_EXECMACHINEREQUEST']._serialized_end=447
-  _globals['_MACHINEEXECRESULT']._serialized_start=450
-  _globals['_MACHINEEXECRESULT']._serialized_end=725
-  _globals['_COPYTOMACHINEREQUEST']._serialized_start=728
-  _globals['_COPYTOMACHINEREQUEST']._serialized_end=900
-  _globals['_COPIEDFILE']._serialized_start=902
-  _globals['_COPIEDFILE']._serialized_end=978
-  _globals['_COPYFROMMACHINEREQUEST']._serialized_start=980
-  _globals['_COPYFROMMACHINEREQUEST']._serialized_end=1076
-  _globals['_COPYFROMMACHINERESPONSE']._serialized_start=1078
-  _globals['_COPYFROMMACHINERESPONSE']._serialized_end=1203
-  _globals['_GETMACHINESTATSREQUEST']._serialized_start=1205
-  _globals['_GETMACHINESTATSREQUEST']._serialized_end=1281
-  _globals['_GUESTSTATS']._serialized_start=1284
-  _globals['_GUESTSTATS']._serialized_end=1457
-  _globals['_DISKSTAT']._serialized_start=1459
-  _globals['_DISKSTAT']._serialized_end=1533
-  _globals['_OPENMACHINETERMINALREQUEST']._serialized_start=1536
-  _globals['_OPENMACHINETERMINALREQUEST']._serialized_end=1728
-  _globals['_OPENMACHINETERMINALRESPONSE']._serialized_start=1731
-  _globals['_OPENMACHINETERMINALRESPONSE']._serialized_end=1861
-  _globals['_TERMINALTARGET']._serialized_start=1863
-  _globals['_TERMINALTARGET']._serialized_end=1946
-  _globals['_SENDMACHINETERMINALREQUEST']._serialized_start=1948
-  _globals['_SENDMACHINETERMINALREQUEST']._serialized_end=2051
-  _globals['_SENDMACHINETERMINALRESPONSE']._serialized_start=2053
-  _globals['_SENDMACHINETERMINALRESPONSE']._serialized_end=2082
-  _globals['_EXPECTMACHINETERMINALREQUEST']._serialized_start=2085
-  _globals['_EXPECTMACHINETERMINALREQUEST']._serialized_end=2247
-  _globals['_EXPECTMACHINETERMINALRESPONSE']._serialized_start=2250
-  _globals['_EXPECTMACHINETERMINALRESPONSE']._serialized_end=2437
-  _globals['_READMACHINETERMINALREQUEST']._serialized_start=2439
-  _globals['_READMACHINETERMINALREQUEST']._serialized_end=2522
-  _globals['_READMACHINETERMINALRESPONSE']._serialized_start=2524
-  _globals['_READMACHINETERMINALRESPONSE']._serialized_end=2607
-  _globals['_RESIZEMACHINETERMINALREQUEST']._serialized_start=2609
-  _globals['_RESIZEMACHINETERMINALREQUEST']._serialized_end=2734
-  _globals['_RESIZEMACHINETERMINALRESPONSE']._serialized_start=2736
-  _globals['_RESIZEMACHINETERMINALRESPONSE']._serialized_end=2767
-  _globals['_CLOSEMACHINETERMINALREQUEST']._serialized_start=2769
-  _globals['_CLOSEMACHINETERMINALREQUEST']._serialized_end=2853
-  _globals['_CLOSEMACHINETERMINALRESPONSE']._serialized_start=2855
-  _globals['_CLOSEMACHINETERMINALRESPONSE']._serialized_end=2885
-  _globals['_MACHINESERVICE']._serialized_start=2888
-  _globals['_MACHINESERVICE']._serialized_end=3853
+  _globals['_EXECMACHINEREQUEST'].fields_by_name['timeout_ms']._loaded_options = None
+  _globals['_EXECMACHINEREQUEST'].fields_by_name['timeout_ms']._serialized_options = b'\310\335(\300\251\007'
+  _globals['_EXPECTMACHINETERMINALREQUEST'].fields_by_name['timeout_ms']._loaded_options = None
+  _globals['_EXPECTMACHINETERMINALREQUEST'].fields_by_name['timeout_ms']._serialized_options = b'\310\335(\220N'
+  _globals['_MACHINETARGET']._serialized_start=108
+  _globals['_MACHINETARGET']._serialized_end=214
+  _globals['_EXECMACHINEREQUEST']._serialized_start=217
+  _globals['_EXECMACHINEREQUEST']._serialized_end=480
+  _globals['_MACHINEEXECRESULT']._serialized_start=483
+  _globals['_MACHINEEXECRESULT']._serialized_end=758
+  _globals['_COPYTOMACHINEREQUEST']._serialized_start=761
+  _globals['_COPYTOMACHINEREQUEST']._serialized_end=933
+  _globals['_COPIEDFILE']._serialized_start=935
+  _globals['_COPIEDFILE']._serialized_end=1011
+  _globals['_COPYFROMMACHINEREQUEST']._serialized_start=1013
+  _globals['_COPYFROMMACHINEREQUEST']._serialized_end=1109
+  _globals['_COPYFROMMACHINERESPONSE']._serialized_start=1111
+  _globals['_COPYFROMMACHINERESPONSE']._serialized_end=1236
+  _globals['_GETMACHINESTATSREQUEST']._serialized_start=1238
+  _globals['_GETMACHINESTATSREQUEST']._serialized_end=1314
+  _globals['_GUESTSTATS']._serialized_start=1317
+  _globals['_GUESTSTATS']._serialized_end=1490
+  _globals['_DISKSTAT']._serialized_start=1492
+  _globals['_DISKSTAT']._serialized_end=1566
+  _globals['_OPENMACHINETERMINALREQUEST']._serialized_start=1569
+  _globals['_OPENMACHINETERMINALREQUEST']._serialized_end=1761
+  _globals['_OPENMACHINETERMINALRESPONSE']._serialized_start=1764
+  _globals['_OPENMACHINETERMINALRESPONSE']._serialized_end=1894
+  _globals['_TERMINALTARGET']._serialized_start=1896
+  _globals['_TERMINALTARGET']._serialized_end=1979
+  _globals['_SENDMACHINETERMINALREQUEST']._serialized_start=1981
+  _globals['_SENDMACHINETERMINALREQUEST']._serialized_end=2084
+  _globals['_SENDMACHINETERMINALRESPONSE']._serialized_start=2086
+  _globals['_SENDMACHINETERMINALRESPONSE']._serialized_end=2115
+  _globals['_EXPECTMACHINETERMINALREQUEST']._serialized_start=2118
+  _globals['_EXPECTMACHINETERMINALREQUEST']._serialized_end=2287
+  _globals['_EXPECTMACHINETERMINALRESPONSE']._serialized_start=2290
+  _globals['_EXPECTMACHINETERMINALRESPONSE']._serialized_end=2477
+  _globals['_READMACHINETERMINALREQUEST']._serialized_start=2479
+  _globals['_READMACHINETERMINALREQUEST']._serialized_end=2562
+  _globals['_READMACHINETERMINALRESPONSE']._serialized_start=2564
+  _globals['_READMACHINETERMINALRESPONSE']._serialized_end=2647
+  _globals['_RESIZEMACHINETERMINALREQUEST']._serialized_start=2649
+  _globals['_RESIZEMACHINETERMINALREQUEST']._serialized_end=2774
+  _globals['_RESIZEMACHINETERMINALRESPONSE']._serialized_start=2776
+  _globals['_RESIZEMACHINETERMINALRESPONSE']._serialized_end=2807
+  _globals['_CLOSEMACHINETERMINALREQUEST']._serialized_start=2809
+  _globals['_CLOSEMACHINETERMINALREQUEST']._serialized_end=2893
+  _globals['_CLOSEMACHINETERMINALRESPONSE']._serialized_start=2895
+  _globals['_CLOSEMACHINETERMINALRESPONSE']._serialized_end=2925
+  _globals['_MACHINESERVICE']._serialized_start=2928
+  _globals['_MACHINESERVICE']._serialized_end=3893
 # @@protoc_insertion_point(module_scope)

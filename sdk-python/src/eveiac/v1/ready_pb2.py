@@ -24,10 +24,11 @@ _sym_db = _symbol_database.Default()
 
 from eveiac.v1 import errors_pb2 as eveiac_dot_v1_dot_errors__pb2
 from eveiac.v1 import lab_pb2 as eveiac_dot_v1_dot_lab__pb2
+from eveiac.v1 import options_pb2 as eveiac_dot_v1_dot_options__pb2
 from eveiac.v1 import state_pb2 as eveiac_dot_v1_dot_state__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x65veiac/v1/ready.proto\x12\teveiac.v1\x1a\x16\x65veiac/v1/errors.proto\x1a\x13\x65veiac/v1/lab.proto\x1a\x15\x65veiac/v1/state.proto\"\xda\x01\n\x17WaitConsoleReadyRequest\x12 \n\x03lab\x18\x01 \x01(\x0b\x32\x0e.eveiac.v1.LabR\x03lab\x12\x14\n\x05nodes\x18\x02 \x03(\tR\x05nodes\x12\x10\n\x03\x61ll\x18\x03 \x01(\x08R\x03\x61ll\x12\"\n\ntimeout_ms\x18\x04 \x01(\rH\x00R\ttimeoutMs\x88\x01\x01\x12!\n\x0c\x61\x66ter_reboot\x18\x05 \x01(\x08R\x0b\x61\x66terReboot\x12\x1f\n\x0bsession_ids\x18\x06 \x03(\tR\nsessionIdsB\r\n\x0b_timeout_ms\"\xd1\x02\n\x0bReadyResult\x12\x0e\n\x02ok\x18\x01 \x01(\x08R\x02ok\x12&\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x10.eveiac.v1.ErrorR\x05\x65rror\x12\x12\n\x04node\x18\x03 \x01(\tR\x04node\x12\x1c\n\tconnected\x18\x04 \x01(\x08R\tconnected\x12&\n\x05phase\x18\x05 \x01(\x0e\x32\x10.eveiac.v1.PhaseR\x05phase\x12\x16\n\x06prompt\x18\x06 \x01(\tR\x06prompt\x12%\n\x0eprompt_guessed\x18\x07 \x01(\x08R\rpromptGuessed\x12\x15\n\x06hub_id\x18\x08 \x01(\tR\x05hubId\x12\x1d\n\nsession_id\x18\t \x01(\tR\tsessionId\x12\x1c\n\trecovered\x18\n \x01(\x08R\trecovered\x12\x1d\n\nelapsed_ms\x18\x0b \x01(\x04R\telapsedMs\"\x84\x01\n\x18WaitConsoleReadyResponse\x12\x0e\n\x02ok\x18\x01 \x01(\x08R\x02ok\x12&\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x10.eveiac.v1.ErrorR\x05\x65rror\x12\x30\n\x07results\x18\x03 \x03(\x0b\x32\x16.eveiac.v1.ReadyResultR\x07results\"\x8e\x01\n\x1cWaitConsoleReadyEachResponse\x12\x14\n\x05index\x18\x01 \x01(\rR\x05index\x12\x14\n\x05total\x18\x02 \x01(\rR\x05total\x12\x12\n\x04\x64one\x18\x03 \x01(\x08R\x04\x64one\x12.\n\x06result\x18\x04 \x01(\x0b\x32\x16.eveiac.v1.ReadyResultR\x06resultB\x8a\x01\n\rcom.eveiac.v1B\nReadyProtoP\x01Z(eve-iac.example/eveiac/eveiacv1;eveiacv1\xa2\x02\x03\x45XX\xaa\x02\tEveiac.V1\xca\x02\tEveiac\\V1\xe2\x02\x15\x45veiac\\V1\\GPBMetadata\xea\x02\nEveiac::V1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15\x65veiac/v1/ready.proto\x12\teveiac.v1\x1a\x16\x65veiac/v1/errors.proto\x1a\x13\x65veiac/v1/lab.proto\x1a\x17\x65veiac/v1/options.proto\x1a\x15\x65veiac/v1/state.proto\"\xe2\x01\n\x17WaitConsoleReadyRequest\x12 \n\x03lab\x18\x01 \x01(\x0b\x32\x0e.eveiac.v1.LabR\x03lab\x12\x14\n\x05nodes\x18\x02 \x03(\tR\x05nodes\x12\x10\n\x03\x61ll\x18\x03 \x01(\x08R\x03\x61ll\x12*\n\ntimeout_ms\x18\x04 \x01(\rB\x06\xc8\xdd(\xc0\xcf$H\x00R\ttimeoutMs\x88\x01\x01\x12!\n\x0c\x61\x66ter_reboot\x18\x05 \x01(\x08R\x0b\x61\x66terReboot\x12\x1f\n\x0bsession_ids\x18\x06 \x03(\tR\nsessionIdsB\r\n\x0b_timeout_ms\"\xd1\x02\n\x0bReadyResult\x12\x0e\n\x02ok\x18\x01 \x01(\x08R\x02ok\x12&\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x10.eveiac.v1.ErrorR\x05\x65rror\x12\x12\n\x04node\x18\x03 \x01(\tR\x04node\x12\x1c\n\tconnected\x18\x04 \x01(\x08R\tconnected\x12&\n\x05phase\x18\x05 \x01(\x0e\x32\x10.eveiac.v1.PhaseR\x05phase\x12\x16\n\x06prompt\x18\x06 \x01(\tR\x06prompt\x12%\n\x0eprompt_guessed\x18\x07 \x01(\x08R\rpromptGuessed\x12\x15\n\x06hub_id\x18\x08 \x01(\tR\x05hubId\x12\x1d\n\nsession_id\x18\t \x01(\tR\tsessionId\x12\x1c\n\trecovered\x18\n \x01(\x08R\trecovered\x12\x1d\n\nelapsed_ms\x18\x0b \x01(\x04R\telapsedMs\"\x84\x01\n\x18WaitConsoleReadyResponse\x12\x0e\n\x02ok\x18\x01 \x01(\x08R\x02ok\x12&\n\x05\x65rror\x18\x02 \x01(\x0b\x32\x10.eveiac.v1.ErrorR\x05\x65rror\x12\x30\n\x07results\x18\x03 \x03(\x0b\x32\x16.eveiac.v1.ReadyResultR\x07results\"\x8e\x01\n\x1cWaitConsoleReadyEachResponse\x12\x14\n\x05index\x18\x01 \x01(\rR\x05index\x12\x14\n\x05total\x18\x02 \x01(\rR\x05total\x12\x12\n\x04\x64one\x18\x03 \x01(\x08R\x04\x64one\x12.\n\x06result\x18\x04 \x01(\x0b\x32\x16.eveiac.v1.ReadyResultR\x06resultB\x8a\x01\n\rcom.eveiac.v1B\nReadyProtoP\x01Z(eve-iac.example/eveiac/eveiacv1;eveiacv1\xa2\x02\x03\x45XX\xaa\x02\tEveiac.V1\xca\x02\tEveiac\\V1\xe2\x02\x15\x45veiac\\V1\\GPBMetadata\xea\x02\nEveiac::V1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,12 +36,14 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'eveiac.v1.ready_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'\n\rcom.eveiac.v1B\nReadyProtoP\001Z(eve-iac.example/eveiac/eveiacv1;eveiacv1\242\002\003EXX\252\002\tEveiac.V1\312\002\tEveiac\\V1\342\002\025Eveiac\\V1\\GPBMetadata\352\002\nEveiac::V1'
-  _globals['_WAITCONSOLEREADYREQUEST']._serialized_start=105
-  _globals['_WAITCONSOLEREADYREQUEST']._serialized_end=323
-  _globals['_READYRESULT']._serialized_start=326
-  _globals['_READYRESULT']._serialized_end=663
-  _globals['_WAITCONSOLEREADYRESPONSE']._serialized_start=666
-  _globals['_WAITCONSOLEREADYRESPONSE']._serialized_end=798
-  _globals['_WAITCONSOLEREADYEACHRESPONSE']._serialized_start=801
-  _globals['_WAITCONSOLEREADYEACHRESPONSE']._serialized_end=943
+  _globals['_WAITCONSOLEREADYREQUEST'].fields_by_name['timeout_ms']._loaded_options = None
+  _globals['_WAITCONSOLEREADYREQUEST'].fields_by_name['timeout_ms']._serialized_options = b'\310\335(\300\317$'
+  _globals['_WAITCONSOLEREADYREQUEST']._serialized_start=130
+  _globals['_WAITCONSOLEREADYREQUEST']._serialized_end=356
+  _globals['_READYRESULT']._serialized_start=359
+  _globals['_READYRESULT']._serialized_end=696
+  _globals['_WAITCONSOLEREADYRESPONSE']._serialized_start=699
+  _globals['_WAITCONSOLEREADYRESPONSE']._serialized_end=831
+  _globals['_WAITCONSOLEREADYEACHRESPONSE']._serialized_start=834
+  _globals['_WAITCONSOLEREADYEACHRESPONSE']._serialized_end=976
 # @@protoc_insertion_point(module_scope)
