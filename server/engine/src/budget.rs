@@ -1,7 +1,7 @@
 //! One allowance for all the output that is being collected, on every console.
 //!
-//! Each caller's own maximum bounds one command, but ten thousand consoles may print at once, also for callers that have
-//! left. Output is kept only as far as its share can grow, and the share goes back when the output is dropped.
+//! Each caller's own maximum bounds one command, but ten thousand consoles may print at once, also for callers that
+//! have left. Output is kept only as far as its share can grow, and the share goes back when the output is dropped.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};

@@ -1,9 +1,9 @@
 //! Console logic with no I/O and no clock.
 //!
-//! A [`Console`] takes bytes, calls and the time, and gives back keys to send and replies, so a five-second rule is tested
-//! in microseconds. It has three layers, and each knows only the one below. `console` serves the callers: turns, leases,
-//! exec, run and wait. `device` is the two byte streams. `tracker` decides what the console shows, with the help of
-//! `dialect`, which holds all that is particular to a vendor. `docs/architecture.md` is the map.
+//! A [`Console`] takes bytes, calls and the time, and gives back keys to send and replies, so a five-second rule is
+//! tested in microseconds. It has three layers, and each knows only the one below. `console` serves the callers: turns,
+//! leases, exec, run and wait. `device` is the two byte streams. `tracker` decides what the console shows, with the
+//! help of `dialect`, which holds all that is particular to a vendor. `docs/architecture.md` is the map.
 
 mod budget;
 mod console;

@@ -1,7 +1,7 @@
 //! The last bytes that a console printed, addressed by their number.
 //!
-//! Bytes are numbered from 0 for as long as the Hub lives, so a reader needs only a number to go on where it stopped, and
-//! can tell exactly what it has missed. The ring grows as it is filled, since most consoles print little.
+//! Bytes are numbered from 0 for as long as the Hub lives, so a reader needs only a number to go on where it stopped,
+//! and can tell exactly what it has missed. The ring grows as it is filled, since most consoles print little.
 
 use std::collections::VecDeque;
 

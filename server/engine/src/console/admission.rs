@@ -1,7 +1,7 @@
 //! Lets a call in: finds or reopens its session, and checks that it may do what it asks.
 //!
-//! A call that is refused here has changed nothing and typed nothing. One that is let in gets a ticket, which also records
-//! its place among the clients: only the first of them may have the console woken unasked.
+//! A call that is refused here has changed nothing and typed nothing. One that is let in gets a ticket, which also
+//! records its place among the clients: only the first of them may have the console woken unasked.
 
 use std::time::Instant;
 

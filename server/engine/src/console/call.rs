@@ -1,7 +1,7 @@
 //! What a console is asked, and what it answers.
 //!
-//! Requests arrive here already validated. Each kind says what it may do to the console in [`Request::effect`], and every
-//! check of roles, leases and limits goes by that, so a new kind does not compile until it has said so.
+//! Requests arrive here already validated. Each kind says what it may do to the console in [`Request::effect`], and
+//! every check of roles, leases and limits goes by that, so a new kind does not compile until it has said so.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,7 +1,7 @@
 //! Sessions: who is present on a console, and who may write.
 //!
-//! A session is a lease that outlives its calls, and keeps the console connected. Its id starts with its mode, so that one
-//! which has expired, or whose agent has restarted, can be opened again as it was.
+//! A session is a lease that outlives its calls, and keeps the console connected. Its id starts with its mode, so that
+//! one which has expired, or whose agent has restarted, can be opened again as it was.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

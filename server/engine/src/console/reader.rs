@@ -1,7 +1,7 @@
 //! Looks for a pattern in a console's bytes, and knows the number of the byte at which it ends.
 //!
-//! Patterns see text, without escape sequences, but callers go on from a byte's number. So the reader keeps marks that map
-//! offsets in the text back to bytes.
+//! Patterns see text, without escape sequences, but callers go on from a byte's number. So the reader keeps marks that
+//! map offsets in the text back to bytes.
 
 use std::collections::VecDeque;
 use std::time::Instant;

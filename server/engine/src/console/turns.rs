@@ -1,7 +1,7 @@
 //! Writers take turns, and the first in the queue has the turn.
 //!
-//! A writer that has typed anything keeps the turn until it is answered. Until then another may go ahead of it, if that one
-//! can deal with what blocks the console: the retry of a command that still runs, an interrupt, or a run.
+//! A writer that has typed anything keeps the turn until it is answered. Until then another may go ahead of it, if that
+//! one can deal with what blocks the console: the retry of a command that still runs, an interrupt, or a run.
 
 use std::time::{Duration, Instant};
 

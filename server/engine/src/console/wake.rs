@@ -1,7 +1,8 @@
 //! Decides when a console with no known prompt gets an Enter.
 //!
-//! A console that was opened mid-session shows nothing until a key comes. But Enter is never a harmless probe: it confirms
-//! a reload, submits half a line and stops a boot. So it is sent only after a silence, once, and for one client.
+//! A console that was opened mid-session shows nothing until a key comes. But Enter is never a harmless probe: it
+//! confirms a reload, submits half a line and stops a boot. So it is sent only after a silence, once, and for one
+//! client.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -67,8 +67,8 @@ impl Device {
         self.press(CTRL_U, Pacing::None, now);
     }
 
-    /// Leaves a password prompt that we brought up ourselves. Some take Ctrl-C as a character, and only empty answers end
-    /// them.
+    /// Leaves a password prompt that we brought up ourselves. Some take Ctrl-C as a character, and only empty answers
+    /// end them.
     pub fn back_out(&mut self, now: Instant) {
         self.abort(now);
         if let Some(abort) = &mut self.abort {

@@ -1,7 +1,8 @@
 //! Every way to type on a console.
 //!
-//! Each tells the tracker first and then hands the keys to the typist, so the tracker never takes the answer to a key for
-//! something that came unasked. The `settings` here are those of whoever types: they say how to send Enter, and how fast.
+//! Each tells the tracker first and then hands the keys to the typist, so the tracker never takes the answer to a key
+//! for something that came unasked. The `settings` here are those of whoever types: they say how to send Enter, and how
+//! fast.
 
 use std::time::Instant;
 

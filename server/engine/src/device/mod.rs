@@ -1,7 +1,7 @@
 //! One console's two streams, with no notion of who is calling.
 //!
-//! Bytes come in through Telnet and the secret mask, to the ring and the tracker. Keys go out through the typist, and the
-//! tracker hears of each. This is all that `console/` sees of the engine below it: `status.rs` has what it may ask,
+//! Bytes come in through Telnet and the secret mask, to the ring and the tracker. Keys go out through the typist, and
+//! the tracker hears of each. This is all that `console/` sees of the engine below it: `status.rs` has what it may ask,
 //! `keys.rs` what it may type, and `abort.rs` how it gets back to a prompt.
 
 mod abort;

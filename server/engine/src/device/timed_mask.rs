@@ -1,7 +1,7 @@
 //! Decides how long the secret mask may hold bytes back.
 //!
-//! The mask holds text that may be the start of a secret until more comes. If nothing more comes, that text must still be
-//! shown in the end, and soon if it is a prompt: a password `cisco` must not hide the prompt `cisco#` for long.
+//! The mask holds text that may be the start of a secret until more comes. If nothing more comes, that text must still
+//! be shown in the end, and soon if it is a prompt: a password `cisco` must not hide the prompt `cisco#` for long.
 
 use std::borrow::Cow;
 use std::time::{Duration, Instant};

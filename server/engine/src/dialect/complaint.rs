@@ -1,7 +1,7 @@
 //! Finds the line of a command's output in which the device objects to the command.
 //!
-//! A listing or a log may quote any error text, so a complaint counts only where a device would put its own: anywhere in
-//! a short output, or at the start of a long one.
+//! A listing or a log may quote any error text, so a complaint counts only where a device would put its own: anywhere
+//! in a short output, or at the start of a long one.
 
 use super::kind::Kind;
 use super::platform::{Clue, Platform};

@@ -1,8 +1,8 @@
 //! Vendors as data.
 //!
-//! All that is particular to a platform (its prompts, pagers, error texts and command words) is in a YAML file, built in
-//! from `dialects/` or added by an operator. This module reads those files and answers questions from them, so that the
-//! rest of the engine never names a vendor.
+//! All that is particular to a platform (its prompts, pagers, error texts and command words) is in a YAML file, built
+//! in from `dialects/` or added by an operator. This module reads those files and answers questions from them, so that
+//! the rest of the engine never names a vendor.
 
 mod catalogue;
 mod complaint;

@@ -1,7 +1,8 @@
 //! Commands that go on to take lines of text with no prompt between them, as a banner does.
 //!
-//! Whoever sends such lines must not wait for a prompt after each. The dialects say which commands may open a block. The
-//! character after the command's own words is then the delimiter, and with none, a line of its own closes the block.
+//! Whoever sends such lines must not wait for a prompt after each. The dialects say which commands may open a block.
+//! The character after the command's own words is then the delimiter, and with none, a line of its own closes the
+//! block.
 
 use super::catalogue::Dialects;
 use super::kind::Kind;

@@ -1,7 +1,8 @@
 //! Regular expressions with Go's syntax and Go's meaning, for whole texts and for streams.
 //!
-//! Users write their patterns in Go's syntax in every SDK, and the regex crates give some of it another meaning. So each
-//! pattern is translated first, and then compiled twice: for finding groups, and as a DFA that a stream can be fed to.
+//! Users write their patterns in Go's syntax in every SDK, and the regex crates give some of it another meaning. So
+//! each pattern is translated first, and then compiled twice: for finding groups, and as a DFA that a stream can be fed
+//! to.
 
 mod automaton;
 mod error;

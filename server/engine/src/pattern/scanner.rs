@@ -1,7 +1,7 @@
 //! Searches text that arrives in pieces, in bounded memory.
 //!
-//! The DFA sees each byte once and says where a match ends. Only then is a window of recent text searched for the match's
-//! start and its groups.
+//! The DFA sees each byte once and says where a match ends. Only then is a window of recent text searched for the
+//! match's start and its groups.
 
 use std::fmt;
 

@@ -1,7 +1,7 @@
 //! The line under the cursor. Every character, a tab too, takes one column.
 //!
-//! Devices erase by overwriting with blanks, and those are not output, while the blanks that a table ends with are. So the
-//! line remembers from where its blanks only wiped something out.
+//! Devices erase by overwriting with blanks, and those are not output, while the blanks that a table ends with are. So
+//! the line remembers from where its blanks only wiped something out.
 
 /// How much room is kept for the next line.
 const SPARE_BYTES: usize = 1024;

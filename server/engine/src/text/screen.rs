@@ -1,7 +1,8 @@
 //! What controls and escape sequences do to the page.
 //!
 //! This is not a full terminal: it has no grid, and follows the cursor only as far as it takes to get the lines that a
-//! person would read, in order. It also keeps the replies that terminal queries are owed, for the tracker to send or drop.
+//! person would read, in order. It also keeps the replies that terminal queries are owed, for the tracker to send or
+//! drop.
 
 use super::{Page, Parser, Token};
 

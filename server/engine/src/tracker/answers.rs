@@ -1,7 +1,8 @@
 //! What the tracker tells the rest of the engine.
 //!
 //! Its parts are private, and these are all the questions that they answer. "Believed" is what a key may be typed at.
-//! "Latest" is what the rules found last, which may still be waiting for its silence; it is for reports and for caution.
+//! "Latest" is what the rules found last, which may still be waiting for its silence; it is for reports and for
+//! caution.
 
 use std::time::Instant;
 

@@ -1,7 +1,7 @@
 //! What the tracker makes of the keys that we send.
 //!
-//! The same Enter starts a command at a prompt, answers a question, or is input for a command that runs. So each function
-//! here looks at what is believed to show, and picks the event for the activity. Nothing is sent from here.
+//! The same Enter starts a command at a prompt, answers a question, or is input for a command that runs. So each
+//! function here looks at what is believed to show, and picks the event for the activity. Nothing is sent from here.
 
 use std::time::Instant;
 

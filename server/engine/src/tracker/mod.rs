@@ -1,10 +1,10 @@
 //! Follows what a console shows, whoever types, and finds the end of each command.
 //!
 //! The work is in five parts, and data flows one way through them. Bytes go into the [`view`]. The [`rules`] read that
-//! view, the [`knowledge`] and the [`activity`], and give a finding with a doubt. The [`belief`] holds the finding until
-//! the console has been silent for long enough. Only a finding that is believed changes the knowledge and the activity,
-//! and ends a command. This file is that loop. `keys.rs` is what our own keys do to it, and `answers.rs` is what the rest
-//! of the engine may ask.
+//! view, the [`knowledge`] and the [`activity`], and give a finding with a doubt. The [`belief`] holds the finding
+//! until the console has been silent for long enough. Only a finding that is believed changes the knowledge and the
+//! activity, and ends a command. This file is that loop. `keys.rs` is what our own keys do to it, and `answers.rs` is
+//! what the rest of the engine may ask.
 
 mod activity;
 mod answers;
@@ -100,7 +100,8 @@ impl Tracker {
             .min()
     }
 
-    /// Acts on the silence so far. Call it only when there is nothing more to read. Returns replies to terminal queries.
+    /// Acts on the silence so far. Call it only when there is nothing more to read. Returns replies to terminal
+    /// queries.
     pub fn advance(&mut self, settings: &Settings, now: Instant) -> Vec<u8> {
         if self.view.unstick_due().is_some_and(|due| due <= now) {
             self.view.unstick();

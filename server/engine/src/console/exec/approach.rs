@@ -1,7 +1,7 @@
 //! Gets to a command prompt, and says why if there is none.
 //!
-//! A command is typed only at a prompt that is believed. On the way an exec may abort what shows if it was asked to, answer
-//! a pager, and log in with the lab's credentials. It never answers a question.
+//! A command is typed only at a prompt that is believed. On the way an exec may abort what shows if it was asked to,
+//! answer a pager, and log in with the lab's credentials. It never answers a question.
 
 use std::time::Instant;
 

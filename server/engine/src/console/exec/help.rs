@@ -1,8 +1,8 @@
 //! Commands with a `?`.
 //!
-//! Many devices answer that key at once with help, and leave the line typed, so an Enter after it would submit what came
-//! before the `?`. Such a command is therefore typed only as far as that key. If help comes, it is the result and the line
-//! is erased. If none comes, the `?` was an ordinary character, and the rest of the command follows.
+//! Many devices answer that key at once with help, and leave the line typed, so an Enter after it would submit what
+//! came before the `?`. Such a command is therefore typed only as far as that key. If help comes, it is the result and
+//! the line is erased. If none comes, the `?` was an ordinary character, and the rest of the command follows.
 
 use std::time::{Duration, Instant};
 

@@ -1,7 +1,8 @@
 //! Turns the way in which a command ended into its result.
 //!
-//! Only a prompt makes it a success. Every other ending is a fault whose message says what to do next, with the output so
-//! far. Once the command has been sent, a fault is recoverable only if a retry would collect it and not send it again.
+//! Only a prompt makes it a success. Every other ending is a fault whose message says what to do next, with the output
+//! so far. Once the command has been sent, a fault is recoverable only if a retry would collect it and not send it
+//! again.
 
 use super::{Exec, ExecStage};
 use crate::console::{Body, Executed, Reply};

@@ -1,7 +1,8 @@
 //! Asks for more privilege when a command has shown that it needs it.
 //!
-//! The need is proved by the device's own refusal at an unprivileged prompt, and never guessed from a command's words. The
-//! command is then sent once more. A password that we lack, or that is rejected, leaves the console at a usable prompt.
+//! The need is proved by the device's own refusal at an unprivileged prompt, and never guessed from a command's words.
+//! The command is then sent once more. A password that we lack, or that is rejected, leaves the console at a usable
+//! prompt.
 
 use std::time::Instant;
 

@@ -1,7 +1,8 @@
 //! Sends many lines, each as an exec, and stops at the first that the device rejects.
 //!
-//! After a rejected line the next would act in the wrong context, so each line waits for its prompt and is checked before
-//! the next is typed. Inside a block of text, such as a banner, there are no prompts, and a line waits for its echo.
+//! After a rejected line the next would act in the wrong context, so each line waits for its prompt and is checked
+//! before the next is typed. Inside a block of text, such as a banner, there are no prompts, and a line waits for its
+//! echo.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -1,7 +1,7 @@
 //! A dialogue of expect and send steps. It holds the turn from its first step to its last.
 //!
-//! Unlike exec, a run types wherever its steps say, with no regard to prompts: it is how a caller answers what exec will
-//! not. Each expect starts after the last match or the last line sent, so that old output never satisfies it.
+//! Unlike exec, a run types wherever its steps say, with no regard to prompts: it is how a caller answers what exec
+//! will not. Each expect starts after the last match or the last line sent, so that old output never satisfies it.
 
 mod expecting;
 mod lines;

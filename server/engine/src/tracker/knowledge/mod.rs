@@ -1,7 +1,7 @@
 //! What has been learnt about a console: its prompts, whether it echoes, and which platform it may be.
 //!
-//! Facts are grouped by what ends them. After a logout another user may get other prompts, and after a reboot the console
-//! may belong to a boot loader, so forgetting replaces a whole group and cannot miss a field.
+//! Facts are grouped by what ends them. After a logout another user may get other prompts, and after a reboot the
+//! console may belong to a boot loader, so forgetting replaces a whole group and cannot miss a field.
 
 mod prompts;
 

@@ -1,7 +1,7 @@
 //! The prompts that a console has shown since its last login.
 //!
-//! A prompt that has come before is the best evidence there is that a command has ended. One that was only guessed stays
-//! on trial until somebody types at it: if another prompt comes first, the guess was output, and is forgotten.
+//! A prompt that has come before is the best evidence there is that a command has ended. One that was only guessed
+//! stays on trial until somebody types at it: if another prompt comes first, the guess was output, and is forgotten.
 
 use std::collections::VecDeque;
 

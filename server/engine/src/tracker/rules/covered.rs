@@ -1,7 +1,8 @@
 //! Rules for a covered line: one that only log messages or blank lines have followed.
 //!
-//! A device does not repeat its prompt after a log message, so it still waits at the line above. These rules ask the rules
-//! for the cursor's line about that line, but accept less, because a finished line is far more often plain output.
+//! A device does not repeat its prompt after a log message, so it still waits at the line above. These rules ask the
+//! rules for the cursor's line about that line, but accept less, because a finished line is far more often plain
+//! output.
 
 use super::half_typed::half_typed_line;
 use super::header;
@@ -60,7 +61,8 @@ pub fn covered_changed_prompt(scene: &Scene, line: PageLine) -> Option<Finding> 
     (finding.offset == line.offset).then_some(finding)
 }
 
-/// A console that logs all the time may never show its first prompt last. Shape alone is too little: a dialect must know it.
+/// A console that logs all the time may never show its first prompt last. Shape alone is too little: a dialect must
+/// know it.
 pub fn covered_new_prompt(scene: &Scene, line: PageLine) -> Option<Finding> {
     if !line.is_under_logs || scene.is_running() || !scene.is_dialect_prompt(line.text) {
         return None;

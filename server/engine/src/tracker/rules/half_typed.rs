@@ -1,7 +1,7 @@
 //! The rule that finds a prompt with keys after it.
 //!
-//! A command that was typed there would be joined to those keys, and an Enter would submit them. It comes first among the
-//! rules for a plain line, because what somebody has typed may look like a question or a prompt.
+//! A command that was typed there would be joined to those keys, and an Enter would submit them. It comes first among
+//! the rules for a plain line, because what somebody has typed may look like a question or a prompt.
 
 use super::header::with_header;
 use super::pagers::marker_start;

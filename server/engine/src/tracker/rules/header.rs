@@ -1,7 +1,7 @@
 //! Builds the finding for a prompt, which may have more lines than its last.
 //!
-//! Some platforms print a header above each prompt, such as `[edit]`, often with a blank line above that. Those lines are
-//! not output. They may also be the only sign of configuration mode.
+//! Some platforms print a header above each prompt, such as `[edit]`, often with a blank line above that. Those lines
+//! are not output. They may also be the only sign of configuration mode.
 
 use super::scene::{PageLine, Scene};
 use crate::dialect::Header;

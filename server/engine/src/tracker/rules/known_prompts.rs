@@ -1,7 +1,7 @@
 //! Rules that find a prompt which the console has shown before, or which the node's settings describe.
 //!
-//! Such a prompt is the best evidence that a command has ended. Alone on the cursor's line it needs no wait at all, which
-//! is what makes exec as fast as the wire. Anywhere else it may be part of the output.
+//! Such a prompt is the best evidence that a command has ended. Alone on the cursor's line it needs no wait at all,
+//! which is what makes exec as fast as the wire. Anywhere else it may be part of the output.
 
 use super::header;
 use super::requests::is_continuation;
@@ -91,7 +91,8 @@ pub fn has_shell_moved(scene: &Scene, text: &str) -> bool {
     was_in_shell && scene.runs(Command::moves_shell) && scene.platform.phase_of(text) == Some(Phase::Shell)
 }
 
-/// A message that no dialect knows may have followed the prompt. It may as well be more output, so this is a slow guess.
+/// A message that no dialect knows may have followed the prompt. It may as well be more output, so this is a slow
+/// guess.
 pub fn prompt_under_text(scene: &Scene, _: PageLine) -> Option<Finding> {
     if scene.activity.running()?.is_rebooting {
         return None;

@@ -1,9 +1,9 @@
 //! The rules that say what a console shows, in the order in which they are tried. The first that finds anything wins.
 //!
-//! A rule is a pure function of the [`Scene`] and of one line, which its [`Place`] picks. It returns what that line shows,
-//! and its doubt. The order goes from evidence (a prompt that we have seen before), through the dialects' wording and
-//! likeness to known prompts, down to mere shape. Each rule has its reason beside it, a row in `docs/architecture.md`, and
-//! a test of its name in `tests.rs`.
+//! A rule is a pure function of the [`Scene`] and of one line, which its [`Place`] picks. It returns what that line
+//! shows, and its doubt. The order goes from evidence (a prompt that we have seen before), through the dialects'
+//! wording and likeness to known prompts, down to mere shape. Each rule has its reason beside it, a row in
+//! `docs/architecture.md`, and a test of its name in `tests.rs`.
 
 mod cautions;
 mod covered;

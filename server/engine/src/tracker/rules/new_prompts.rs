@@ -1,7 +1,7 @@
 //! Rules that find a prompt which the console has not shown before.
 //!
-//! Output can look like any prompt, so each of these needs a silence. The less a line has in common with a known prompt,
-//! the longer that is, and a line that has only the shape of one is reported as a guess.
+//! Output can look like any prompt, so each of these needs a silence. The less a line has in common with a known
+//! prompt, the longer that is, and a line that has only the shape of one is reported as a guess.
 
 use super::header;
 use super::known_prompts::has_shell_moved;

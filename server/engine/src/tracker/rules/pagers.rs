@@ -1,7 +1,8 @@
 //! Rules that find a pager, and the key that moves it on.
 //!
-//! A pager is answered with a key that nobody asked for, so a wrong finding types into the device. Its first stop always
-//! gets a short wait. Once a command has been paged, its later stops are believed sooner, so that long output stays fast.
+//! A pager is answered with a key that nobody asked for, so a wrong finding types into the device. Its first stop
+//! always gets a short wait. Once a command has been paged, its later stops are believed sooner, so that long output
+//! stays fast.
 
 use super::scene::{PageLine, Scene};
 use crate::dialect::Kind;

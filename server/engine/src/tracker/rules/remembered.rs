@@ -1,7 +1,7 @@
 //! Rules for when the page shows nothing that we know, so that only what has happened can tell.
 //!
-//! Text of no known kind may follow anything, and it answers no question and submits no line. Without these rules such a
-//! console would look idle, and get a wake's Enter.
+//! Text of no known kind may follow anything, and it answers no question and submits no line. Without these rules such
+//! a console would look idle, and get a wake's Enter.
 
 use super::scene::{PageLine, Scene};
 use crate::tracker::finding::{Doubt, Finding, Shown};

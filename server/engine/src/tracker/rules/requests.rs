@@ -1,4 +1,5 @@
-//! Rules that find a line which waits for something other than a command: an answer, credentials, or the rest of a line.
+//! Rules that find a line which waits for something other than a command: an answer, credentials, or the rest of a
+//! line.
 //!
 //! A command must never be typed into one of these, so they come before any prompt that is not already known.
 

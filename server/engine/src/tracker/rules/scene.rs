@@ -1,7 +1,7 @@
 //! All that a rule may look at, and the places on the page where rules look.
 //!
-//! A scene is read-only, so a rule can change nothing, and its answer depends on nothing else. A place picks one line for
-//! its rules, or none, in which case they are skipped.
+//! A scene is read-only, so a rule can change nothing, and its answer depends on nothing else. A place picks one line
+//! for its rules, or none, in which case they are skipped.
 
 use std::cell::OnceCell;
 

@@ -1,7 +1,8 @@
 //! What a person at the console would see: the rendered page, and how fast it is growing.
 //!
-//! Bytes go in, and the rules get a read-only picture. The view also knows where the present activity began. Text before
-//! that place has been answered by a key of ours, so it asks for nothing any more, however much it looks like a prompt.
+//! Bytes go in, and the rules get a read-only picture. The view also knows where the present activity began. Text
+//! before that place has been answered by a key of ours, so it asks for nothing any more, however much it looks like a
+//! prompt.
 
 mod log_lines;
 mod pace;

@@ -1,7 +1,7 @@
 //! How quickly bytes have been arriving.
 //!
-//! On a slow line every byte is followed by a gap, so a read that ends on a prompt proves nothing until the silence after
-//! it is clearly longer than those gaps. Output that comes in one burst needs no such wait.
+//! On a slow line every byte is followed by a gap, so a read that ends on a prompt proves nothing until the silence
+//! after it is clearly longer than those gaps. Output that comes in one burst needs no such wait.
 
 use std::time::{Duration, Instant};
 
