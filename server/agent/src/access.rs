@@ -71,16 +71,17 @@ impl Access {
         )
     }
 
-    /// Those of one host's resolved addresses that may be reached. Dial only these.
+    /// Those of one host's resolved addresses that may be reached. Dial only these. No address at all is refused too.
     pub fn reachable(&self, addresses: &[SocketAddr]) -> Result<Vec<SocketAddr>, Denied> {
         let Self::Token(token) = self else { return Ok(addresses.to_vec()) };
         let is_allowed =
             |address: &&SocketAddr| token.networks.iter().any(|net| net.contains(&address.ip().to_canonical()));
         let allowed: Vec<_> = addresses.iter().filter(is_allowed).copied().collect();
-        if let Some(first) = addresses.first() {
-            let complaint = || format!("may not reach {}; have it added to the token's `networks`", first.ip());
-            self.require(|_| !allowed.is_empty(), complaint)?;
-        }
+        let complaint = || match addresses.first() {
+            Some(first) => format!("may not reach {}; have it added to the token's `networks`", first.ip()),
+            None => "may not reach a host whose address is unknown; check its name".to_owned(),
+        };
+        self.require(|_| !allowed.is_empty(), complaint)?;
         Ok(allowed)
     }
 
@@ -101,5 +102,19 @@ impl From<Denied> for Error {
 impl From<Denied> for Fault {
     fn from(denied: Denied) -> Self {
         Self::new(Code::PermissionDenied, denied.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_passes_the_network_check_only_with_an_allowed_address() {
+        let token = Token { networks: vec!["0.0.0.0/0".parse().unwrap()], ..Token::default() };
+        let access = Access::Token(Arc::new(token));
+        assert!(access.reachable(&["192.0.2.1:23".parse().unwrap()]).is_ok());
+        assert!(access.reachable(&["[2001:db8::1]:23".parse().unwrap()]).is_err());
+        assert!(access.reachable(&[]).is_err());
     }
 }

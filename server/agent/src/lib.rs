@@ -1,18 +1,23 @@
 //! The gRPC services: wire types in, Hub calls out.
 
 mod access;
+mod caller;
+mod checks;
 mod config;
 mod console;
+mod guests;
 mod labs;
 mod listeners;
 mod machine;
 mod metrics;
+mod metrics_server;
 mod probation;
 mod reach;
 mod server;
 mod state;
 mod status_service;
 mod tokens;
+mod wire;
 
 pub use config::{Config, ConfigError};
 pub use listeners::Listeners;

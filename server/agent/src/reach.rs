@@ -5,14 +5,14 @@ use std::sync::Arc;
 use eve_iac_api::{self as api, Error, ErrorCode};
 use eve_iac_engine::{Code, Fault};
 use eve_iac_hub::Endpoint;
-use eve_iac_lab::{Console, Lab, Origin, ServerLab};
+use eve_iac_lab::{Console, Lab, Origin, Reach, ServerLab};
 use eve_iac_lab_server::{Directory, Server};
 use tokio::time::Instant;
 
 use crate::access::Access;
-use crate::console::wire;
 use crate::labs::Recipe;
 use crate::state::Agent;
+use crate::wire;
 
 impl Agent {
     /// The lab that a request sends or names. A lab server's answer will do if it came after `since`, or has `node`.
@@ -24,7 +24,7 @@ impl Agent {
         since: Instant,
     ) -> Result<Arc<Lab>, Error> {
         let packed = packed.ok_or_else(|| invalid("the request has no `lab`; pack one with the SDK's pack_lab"))?;
-        let is_name = !packed.name.is_empty() && packed == eve_iac_client::registered_lab(&packed.name);
+        let is_name = !packed.name.is_empty() && packed == eve_iac_api::pack::registered_lab(&packed.name);
         let (packed, origin) = if is_name {
             (self.registered(access, &packed.name).await?, Origin::Trusted)
         } else {
@@ -60,16 +60,19 @@ impl Agent {
         if origin == Origin::Sent && matches!(console, Console::Ssh { login, .. } if login.command.is_some()) {
             access.may_write()?;
         }
-        let mut endpoint = match console {
-            Console::Listed { server, node } => {
+        let mut endpoint = match console.reach() {
+            Reach::ThisMachine => return self.hubs.resolver.resolve(console).await,
+            Reach::Host { .. } => self.hubs.resolver.resolve(console).await?,
+            Reach::LabServer { server, node } => {
                 self.hubs.look_up(console, self.directory(access, origin, server).await?, node, since).await?
             }
-            _ => self.hubs.resolver.resolve(console).await?,
         };
         endpoint.addresses = access.reachable(&endpoint.addresses)?;
         // A name with several addresses may have led its Hub to one that this caller is not allowed.
-        if matches!(access, Access::Token(_)) {
-            access.reachable(self.hubs.peer(&endpoint).as_slice())?;
+        if matches!(access, Access::Token(_))
+            && let Some(peer) = self.hubs.peer(&endpoint)
+        {
+            access.reachable(&[peer])?;
         }
         Ok(endpoint)
     }
@@ -83,7 +86,7 @@ impl Agent {
                 "the agent has no registered lab {name:?}; check the name against `labs` in its configuration"
             ))
         })?;
-        let packing = tokio::task::spawn_blocking(|| eve_iac_client::pack_lab(path));
+        let packing = tokio::task::spawn_blocking(|| eve_iac_api::pack::pack_lab(path));
         packing.await.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))?
     }
 

@@ -25,7 +25,7 @@ use crate::probation::Probation;
 use crate::state::Agent;
 use crate::status_service::StatusService;
 use crate::tokens::authenticate;
-use crate::{Config, metrics};
+use crate::{Config, metrics_server};
 
 const MAX_CALLS_PER_CONNECTION: u32 = 32_768;
 const MAX_FRAME_BYTES: u32 = 1 << 20;
@@ -52,7 +52,7 @@ pub async fn serve(
     let Listeners { unix, tcp, metrics } = listeners;
     let agent = Agent::new(config, metrics.is_some());
     let _scraped =
-        metrics.map(|listener| AbortOnDropHandle::new(tokio::spawn(metrics::serve(listener, agent.clone()))));
+        metrics.map(|listener| AbortOnDropHandle::new(tokio::spawn(metrics_server::serve(listener, agent.clone()))));
     let dialects = agent.config.dialects.clone();
     tokio::task::spawn_blocking(move || dialects.prepare());
 

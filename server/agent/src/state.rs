@@ -10,13 +10,15 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use crate::Config;
+use crate::guests::Guests;
+use crate::guests::terminals::Terminals;
 use crate::labs::Labs;
-use crate::machine::Machines;
 use crate::metrics::Metrics;
 
 pub struct Agent {
     pub hubs: Arc<Hubs>,
-    pub machines: Machines,
+    pub guests: Guests,
+    pub terminals: Terminals,
     /// For all the output that is being collected, from consoles and guests.
     pub budget: Budget,
     pub metrics: Metrics,
@@ -33,7 +35,8 @@ impl Agent {
         let budget = Budget::new(config.limits.output_bytes);
         Arc::new(Self {
             hubs: Hubs::new(config.dialects.clone(), budget.clone(), config.limits.of_hubs()),
-            machines: Machines::new(&config.limits),
+            guests: Guests::new(config.limits.guests),
+            terminals: Terminals::default(),
             budget,
             metrics: Metrics::new(has_metrics),
             labs: Labs::default(),
@@ -55,7 +58,7 @@ impl Agent {
             let due = *self.last_request.lock().unwrap_or_else(PoisonError::into_inner) + period;
             if due > Instant::now() {
                 sleep_until(due).await;
-            } else if self.hubs.is_empty() && self.machines.guests.len() == 0 {
+            } else if self.hubs.is_empty() && self.guests.len() == 0 {
                 return;
             } else {
                 self.note_request();

@@ -3,6 +3,9 @@
 use eve_iac_api::{self as api, ErrorCode, SessionMode};
 use eve_iac_engine::{Code, Fault, Mode, Phase};
 
+/// What a method of a service returns.
+pub type Reply<T> = Result<tonic::Response<T>, tonic::Status>;
+
 pub fn error(fault: Fault) -> api::Error {
     let code = match fault.code {
         Code::CommandTimeout => ErrorCode::CommandTimeout,
@@ -66,6 +69,6 @@ pub fn mode_from(number: i32) -> Result<Mode, api::Error> {
         Ok(SessionMode::Observe) => Ok(Mode::Observe),
         Ok(SessionMode::Unspecified | SessionMode::Interact) => Ok(Mode::Interact),
         Ok(SessionMode::Exclusive) => Ok(Mode::Exclusive),
-        Err(_) => Err(super::checks::invalid("`mode` is unknown; use observe, interact or exclusive")),
+        Err(_) => Err(crate::checks::invalid("`mode` is unknown; use observe, interact or exclusive")),
     }
 }

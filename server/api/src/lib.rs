@@ -1,5 +1,6 @@
-//! The `eveiac.v1` API, generated from `proto/`, and how its errors travel in a gRPC status.
+//! The `eveiac.v1` API, generated from `proto/`, with what both ends need: how a lab is packed, and how errors travel.
 
+pub mod pack;
 mod ready;
 mod redacted;
 mod status;

@@ -6,10 +6,12 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use eve_iac_api::{Error, ErrorCode, Lab, LabVariable, MAX_LAB_BYTES};
 use sha2::{Digest, Sha256};
 
-const TOPOLOGY_FILE: &str = "topology.yml";
+use crate::{Error, ErrorCode, Lab, LabVariable, MAX_LAB_BYTES};
+
+/// The file that a lab's directory stands for.
+pub const TOPOLOGY_FILE: &str = "topology.yml";
 const MANIFEST_FILE: &str = ".eve-iac.yml";
 
 /// Packs a lab directory, or a topology file of any name, with the environment variables that its files name.

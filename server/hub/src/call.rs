@@ -3,30 +3,14 @@
 use std::sync::Arc;
 
 use eve_iac_engine::{CallId, Event, Fault, Reply};
-use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot};
+use tokio::sync::{OwnedSemaphorePermit, oneshot};
 
 use crate::feed::Feed;
-use crate::peer::Peer;
-use crate::task::{Message, Typed};
+use crate::mailbox::{Handle, Message, Typed};
 
 /// The agent stopped during the call.
 #[derive(Debug)]
 pub struct Stopped;
-
-#[derive(Clone)]
-pub(crate) struct Handle {
-    pub id: Arc<str>,
-    pub mailbox: mpsc::UnboundedSender<Message>,
-    pub peer: Peer,
-}
-
-impl Handle {
-    pub async fn ask<T>(&self, message: impl FnOnce(oneshot::Sender<T>) -> Message) -> Option<T> {
-        let (reply, replied) = oneshot::channel();
-        self.mailbox.send(message(reply)).ok()?;
-        replied.await.ok()
-    }
-}
 
 /// Tells the Hub when it is dropped before its reply.
 pub(crate) struct Posted {

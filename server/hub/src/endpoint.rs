@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use eve_iac_engine::{Code, Fault, head};
-use eve_iac_lab::{Console, SerialLine, SshLogin};
+use eve_iac_lab::{Console, Reach, SerialLine, SshLogin};
 use tokio::time::{Instant, timeout};
 
 use crate::listed::{Listed, NodeKey};
@@ -79,13 +79,11 @@ impl Endpoint {
 pub struct Resolver(Mutex<HashMap<String, (Instant, Vec<IpAddr>)>>);
 
 impl Resolver {
-    /// A console that a lab server lists has no address until [`Hubs::look_up`](crate::Hubs::look_up) gives it one.
+    /// A console that a lab server lists has no address until that server has been asked.
     pub async fn resolve(&self, console: &Console) -> Result<Endpoint, Fault> {
-        let addresses = match console {
-            Console::Telnet { host, port } | Console::Tcp { host, port } | Console::Ssh { host, port, .. } => {
-                self.addresses(host, *port).await?
-            }
-            _ => Vec::new(),
+        let addresses = match console.reach() {
+            Reach::Host { host, port } => self.addresses(host, port).await?,
+            Reach::LabServer { .. } | Reach::ThisMachine => Vec::new(),
         };
         Ok(Endpoint { console: console.clone(), addresses, listed: None })
     }

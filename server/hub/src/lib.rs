@@ -2,9 +2,11 @@
 
 mod call;
 mod endpoint;
+mod entry;
 mod feed;
 mod line;
 mod listed;
+mod mailbox;
 mod peer;
 mod registry;
 mod table;
@@ -13,5 +15,5 @@ mod transport;
 
 pub use call::{Ending, Keyboard, Stopped, Stream};
 pub use endpoint::{Endpoint, Resolver};
+pub use mailbox::Typed;
 pub use registry::{HubLimits, HubStatus, Hubs, Served};
-pub use task::Typed;

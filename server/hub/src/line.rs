@@ -29,7 +29,7 @@ thread_local! {
     static READ_BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; READ_BYTES]);
 }
 
-enum State {
+enum LineState {
     Down,
     Dialling(Pin<Box<dyn Future<Output = Result<Connection, Fault>> + Send>>),
     Up(Box<dyn Transport>),
@@ -37,7 +37,7 @@ enum State {
 
 pub struct Line {
     pub peer: Peer,
-    state: State,
+    state: LineState,
     endpoint: Endpoint,
     /// The settings that a serial port was opened with.
     serial_line: Option<SerialLine>,
@@ -54,7 +54,7 @@ impl Line {
     pub fn new(endpoint: Endpoint) -> Self {
         Self {
             peer: Peer::default(),
-            state: State::Down,
+            state: LineState::Down,
             endpoint,
             serial_line: None,
             greeting: Greeting::default(),
@@ -71,14 +71,14 @@ impl Line {
         if endpoint.listed.is_some() || self.endpoint.listed.is_none() {
             self.endpoint = endpoint;
         }
-        if matches!(self.state, State::Down) {
+        if matches!(self.state, LineState::Down) {
             self.backoff = Duration::ZERO;
         }
     }
 
     /// Closes a serial port whose lab now gives other line settings, so that it is opened with them.
     pub fn close_if_outdated(&mut self, console: &mut Console) {
-        if matches!(self.state, State::Up(_)) && self.serial_line != self.endpoint.serial_line() {
+        if matches!(self.state, LineState::Up(_)) && self.serial_line != self.endpoint.serial_line() {
             self.close(console);
             self.backoff = Duration::ZERO;
         }
@@ -91,20 +91,20 @@ impl Line {
     /// Dials while the console has a use for it.
     pub fn keep_up(&mut self, console: &Console) {
         match (&self.state, console.wants_connection()) {
-            (State::Down, true) => {
+            (LineState::Down, true) => {
                 let (endpoint, delay) = (self.endpoint.clone(), self.backoff);
                 let is_first = self.peer.is_first_dial();
                 self.serial_line = endpoint.serial_line();
                 self.backoff = (delay * 2).clamp(FIRST_BACKOFF, LONGEST_BACKOFF);
-                self.state = State::Dialling(Box::pin(async move {
+                self.state = LineState::Dialling(Box::pin(async move {
                     if !delay.is_zero() {
                         sleep_until(Instant::now() + delay).await;
                     }
                     connect(endpoint, is_first).await
                 }));
             }
-            (State::Dialling(_), false) => {
-                self.state = State::Down;
+            (LineState::Dialling(_), false) => {
+                self.state = LineState::Down;
                 self.peer.down();
             }
             _ => {}
@@ -113,7 +113,7 @@ impl Line {
 
     /// Ready once the console has been told something.
     pub fn poll(&mut self, console: &mut Console, context: &mut Context) -> Poll<()> {
-        let State::Dialling(dial) = &mut self.state else {
+        let LineState::Dialling(dial) = &mut self.state else {
             return self.write(context).and_then(|()| self.read(console, context)).unwrap_or_else(|error| {
                 tracing::info!(%error, "connection lost");
                 self.close(console);
@@ -121,26 +121,32 @@ impl Line {
             });
         };
         self.state = match ready!(dial.as_mut().poll(context)) {
-            Ok(Connection { transport, wire, peer }) => {
+            Ok(Connection { transport, wire, peer, title }) => {
                 self.peer.connected(peer);
-                self.greeting = if peer.is_some() { Greeting::awaited() } else { Greeting::default() };
+                let is_title_to_come = peer.is_some() && title.is_none();
+                self.greeting = if is_title_to_come { Greeting::awaited() } else { Greeting::default() };
+                if let Some(title) = title {
+                    self.peer.greeted(&title);
+                }
                 self.arrived_at = peer.filter(|_| self.endpoint.listed.is_some());
                 tracing::info!(console = ?self.endpoint.console, "connected");
                 console.connected(wire, now());
-                State::Up(transport)
+                LineState::Up(transport)
             }
             Err(fault) => {
                 tracing::debug!("{}", fault.message);
                 self.peer.down();
                 console.connect_failed(&fault, now());
-                State::Down
+                LineState::Down
             }
         };
         Poll::Ready(())
     }
 
     fn close(&mut self, console: &mut Console) {
-        (self.state, self.unsent, self.break_after) = (State::Down, VecDeque::new(), None);
+        self.state = LineState::Down;
+        self.unsent = VecDeque::new();
+        self.break_after = None;
         self.peer.down();
         console.disconnected(now());
     }
@@ -149,11 +155,11 @@ impl Line {
     pub fn drain(&mut self, console: &mut Console) -> bool {
         // The next real poll registers the task's own waker again.
         let idle = self.poll_up(console, &mut Context::from_waker(Waker::noop())).is_pending();
-        !matches!(&self.state, State::Up(transport) if !idle || transport.has_input())
+        !matches!(&self.state, LineState::Up(transport) if !idle || transport.has_input())
     }
 
     fn poll_up(&mut self, console: &mut Console, context: &mut Context) -> Poll<()> {
-        if matches!(self.state, State::Up(_)) { self.poll(console, context) } else { Poll::Pending }
+        if matches!(self.state, LineState::Up(_)) { self.poll(console, context) } else { Poll::Pending }
     }
 
     pub fn send(&mut self, keys: Vec<u8>, then_break: bool) {
@@ -162,7 +168,7 @@ impl Line {
     }
 
     fn write(&mut self, context: &mut Context) -> io::Result<()> {
-        let State::Up(transport) = &mut self.state else { return Ok(()) };
+        let LineState::Up(transport) = &mut self.state else { return Ok(()) };
         while !self.unsent.is_empty() || self.break_after.is_some() {
             if self.break_after == Some(0) {
                 let Poll::Ready(()) = transport.poll_break(context)? else { return Ok(()) };
@@ -185,7 +191,7 @@ impl Line {
     }
 
     fn read(&mut self, console: &mut Console, context: &mut Context) -> io::Result<Poll<()>> {
-        let State::Up(transport) = &mut self.state else { return Ok(Poll::Pending) };
+        let LineState::Up(transport) = &mut self.state else { return Ok(Poll::Pending) };
         READ_BUFFER.with_borrow_mut(|buffer| {
             let mut buffer = ReadBuf::new(buffer);
             match Pin::new(&mut **transport).poll_read(context, &mut buffer)? {

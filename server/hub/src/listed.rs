@@ -1,6 +1,6 @@
 //! A console whose port a lab server gives out, and may change whenever the node starts.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::sync::Arc;
 
 use eve_iac_engine::{Code, Fault};
@@ -8,7 +8,8 @@ use eve_iac_lab::ServerKind;
 use eve_iac_lab_server::{Directory, Listing, Port, Server};
 use tokio::time::Instant;
 
-use crate::transport::{Connection, tcp, title};
+/// Every VPCS node has this title.
+const NO_NAME: &[u8] = b"VPC";
 
 /// What a server said about one node.
 #[derive(Clone)]
@@ -61,11 +62,19 @@ impl Listed {
         NodeKey { address, server, user, lab_id: self.lab_id.clone(), node: self.node.clone() }
     }
 
+    /// EVE-NG's consoles greet with the node's name as a window title. Ports are reused between labs, so it is checked.
+    pub fn greets_with_title(&self) -> bool {
+        self.directory.server().kind == ServerKind::Eve
+    }
+
     pub fn check_title(&self, title: &[u8]) -> Result<(), Fault> {
-        match self.directory.server().kind {
-            ServerKind::Eve => title::check_name(title, &self.node),
-            ServerKind::Gns3 => Ok(()),
+        if !self.greets_with_title() || [self.node.as_bytes(), NO_NAME, b""].contains(&title) {
+            return Ok(());
         }
+        let name = String::from_utf8_lossy(title);
+        let advice = "stop that node, which may be in another lab or have been renamed, and start this one";
+        let message = format!("the port of {:?} is the console of {name:?}; {advice}", self.node);
+        Err(Fault::new(Code::ConnectFailed, message))
     }
 
     pub fn port_taken(&self) -> Fault {
@@ -79,23 +88,8 @@ impl Listed {
         Fault::new(Code::NodeStopped, format!("node {:?} is not running; start it in {product}", self.node))
     }
 
-    /// Only a Hub's first dial goes by what its call has just looked up.
-    pub async fn connect(&self, addresses: &[SocketAddr], is_first: bool) -> Result<Connection, Fault> {
-        let port = match self.port {
-            Some(port) if is_first => port,
-            _ => self.port_now().await?,
-        };
-        // The addresses stay those that the caller was allowed.
-        let addresses: Vec<_> = addresses.iter().map(|address| SocketAddr::new(address.ip(), port)).collect();
-        let stream = tcp::connect(&addresses).await?;
-        let peer = stream.peer_addr().ok();
-        Ok(match self.directory.server().kind {
-            ServerKind::Eve => Connection::telnet(title::check(stream, &self.node).await?, peer),
-            ServerKind::Gns3 => Connection::telnet(stream, peer),
-        })
-    }
-
-    async fn port_now(&self) -> Result<u16, Fault> {
+    /// Asks the server again.
+    pub async fn port_now(&self) -> Result<u16, Fault> {
         let listing = self.directory.listing(Instant::now()).await?;
         let now = Self::new(self.directory.clone(), &listing, &self.node)?;
         let port = now.port.ok_or_else(|| self.stopped())?;

@@ -4,10 +4,10 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 #[derive(Clone, Default)]
-pub struct Peer(Arc<Mutex<State>>);
+pub struct Peer(Arc<Mutex<PeerState>>);
 
 #[derive(Default)]
-enum State {
+enum PeerState {
     #[default]
     FirstDial,
     Up {
@@ -20,33 +20,33 @@ enum State {
 impl Peer {
     /// Set while it is connected to a console on the network.
     pub fn get(&self) -> Option<SocketAddr> {
-        if let State::Up { address, .. } = *self.state() { address } else { None }
+        if let PeerState::Up { address, .. } = *self.state() { address } else { None }
     }
 
     /// The window title that the server greeted with.
     pub fn title(&self) -> Option<Arc<[u8]>> {
-        if let State::Up { title, .. } = &*self.state() { title.clone() } else { None }
+        if let PeerState::Up { title, .. } = &*self.state() { title.clone() } else { None }
     }
 
     pub fn is_first_dial(&self) -> bool {
-        matches!(*self.state(), State::FirstDial)
+        matches!(*self.state(), PeerState::FirstDial)
     }
 
     pub fn connected(&self, address: Option<SocketAddr>) {
-        *self.state() = State::Up { address, title: None };
+        *self.state() = PeerState::Up { address, title: None };
     }
 
     pub fn greeted(&self, name: &[u8]) {
-        if let State::Up { title, .. } = &mut *self.state() {
+        if let PeerState::Up { title, .. } = &mut *self.state() {
             *title = Some(name.into());
         }
     }
 
     pub fn down(&self) {
-        *self.state() = State::Down;
+        *self.state() = PeerState::Down;
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, PeerState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

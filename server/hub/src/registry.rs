@@ -2,23 +2,25 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use eve_iac_engine::{Budget, Call, Capacity, Code, Console, Dialects, Fault, Reply, Request, Status};
+use eve_iac_engine::{Budget, Call, Capacity, Code, Console, Dialects, Effect, Fault, Reply, Request, Status};
 use eve_iac_lab_server::Directory;
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::time::Instant;
 use tracing::Instrument;
 use uuid::Uuid;
 
-use crate::call::{Ending, Handle, Posted, Stopped, Stream};
-use crate::endpoint::{Endpoint, Key, Resolver};
+use crate::call::{Ending, Posted, Stopped, Stream};
+use crate::endpoint::{Endpoint, Resolver};
+use crate::entry::Entry;
 use crate::feed::Feed;
 use crate::line::{Line, now};
 use crate::listed::Listed;
-use crate::table::Table;
-use crate::task::{Message, Task};
+use crate::mailbox::{Handle, Message};
+use crate::table::{SharedTable, Table};
+use crate::task::Task;
 
 pub struct HubLimits {
     pub hubs: usize,
@@ -39,8 +41,7 @@ pub struct HubStatus {
 }
 
 pub struct Hubs {
-    /// Calls are posted, and Hubs retire, under this one lock, so that no call is left in a closed mailbox.
-    table: Mutex<Table>,
+    table: SharedTable,
     pub resolver: Resolver,
     dialects: Arc<Dialects>,
     budget: Budget,
@@ -57,7 +58,7 @@ impl Hubs {
     }
 
     /// Joins or opens the console's Hub. Dropping the future cancels the call.
-    pub async fn call(self: &Arc<Self>, endpoint: Endpoint, call: Call) -> Result<Served, Stopped> {
+    pub async fn call(&self, endpoint: Endpoint, call: Call) -> Result<Served, Stopped> {
         let mut posted = match self.post(endpoint, call, None).await? {
             Ok(posted) => posted,
             Err(fault) => return Ok(Served { hub_id: String::new(), reply: fault.into() }),
@@ -67,14 +68,14 @@ impl Hubs {
     }
 
     /// The same for a call that is a watch.
-    pub async fn stream(self: &Arc<Self>, endpoint: Endpoint, call: Call) -> Result<Stream, Ending> {
+    pub async fn stream(&self, endpoint: Endpoint, call: Call) -> Result<Stream, Ending> {
         let feed = Arc::new(Feed::default());
         let posted = self.post(endpoint, call, Some(feed.clone())).await.map_err(|Stopped| Ending::Stopped)?;
         Ok(Stream { posted: posted.map_err(Ending::Failed)?, feed, ending: None })
     }
 
     async fn post(
-        self: &Arc<Self>,
+        &self,
         endpoint: Endpoint,
         call: Call,
         feed: Option<Arc<Feed>>,
@@ -86,7 +87,7 @@ impl Hubs {
             return Ok(Err(Fault::at_limit("the agent", self.limits.calls, "calls in flight", "calls")));
         };
         let (id, (reply, replied)) = (self.next_call.fetch_add(1, Ordering::Relaxed), oneshot::channel());
-        let mut table = self.table();
+        let mut table = self.table.lock();
         let found = table.find(&endpoint);
         if let Err(fault) = check_node(&table, found.as_ref(), &endpoint, &call) {
             return Ok(Err(fault));
@@ -113,7 +114,7 @@ impl Hubs {
         call.check_mode()?;
         // A live session of another console is a slip, and must not be "recovered" as a second lease on this one.
         if let Some((id, holder)) = call.session.as_deref().and_then(|id| Some((id, self.holder_of(id)?)))
-            && self.table().find(endpoint).is_none_or(|hub| hub.id != holder.id)
+            && self.table.lock().find(endpoint).is_none_or(|hub| hub.id != holder.id)
             && holder.status().await.is_some_and(|hub| hub.status.sessions.iter().any(|session| session.id == id))
         {
             let message = "that session is on another node's console; name that node, or leave the session out";
@@ -122,7 +123,7 @@ impl Hubs {
         Ok(())
     }
 
-    fn open(self: &Arc<Self>, table: &mut Table, endpoint: &Endpoint) -> Handle {
+    fn open(&self, table: &mut Table, endpoint: &Endpoint) -> Handle {
         let keys = endpoint.keys();
         let id: Arc<str> = format!("{:016x}", Uuid::new_v4().as_u64_pair().1).into();
         let hub_id = id.clone();
@@ -141,7 +142,7 @@ impl Hubs {
         let handle = Handle { id: id.clone(), mailbox: sender, peer: task.line.peer.clone() };
         table.by_id.insert(id.clone(), handle.clone());
         table.assign(&handle, endpoint);
-        let entry = Entry { hubs: self.clone(), id };
+        let entry = Entry { table: self.table.clone(), id, max_remembered: self.limits.hubs };
         let span = tracing::info_span!(parent: None, "hub", id = %entry.id);
         tokio::spawn(task.run(entry).instrument(span));
         handle
@@ -159,7 +160,7 @@ impl Hubs {
             && let Ok(listed) = Listed::new(directory.clone(), &known, node)
             && let Ok(endpoint) = self.resolver.resolve_listed(console, listed).await
             && self.peer(&endpoint).is_some_and(|peer| endpoint.addresses.contains(&peer))
-            && self.table().has_node(&endpoint)
+            && self.table.lock().has_node(&endpoint)
         {
             return Ok(endpoint);
         }
@@ -169,17 +170,17 @@ impl Hubs {
 
     /// The address that the console's Hub is connected to, if any.
     pub fn peer(&self, endpoint: &Endpoint) -> Option<SocketAddr> {
-        self.table().find(endpoint)?.peer.get()
+        self.table.lock().find(endpoint)?.peer.get()
     }
 
     /// `None` without a Hub. It never dials.
     pub async fn status(&self, endpoint: &Endpoint) -> Option<HubStatus> {
-        let hub = self.table().find(endpoint)?;
+        let hub = self.table.lock().find(endpoint)?;
         hub.status().await
     }
 
     pub async fn statuses(&self) -> Vec<HubStatus> {
-        let hubs: Vec<_> = self.table().by_id.values().cloned().collect();
+        let hubs: Vec<_> = self.table.lock().by_id.values().cloned().collect();
         let mut statuses = Vec::new();
         for hub in hubs {
             statuses.extend(hub.status().await);
@@ -194,12 +195,12 @@ impl Hubs {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.table().by_id.is_empty()
+        self.table.lock().by_id.is_empty()
     }
 
     /// Closes every console, and fails the calls in flight with [`Stopped`].
     pub async fn stop(&self) {
-        let table = std::mem::replace(&mut *self.table(), Table::stopped());
+        let table = std::mem::replace(&mut *self.table.lock(), Table::stopped());
         table.by_id.values().for_each(|hub| _ = hub.mailbox.send(Message::Stop));
         for hub in table.by_id.values() {
             hub.mailbox.closed().await;
@@ -208,18 +209,15 @@ impl Hubs {
 
     /// A session's id names its Hub.
     fn holder_of(&self, session: &str) -> Option<Handle> {
-        self.table().by_id.get(session.split('_').nth(1)?).cloned()
-    }
-
-    fn table(&self) -> MutexGuard<'_, Table> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+        self.table.lock().by_id.get(session.split('_').nth(1)?).cloned()
     }
 }
 
 /// Whether a call for a lab server's node may go on to `found`, or to a new Hub.
 fn check_node(table: &Table, found: Option<&Handle>, endpoint: &Endpoint, call: &Call) -> Result<(), Fault> {
     let Some(listed) = &endpoint.listed else { return Ok(()) };
-    let types = matches!(call.request, Request::Exec(_) | Request::Run(_));
+    let waits_for_start = matches!(call.request, Request::Ready(_));
+    let types = call.request.effect() == Effect::Writes && !waits_for_start;
     match (found, listed.port) {
         (None, None) => Err(listed.stopped()),
         (None, Some(_)) if table.is_taken(endpoint) => Err(listed.port_taken()),
@@ -233,39 +231,5 @@ fn check_node(table: &Table, found: Option<&Handle>, endpoint: &Endpoint, call: 
 impl Handle {
     async fn status(&self) -> Option<HubStatus> {
         Some(HubStatus { hub_id: self.id.to_string(), status: self.ask(Message::Status).await? })
-    }
-}
-
-/// A Hub's place in the table, given up however its task ends.
-pub(crate) struct Entry {
-    hubs: Arc<Hubs>,
-    id: Arc<str>,
-}
-
-impl Entry {
-    pub fn arrive(&self, address: SocketAddr) {
-        self.hubs.table().arrive(&self.id, address);
-    }
-
-    pub fn retire(&self, task: &Task) -> bool {
-        let mut table = self.hubs.table();
-        if !task.mailbox.is_empty() {
-            return false;
-        }
-        // A program or a simulator starts afresh, but a device stays where it was.
-        if task.console.is_mid_line() && table.left_mid_line.len() < self.hubs.limits.hubs {
-            let stays = |key: &&Key| matches!(key, Key::Tcp(_) | Key::Ssh(..) | Key::File(_));
-            let key = table.keys_of(&self.id).iter().find(stays).cloned();
-            table.left_mid_line.extend(key);
-        }
-        table.remove(&self.id);
-        tracing::debug!("closed");
-        true
-    }
-}
-
-impl Drop for Entry {
-    fn drop(&mut self) {
-        self.hubs.table().remove(&self.id);
     }
 }

@@ -2,11 +2,21 @@
 
 use std::collections::{HashMap, HashSet};
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::call::Handle;
 use crate::endpoint::{Endpoint, Key};
 use crate::listed::NodeKey;
+use crate::mailbox::Handle;
+
+/// Calls are posted, and Hubs retire, under this one lock, so that no call is left in a closed mailbox.
+#[derive(Clone, Default)]
+pub struct SharedTable(Arc<Mutex<Table>>);
+
+impl SharedTable {
+    pub fn lock(&self) -> MutexGuard<'_, Table> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 #[derive(Default)]
 pub struct Table {

@@ -6,33 +6,19 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use eve_iac_engine::{Call, CallId, Console, Fault, Reply, Status};
+use eve_iac_engine::{CallId, Console, Reply};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{coop, yield_now};
 use tokio::time::{Instant, sleep};
 
-use crate::endpoint::Endpoint;
+use crate::entry::Entry;
 use crate::feed::Feed;
 use crate::line::{Line, now};
-use crate::registry::Entry;
+use crate::mailbox::{Message, Typed};
 
 /// The timer's grain. Nothing is due sooner, so that no state can make the task spin.
 const TICK: Duration = Duration::from_millis(1);
 const NOTHING_DUE: Duration = Duration::from_secs(86_400);
-
-pub enum Message {
-    Call { id: CallId, call: Box<Call>, endpoint: Endpoint, reply: oneshot::Sender<Reply>, feed: Option<Arc<Feed>> },
-    Keys(CallId, Typed, oneshot::Sender<()>),
-    Cancel(CallId),
-    CloseSession { id: String, token: Option<Arc<str>>, reply: oneshot::Sender<Result<bool, Fault>> },
-    Status(oneshot::Sender<Status>),
-    Stop,
-}
-
-pub enum Typed {
-    Keys(Vec<u8>),
-    Break,
-}
 
 pub struct Task {
     pub console: Console,
@@ -65,7 +51,7 @@ impl Task {
                 entry.arrive(address);
             }
             self.hand_out();
-            if self.console.is_over(now()) && entry.retire(&self) {
+            if self.console.is_over(now()) && entry.retire(&self.mailbox, self.console.is_mid_line()) {
                 return;
             }
             let soonest = Instant::now() + TICK;

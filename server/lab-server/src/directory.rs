@@ -28,8 +28,8 @@ pub struct Servers {
 
 #[derive(Default)]
 struct Login {
-    eve: eve::Session,
-    gns3: gns3::Session,
+    eve: eve::EveSession,
+    gns3: gns3::Gns3Session,
 }
 
 type Answer = Result<Arc<Listing>, Fault>;

@@ -12,11 +12,11 @@ use crate::listing::{ListedNode, Listing, Port, quoted};
 
 /// A user has one session, and each login ends the one before, so it is kept for as long as it works.
 #[derive(Default)]
-pub(crate) struct Session {
+pub(crate) struct EveSession {
     cookies: Option<HeaderValue>,
 }
 
-impl Session {
+impl EveSession {
     pub async fn list(&mut self, http: &Http<'_>, lab: &str) -> Result<Listing, Fault> {
         let path = format!("api/labs{}/nodes", lab.split('/').map(segment).collect::<Vec<_>>().join("/"));
         let reply = loop {

@@ -10,7 +10,7 @@ use crate::http::{Http, Reply, number, segment};
 use crate::listing::{ListedNode, Listing, Port, quoted, some};
 
 #[derive(Default)]
-pub(crate) enum Session {
+pub(crate) enum Gns3Session {
     #[default]
     None,
     /// Credentials, if any, go with each request.
@@ -20,7 +20,7 @@ pub(crate) enum Session {
     },
 }
 
-impl Session {
+impl Gns3Session {
     pub async fn list(&mut self, http: &Http<'_>, project: &str) -> Result<Listing, Fault> {
         let projects = self.get_list(http, "projects").await?;
         let found = projects.iter().find(|each| each["project_id"] == project || each["name"] == project);

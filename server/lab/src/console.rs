@@ -59,7 +59,34 @@ pub enum Console {
     },
 }
 
+/// The network addresses that connecting to a console reaches, which a caller must be allowed.
+pub enum Reach<'a> {
+    Host {
+        host: &'a str,
+        port: u16,
+    },
+    /// Wherever this lab server says that the node is.
+    LabServer {
+        server: &'a ServerLab,
+        node: &'a str,
+    },
+    /// None at all. What it uses instead is [`Console::local_thing`].
+    ThisMachine,
+}
+
+/// These two decide who may use a console, so a new kind does not compile until it has answered both.
+#[deny(clippy::wildcard_enum_match_arm)]
 impl Console {
+    pub fn reach(&self) -> Reach<'_> {
+        match self {
+            Self::Telnet { host, port } | Self::Tcp { host, port } | Self::Ssh { host, port, .. } => {
+                Reach::Host { host, port: *port }
+            }
+            Self::Listed { server, node } => Reach::LabServer { server, node },
+            Self::Serial { .. } | Self::Unix { .. } | Self::Command { .. } | Self::Sim { .. } => Reach::ThisMachine,
+        }
+    }
+
     /// What it uses on the agent's own machine, if anything.
     pub fn local_thing(&self) -> Option<&'static str> {
         match self {

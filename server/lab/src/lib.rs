@@ -18,7 +18,7 @@ mod steps;
 mod variables;
 pub mod yaml;
 
-pub use console::Console;
+pub use console::{Console, Reach};
 pub use error::LabError;
 pub use guest::Guest;
 pub use lab::{Lab, MAX_NODES, Origin, Source};

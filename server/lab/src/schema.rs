@@ -85,11 +85,12 @@ struct Topology {
     /// Settings for every node that does not give its own.
     defaults: Option<Settings>,
     /// The nodes, by key. Without them, those of the server in .eve-iac.yml.
-    nodes: Option<BTreeMap<String, Option<Node>>>,
+    nodes: Option<BTreeMap<String, Option<NodeSchema>>>,
 }
 
 #[derive(JsonSchema)]
-struct Node {
+#[schemars(rename = "Node")]
+struct NodeSchema {
     /// A second way to address it, and its name on a lab server.
     name: Option<Text>,
     /// The host's end of its guest agent.
@@ -254,7 +255,7 @@ mod tests {
     #[test]
     fn the_schemas_have_the_keys_that_are_read() {
         assert_keys::<Topology>(&[TOPOLOGY_KEYS]);
-        assert_keys::<Node>(&[NODE_KEYS, SETTING_KEYS, &["ssh"]]);
+        assert_keys::<NodeSchema>(&[NODE_KEYS, SETTING_KEYS, &["ssh"]]);
         assert_keys::<Ssh>(&[SSH_KEYS]);
         assert_keys::<Manifest>(&[MANIFEST_KEYS]);
         assert_keys::<Eve>(&[SERVER_KEYS, &["lab"]]);

@@ -113,7 +113,7 @@ impl Config {
         for (name, path) in file.labs {
             check_name(&name).map_err(|cause| format!("labs: {cause}"))?;
             let path = directory.join(path);
-            eve_iac_client::pack_lab(&path).map_err(|error| format!("labs.{name}: {}", error.message))?;
+            eve_iac_api::pack::pack_lab(&path).map_err(|error| format!("labs.{name}: {}", error.message))?;
             config.labs.insert(name, path);
         }
         for (name, written) in file.tokens {

@@ -5,8 +5,8 @@ use eve_iac_engine::{Body, Call, Keys, Mode, Reply, Request, Step, StepResult, W
 use eve_iac_lab::Node;
 use secrecy::{ExposeSecret, SecretString};
 
-use super::wire;
 use crate::access::Access;
+use crate::wire;
 
 const MASK: &str = "********";
 const MAX_TEXT_BYTES: usize = 1024;
@@ -32,12 +32,15 @@ enum Sent {
 }
 
 impl Audit {
-    /// `None` for a call that does not write.
+    /// `None` for a call that is not logged. Every kind is named, so that a new one must say how it is logged.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn of(call: &Call, node: &Node, access: &Access) -> Option<Self> {
+        if !tracing::enabled!(tracing::Level::INFO) {
+            return None;
+        }
         let mut secrets: Vec<_> = call.settings.password.iter().chain(&call.settings.enable_password).collect();
         let mut steps = Vec::new();
         let what = match &call.request {
-            _ if !tracing::enabled!(tracing::Level::INFO) => return None,
             Request::Exec(exec) if exec.interrupt => format!("interrupt, exec {}", masked(&exec.command, &secrets)),
             Request::Exec(exec) => format!("exec {}", masked(&exec.command, &secrets)),
             Request::Run(run) => {
@@ -50,7 +53,9 @@ impl Audit {
                 "run ".to_owned()
             }
             Request::Watch(WatchRequest { attach: Some(Mode::Interact | Mode::Exclusive), .. }) => "attach".to_owned(),
-            _ => return None,
+            Request::Watch(WatchRequest { attach: None | Some(Mode::Observe), .. }) => return None,
+            // These send no text of the caller's: at most a wake's Enter, or the lab's credentials.
+            Request::Wait(_) | Request::History { .. } | Request::Open { .. } | Request::Ready(_) => return None,
         };
         let who = access.label(&call.owner);
         let (node, what) = (node.key.clone(), head(&what, MAX_TEXT_BYTES).to_owned());

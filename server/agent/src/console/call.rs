@@ -1,32 +1,19 @@
-//! Whoever made a request, and its one way to a Hub.
+//! A caller's one way to a Hub, past the checks of access and into the log of writes.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use eve_iac_api::{self as api, Error, ErrorCode, OWNER_HEADER};
-use eve_iac_engine::{Body, Call, Code, Fault, Request, head};
+use eve_iac_api::{Error, ErrorCode};
+use eve_iac_engine::{Body, Call, Code, Fault, Request};
 use eve_iac_hub::{Endpoint, Served};
-use eve_iac_lab::{Lab, Node, Target};
-use tokio::time::Instant;
-use tonic::metadata::MetadataMap;
+use eve_iac_lab::{Node, Target};
 
 use super::audit::Audit;
-use super::checks::{self, MAX_OWNER_BYTES};
-use super::wire;
-use crate::access::Access;
+use crate::caller::Caller;
 use crate::labs::lab_error;
-use crate::state::Agent;
+use crate::{checks, wire};
 
 /// In a call that lasts, how old a lab server's answer may be.
 const FRESH: Duration = Duration::from_secs(1);
-
-#[derive(Clone)]
-pub struct Caller {
-    pub access: Access,
-    pub agent: Arc<Agent>,
-    pub owner: String,
-    began: Instant,
-}
 
 /// What every reply from a Hub says, in wire types.
 pub struct Answer {
@@ -45,15 +32,6 @@ pub struct Answer {
 }
 
 impl Caller {
-    pub fn new(agent: Arc<Agent>, access: Access, headers: &MetadataMap) -> Self {
-        Self { agent, access, owner: owner_of(headers), began: Instant::now() }
-    }
-
-    /// `node` is the one that the request is about, if there is only one.
-    pub async fn lab(&self, packed: Option<api::Lab>, node: Option<&str>) -> Result<Arc<Lab>, Error> {
-        self.agent.lab(&self.access, packed, node, self.began).await
-    }
-
     pub async fn endpoint(&self, node: &Node, target: &Target) -> Result<Endpoint, Fault> {
         let since = self.began + self.began.elapsed().saturating_sub(FRESH);
         self.agent.endpoint(&self.access, node.origin, &target.console, since).await
@@ -88,10 +66,6 @@ impl Caller {
         Ok((endpoint, call))
     }
 
-    pub fn elapsed_ms(&self) -> u64 {
-        self.began.elapsed().as_millis() as u64
-    }
-
     pub async fn call(
         &self,
         node: &Node,
@@ -107,7 +81,9 @@ impl Caller {
             Err(fault) => Served { hub_id: String::new(), reply: fault.into() },
         };
         let mut reply = served.reply;
-        audit.iter_mut().for_each(|audit| audit.conclude(&reply));
+        if let Some(audit) = &mut audit {
+            audit.conclude(&reply);
+        }
         measure.end(reply.fault.clone().map(|fault| wire::error(fault).code()));
         if let Some(fault) = reply.fault.take_if(|fault| is_refusal(fault.code) && matches!(reply.body, Body::Empty)) {
             return Err(wire::error(fault));
@@ -128,17 +104,6 @@ impl Caller {
             body: reply.body,
         })
     }
-}
-
-pub fn owner_of(headers: &MetadataMap) -> String {
-    let owner = headers.get(OWNER_HEADER).and_then(|owner| owner.to_str().ok()).filter(|owner| !owner.is_empty());
-    head(owner.unwrap_or("an unnamed client"), MAX_OWNER_BYTES).to_owned()
-}
-
-pub fn find<'a>(lab: &'a Lab, node: Option<&str>) -> Result<&'a Node, Error> {
-    let node = node.filter(|node| !node.is_empty());
-    let node = node.ok_or_else(|| checks::invalid("the request has no `node`; give a node's key or name"))?;
-    lab.find(node).map_err(|error| Error::new(ErrorCode::NodeNotFound, error.to_string()))
 }
 
 fn kind(request: &Request) -> &'static str {

@@ -3,8 +3,9 @@
 use eve_iac_api::{Error, ExecConsoleRequest, ExecResult};
 use eve_iac_engine::{Body, ExecRequest, Executed, Request};
 
-use super::caller::{Answer, Caller, find};
-use super::checks::{self, MAX_EXEC_MS};
+use super::call::Answer;
+use crate::caller::{Caller, find};
+use crate::checks::{self, MAX_EXEC_MS};
 
 impl Caller {
     pub async fn exec(self, request: ExecConsoleRequest) -> Result<ExecResult, Error> {

@@ -6,8 +6,8 @@ use eve_iac_hub::HubStatus;
 use eve_iac_lab::{Console, Node};
 use futures_util::stream::{self, StreamExt};
 
-use super::caller::{Caller, find};
-use super::wire;
+use crate::caller::{Caller, find};
+use crate::wire;
 
 /// Each may need a name lookup.
 const NODES_AT_ONCE: usize = 64;

@@ -9,9 +9,9 @@ use eve_iac_lab::{Lab, MAX_NODES};
 use futures_util::stream::{self, Stream, TryStreamExt};
 use tokio::task::JoinSet;
 
-use super::caller::{Caller, find};
-use super::checks::{self, MAX_EXEC_MS, MAX_OUTPUT_BYTES};
 use super::{exec, guard};
+use crate::caller::{Caller, find};
+use crate::checks::{self, MAX_EXEC_MS, MAX_OUTPUT_BYTES};
 
 /// What all of a request's targets share.
 struct Batch {

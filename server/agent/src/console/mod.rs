@@ -1,8 +1,7 @@
 //! `ConsoleService`.
 
 mod audit;
-pub(crate) mod caller;
-pub(crate) mod checks;
+mod call;
 mod exec;
 mod guard;
 mod listing;
@@ -13,26 +12,23 @@ mod run;
 mod sessions;
 mod steps;
 mod streams;
-pub(crate) mod wire;
 
 use std::sync::Arc;
 
-use caller::Caller;
 use eve_iac_api::console_service_server::ConsoleService;
 use eve_iac_api::*;
 use futures_util::stream::{BoxStream, StreamExt, TryStreamExt};
-use tonic::{Request, Response, Status, Streaming};
+use tonic::{Request, Status, Streaming};
 
-use crate::access::Access;
+use crate::caller::Caller;
 use crate::state::Agent;
-
-type Reply<T> = Result<Response<T>, Status>;
+use crate::wire::Reply;
 
 pub struct Consoles(pub Arc<Agent>);
 
 impl Consoles {
     fn caller<T>(&self, request: &Request<T>) -> Caller {
-        Caller::new(self.0.clone(), Access::of(request), request.metadata())
+        Caller::of(request, &self.0)
     }
 }
 

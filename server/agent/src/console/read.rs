@@ -5,8 +5,8 @@ use eve_iac_api::{
 };
 use eve_iac_engine::{Body, RING_BYTES, Request, WaitRequest, render};
 
-use super::caller::{Caller, find};
-use super::checks::{self, MAX_WAIT_MS, invalid};
+use crate::caller::{Caller, find};
+use crate::checks::{self, MAX_WAIT_MS, invalid};
 
 impl Caller {
     pub async fn wait(self, request: WaitConsoleRequest) -> Result<WaitConsoleResponse, Error> {

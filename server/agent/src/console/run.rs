@@ -3,9 +3,9 @@
 use eve_iac_api::{ConsoleRunStepResult, Error, ErrorCode, RunConsoleRequest, RunConsoleResponse};
 use eve_iac_engine::{Body, Request, RunRequest, StepResult};
 
-use super::caller::{Caller, find};
-use super::checks::{self, MAX_WAIT_MS};
 use super::steps::steps;
+use crate::caller::{Caller, find};
+use crate::checks::{self, MAX_WAIT_MS};
 
 impl Caller {
     pub async fn run(self, request: RunConsoleRequest) -> Result<RunConsoleResponse, Error> {

@@ -3,9 +3,9 @@
 use eve_iac_api::*;
 use eve_iac_engine::Request;
 
-use super::caller::{Caller, find};
-use super::checks::{self, MAX_OWNER_BYTES, invalid};
-use super::wire;
+use crate::caller::{Caller, find};
+use crate::checks::{self, MAX_OWNER_BYTES, invalid};
+use crate::wire;
 
 const MAX_TTL_MS: u32 = 86_400_000;
 

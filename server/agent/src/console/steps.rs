@@ -7,7 +7,7 @@ use eve_iac_engine::{Answer, Keys, Pattern, Step};
 use eve_iac_lab::{MAX_ANSWERS, MAX_LINES, MAX_REPEATS, MAX_STEPS};
 use secrecy::ExposeSecret;
 
-use super::checks::{self, MAX_LINE_BYTES, MAX_WAIT_MS, invalid};
+use crate::checks::{self, MAX_LINE_BYTES, MAX_WAIT_MS, invalid};
 
 const MAX_COMPILED_BYTES: usize = 128 << 20;
 

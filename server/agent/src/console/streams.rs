@@ -10,9 +10,9 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::Streaming;
 
 use super::audit::Audit;
-use super::caller::{Caller, find};
-use super::checks::invalid;
-use super::wire;
+use crate::caller::{Caller, find};
+use crate::checks::invalid;
+use crate::wire;
 
 const MAX_KEYS_BYTES: usize = 1 << 20;
 /// How often a console that has no address yet is looked up again.

@@ -15,7 +15,7 @@ use tokio::process::{Child, ChildStderr, Command};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::checks::{printable, recoverable};
+use super::errors::{printable, recoverable};
 
 /// How long a program gets to clean up once its input has ended.
 const EXIT_TIME: Duration = Duration::from_secs(3);

@@ -19,8 +19,8 @@ use tonic::body::Body;
 use tonic::codegen::http::uri::{PathAndQuery, Uri};
 use tonic_prost::ProstCodec;
 
-use super::checks::{printable, recoverable};
 use super::dial::dial;
+use super::errors::{printable, recoverable};
 use super::handshake::{Incoming, greet};
 
 /// Nothing else tells of a guest that has crashed or frozen: its socket stays open.

@@ -1,5 +1,11 @@
 //! One channel for each guest, shared by every client: a port has room for only one host.
 
+mod dial;
+mod errors;
+mod handshake;
+mod link;
+pub mod terminals;
+
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -14,9 +20,9 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_util::sync::CancellationToken;
 use tonic::Streaming;
 
-use super::checks::{printable, recoverable};
-use super::link::{Link, lost};
-use crate::console::wire;
+pub use self::errors::{printable, recoverable};
+use self::link::{Link, lost};
+use crate::wire;
 
 /// How long a guest gets to show that it is there.
 pub const ANSWER_TIME: Duration = Duration::from_secs(10);

@@ -1,19 +1,13 @@
-//! Limits on what a client or a guest may send. A value past its maximum is refused, never clamped.
+//! Limits on what a client may send for a guest. A value past its maximum is refused, never clamped.
 
-use eve_iac_api::{Error, ErrorCode};
-use eve_iac_engine::head;
+use eve_iac_api::Error;
 
-pub use crate::console::checks::{at_most, invalid, pattern};
+pub use crate::checks::{at_most, invalid, pattern};
 
 /// A day.
 pub const MAX_TIMEOUT_MS: u32 = 86_400_000;
 const MAX_PATH_BYTES: usize = 4095;
 const MAX_NAME_BYTES: usize = 256;
-const MAX_GUEST_TEXT_BYTES: usize = 1024;
-
-pub fn recoverable(code: ErrorCode, message: impl Into<String>) -> Error {
-    Error { recoverable: true, ..Error::new(code, message) }
-}
 
 pub fn path(path: String) -> Result<String, Error> {
     if path.len() > MAX_PATH_BYTES || path.contains('\0') {
@@ -30,9 +24,4 @@ pub fn name(field: &str, name: String) -> Result<String, Error> {
         return Err(invalid(format!("`{field}` has a control character or more than {MAX_NAME_BYTES} bytes; mend it")));
     }
     Ok(name)
-}
-
-/// A guest's words, fit for an error message or a log.
-pub fn printable(text: &str) -> String {
-    head(text, MAX_GUEST_TEXT_BYTES).replace(char::is_control, " ")
 }

@@ -8,9 +8,9 @@ use futures_util::stream::{self, Stream, StreamExt};
 use tokio::sync::mpsc;
 use tonic::Streaming;
 
-use super::caller::Caller;
-use super::checks::{self, invalid, printable};
-use super::guests::out_of_turn;
+use super::checks::{self, invalid};
+use crate::caller::Caller;
+use crate::guests::{out_of_turn, printable};
 
 const DEFAULT_MODE: u32 = 0o644;
 const MAX_FILE_BYTES: u64 = 1 << 40;

@@ -7,10 +7,10 @@ use eve_iac_engine::{Budget, Fault, Share};
 use eve_iac_guest_protocol::{Event, Exec, Exited, MAX_DATA_BYTES, Order};
 use tokio::time::timeout;
 
-use super::caller::Caller;
 use super::checks::{self, MAX_TIMEOUT_MS, invalid};
-use super::guests::{ANSWER_TIME, GuestCall, out_of_turn};
-use crate::console::wire;
+use crate::caller::Caller;
+use crate::guests::{ANSWER_TIME, GuestCall, out_of_turn};
+use crate::wire;
 
 const DEFAULT_TIMEOUT_MS: u32 = 120_000;
 const DEFAULT_OUTPUT_BYTES: u32 = 4 << 20;
@@ -27,7 +27,7 @@ struct Collected {
 }
 
 impl Caller {
-    pub async fn exec(self, request: ExecMachineRequest) -> Result<MachineExecResult, Error> {
+    pub async fn exec_machine(self, request: ExecMachineRequest) -> Result<MachineExecResult, Error> {
         let began = Instant::now();
         let ExecMachineRequest { machine, program, args, raw, .. } = request;
         let timeout_ms =

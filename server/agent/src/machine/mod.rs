@@ -1,43 +1,22 @@
 //! `MachineService`.
 
-mod caller;
 mod checks;
 mod copy;
-mod dial;
 mod exec;
-mod guests;
-mod handshake;
-mod link;
+mod start;
 mod stats;
 mod terminal;
 
 use std::sync::Arc;
 
-use caller::Caller;
 use eve_iac_api::machine_service_server::MachineService;
 use eve_iac_api::*;
 use futures_util::stream::{BoxStream, StreamExt, TryStreamExt};
-use guests::Guests;
-use terminal::Terminals;
-use tonic::{Request, Response, Status, Streaming};
+use tonic::{Request, Status, Streaming};
 
-use crate::access::Access;
-use crate::config::Limits;
-use crate::console::wire;
+use crate::caller::Caller;
 use crate::state::Agent;
-
-type Reply<T> = Result<Response<T>, Status>;
-
-pub struct Machines {
-    pub guests: Guests,
-    pub terminals: Terminals,
-}
-
-impl Machines {
-    pub fn new(limits: &Limits) -> Self {
-        Self { guests: Guests::new(limits.guests), terminals: Terminals::default() }
-    }
-}
+use crate::wire::{self, Reply};
 
 pub struct MachineCalls(pub Arc<Agent>);
 
@@ -56,7 +35,7 @@ impl MachineCalls {
     }
 
     fn observer<T>(&self, request: &Request<T>) -> Caller {
-        Caller::new(self.0.clone(), Access::of(request), request.metadata())
+        Caller::of(request, &self.0)
     }
 }
 
@@ -64,7 +43,7 @@ impl MachineCalls {
 impl MachineService for MachineCalls {
     async fn exec_machine(&self, request: Request<ExecMachineRequest>) -> Reply<MachineExecResult> {
         let (caller, measure) = (self.operator(&request)?, self.0.metrics.begin("machine_exec"));
-        let outcome = self.unless_stopped(caller.exec(request.into_inner())).await;
+        let outcome = self.unless_stopped(caller.exec_machine(request.into_inner())).await;
         measure.end(outcome.as_ref().map_or_else(Some, |result| result.error.as_ref()).map(Error::code));
         Ok(outcome?.into())
     }
@@ -103,27 +82,27 @@ impl MachineService for MachineCalls {
         &self,
         request: Request<ExpectMachineTerminalRequest>,
     ) -> Reply<ExpectMachineTerminalResponse> {
-        Ok(self.unless_stopped(self.operator(&request)?.expect(request.into_inner())).await?.into())
+        Ok(self.unless_stopped(self.operator(&request)?.expect_terminal(request.into_inner())).await?.into())
     }
 
     async fn read_machine_terminal(
         &self,
         request: Request<ReadMachineTerminalRequest>,
     ) -> Reply<ReadMachineTerminalResponse> {
-        Ok(self.operator(&request)?.read(request.into_inner()).await?.into())
+        Ok(self.operator(&request)?.read_terminal(request.into_inner()).await?.into())
     }
 
     async fn resize_machine_terminal(
         &self,
         request: Request<ResizeMachineTerminalRequest>,
     ) -> Reply<ResizeMachineTerminalResponse> {
-        Ok(self.operator(&request)?.resize(request.into_inner()).await?.into())
+        Ok(self.operator(&request)?.resize_terminal(request.into_inner()).await?.into())
     }
 
     async fn close_machine_terminal(
         &self,
         request: Request<CloseMachineTerminalRequest>,
     ) -> Reply<CloseMachineTerminalResponse> {
-        Ok(self.operator(&request)?.close(request.into_inner()).await?.into())
+        Ok(self.operator(&request)?.close_terminal(request.into_inner()).await?.into())
     }
 }

@@ -1,30 +1,14 @@
-//! Whoever made a request, and its one way to a guest.
-
-use std::sync::Arc;
+//! A caller's one way to a guest, past the checks of access and into the log of writes.
 
 use eve_iac_api::{Error, ErrorCode, MachineTarget};
 use eve_iac_guest_protocol::{Order, Request};
-use tokio::time::Instant;
-use tonic::metadata::MetadataMap;
 
-use super::checks::{self, invalid, printable};
-use super::guests::GuestCall;
-use crate::access::Access;
-use crate::console::caller::{find, owner_of};
+use super::checks::{self, invalid};
+use crate::caller::{Caller, find};
+use crate::guests::{GuestCall, printable};
 use crate::labs::lab_error;
-use crate::state::Agent;
-
-pub struct Caller {
-    pub access: Access,
-    pub agent: Arc<Agent>,
-    owner: String,
-}
 
 impl Caller {
-    pub fn new(agent: Arc<Agent>, access: Access, headers: &MetadataMap) -> Self {
-        Self { access, agent, owner: owner_of(headers) }
-    }
-
     pub async fn start(&self, machine: Option<MachineTarget>, order: Order) -> Result<GuestCall, Error> {
         let machine = machine.ok_or_else(|| invalid("the request has no `machine`; give its `lab` and `node`"))?;
         // A name that a script forgot to set must not mean root.
@@ -32,7 +16,7 @@ impl Caller {
             return Err(invalid("`login` is empty; name a user of the guest, or leave it out"));
         }
         let user = checks::name("login", machine.login.unwrap_or_default())?;
-        let lab = self.agent.lab(&self.access, machine.lab, Some(&machine.node), Instant::now()).await?;
+        let lab = self.lab(machine.lab, Some(&machine.node)).await?;
         let node = find(&lab, Some(&machine.node))?;
         let guest = node.guest.as_deref().ok_or_else(|| {
             let advice = "give it one, as unix:PATH or command:PROGRAM, or use `console exec`";
@@ -44,17 +28,20 @@ impl Caller {
             let who = self.access.label(&self.owner);
             tracing::info!(target: "eve_iac::write", ?who, node = ?node.key, login = ?user, ?what);
         }
-        self.agent.machines.guests.call(guest, Request { user, order: Some(order) }, &self.agent.stop).await
+        self.agent.guests.call(guest, Request { user, order: Some(order) }, &self.agent.stop).await
     }
 }
 
 /// With no arguments and no keys, which may be secrets.
+#[deny(clippy::wildcard_enum_match_arm)]
 fn described(order: &Order) -> Option<String> {
     Some(printable(&match order {
         Order::Exec(exec) => format!("machine exec {}", exec.program.split(' ').next().unwrap_or_default()),
         Order::Write(file) => format!("machine copy-to {}", file.path),
         Order::Read(path) => format!("machine copy-from {path}"),
         Order::Terminal(_) => "machine terminal".to_owned(),
-        _ => return None,
+        Order::Ping(()) | Order::Stats(()) => return None,
+        // These go on with a call whose start was logged.
+        Order::Data(_) | Order::Sha256(_) | Order::Resize(_) | Order::HangUp(()) => return None,
     }))
 }

@@ -3,9 +3,8 @@
 use eve_iac_api::{DiskStat, Error, GetMachineStatsRequest, GuestStats};
 use eve_iac_guest_protocol::{Disk, Event, MAX_DISKS, Order, Stats};
 
-use super::caller::Caller;
-use super::checks::printable;
-use super::guests::out_of_turn;
+use crate::caller::Caller;
+use crate::guests::{out_of_turn, printable};
 
 impl Caller {
     pub async fn stats(self, request: GetMachineStatsRequest) -> Result<GuestStats, Error> {

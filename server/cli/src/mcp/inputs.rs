@@ -40,7 +40,7 @@ pub struct ExecMany {
     pub all: bool,
     /// Nodes with a command or a session each.
     #[serde(default)]
-    pub targets: Vec<Target>,
+    pub targets: Vec<ManyTarget>,
     /// For each node: 10000 by default, 60000 at most.
     pub timeout_ms: Option<u32>,
     /// Send Enter at once to consoles that show no prompt.
@@ -51,7 +51,7 @@ pub struct ExecMany {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(inline)]
-pub struct Target {
+pub struct ManyTarget {
     pub node: String,
     pub command: Option<String>,
     pub session_id: Option<String>,

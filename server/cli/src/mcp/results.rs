@@ -71,7 +71,7 @@ pub struct Many {
 }
 
 #[derive(Default, Serialize, JsonSchema)]
-pub struct History {
+pub struct Recalled {
     #[serde(flatten)]
     pub console: Console,
     pub text: String,

@@ -82,7 +82,7 @@ impl ServerHandler for Server {
         let tools = [
             tool::<inputs::Exec, results::Executed>("exec", EXEC, writes()),
             tool::<inputs::ExecMany, results::Many>("exec_many", EXEC_MANY, writes()),
-            tool::<inputs::History, results::History>("history", HISTORY, reads()),
+            tool::<inputs::History, results::Recalled>("history", HISTORY, reads()),
             // A wait may wake a silent console.
             tool::<inputs::Wait, results::Waited>("wait", WAIT, reads().read_only(self.0.read_only)),
             tool::<inputs::Run, results::Ran>("run", RUN, writes()),

@@ -62,7 +62,7 @@ impl Tools {
             return Err(invalid(format!("that is more than {MAX_TARGETS} nodes; name fewer in `nodes`")));
         }
         let target =
-            |inputs::Target { node, command, session_id }| ExecTarget { node: Some(node), command, session_id };
+            |inputs::ManyTarget { node, command, session_id }| ExecTarget { node: Some(node), command, session_id };
         let targets = targets.into_iter().map(target).collect();
         let request =
             ExecConsoleManyRequest { lab, command, nodes, all, targets, timeout_ms, wake, max_output_bytes: None };
@@ -74,7 +74,7 @@ impl Tools {
         Ok(Reply::new(error, bounds, results::Many { results }))
     }
 
-    pub async fn history(&self, input: inputs::History, bounds: &Bounds) -> Called<results::History> {
+    pub async fn history(&self, input: inputs::History, bounds: &Bounds) -> Called<results::Recalled> {
         let inputs::History { lab, node, max_bytes, after_seq, session_id } = input;
         if max_bytes.is_some_and(|bytes| bytes as usize > TEXT_BYTES) {
             return Err(invalid(format!("`max_bytes` is too large; give {TEXT_BYTES} or less")));
@@ -88,7 +88,7 @@ impl Tools {
         Ok(Reply::new(
             got.error,
             bounds,
-            results::History { console, text, truncated: cut || got.truncated, start_seq, end_seq },
+            results::Recalled { console, text, truncated: cut || got.truncated, start_seq, end_seq },
         ))
     }
 

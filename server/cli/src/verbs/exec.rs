@@ -18,7 +18,7 @@ A command that times out is left running. Repeat it to collect its output: it is
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Exec {
+pub struct ExecVerb {
     #[command(flatten)]
     target: Target,
     /// One command line, quoted
@@ -44,7 +44,7 @@ pub struct Exec {
     max_output_bytes: Option<u32>,
 }
 
-impl Exec {
+impl ExecVerb {
     pub async fn run(self, output: &Output) -> Outcome {
         let (lab, client) = self.target.lab.pack_and_connect().await?;
         let call = client.exec_console(ExecConsoleRequest {

@@ -22,7 +22,7 @@ Commands such as configure, reload and write are refused: run those on one node 
 #[derive(Args)]
 #[command(after_help = EXAMPLES, group = ArgGroup::new("which").required(true))]
 #[command(override_usage = "eve-iac console exec-many [OPTIONS] <LAB> <COMMAND> <--node <NODE>...|--all>")]
-pub struct ExecMany {
+pub struct ExecManyVerb {
     #[command(flatten)]
     lab: LabPath,
     /// One command line, quoted
@@ -50,7 +50,7 @@ pub struct ExecMany {
     sessions: Vec<String>,
 }
 
-impl ExecMany {
+impl ExecManyVerb {
     pub async fn run(self, output: &Output) -> Outcome {
         let targets = self.targets()?;
         let (lab, client) = self.lab.pack_and_connect().await?;

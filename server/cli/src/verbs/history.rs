@@ -16,7 +16,7 @@ It never connects: there is a history only while the console is in use, and for 
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct History {
+pub struct HistoryVerb {
     #[command(flatten)]
     target: Target,
     /// The most bytes to print, from 1 to 65536 [default: all]
@@ -33,7 +33,7 @@ pub struct History {
     escaped: bool,
 }
 
-impl History {
+impl HistoryVerb {
     pub async fn run(self, output: &Output) -> Outcome {
         let (lab, client) = self.target.lab.pack_and_connect().await?;
         let request = GetConsoleHistoryRequest {

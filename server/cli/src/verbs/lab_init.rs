@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, ValueHint};
+use eve_iac_api::pack::TOPOLOGY_FILE;
 use eve_iac_api::{Error, ErrorCode};
 use eve_iac_lab::{Lab, MANIFEST_FILE, ServerKind, Source};
 use serde_json::json;
@@ -12,8 +13,6 @@ use serde_json::json;
 use crate::Outcome;
 use crate::exit::Exit;
 use crate::output::Output;
-
-const TOPOLOGY_FILE: &str = "topology.yml";
 
 const EXAMPLES: &str = "\
 Examples:

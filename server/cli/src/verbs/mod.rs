@@ -33,15 +33,15 @@ pub use token::TokenVerb;
 #[derive(Subcommand)]
 pub enum ConsoleVerb {
     /// Run one command and print its output
-    Exec(exec::Exec),
+    Exec(exec::ExecVerb),
     /// Run one read-only command on several nodes at once
-    ExecMany(exec_many::ExecMany),
+    ExecMany(exec_many::ExecManyVerb),
     /// Wait until a console prints a pattern
-    Wait(wait::Wait),
+    Wait(wait::WaitVerb),
     /// Walk through the expect and send steps of a file
-    Run(run::Run),
+    Run(run::RunVerb),
     /// Print what a console printed last
-    History(history::History),
+    History(history::HistoryVerb),
     /// Use a console from this terminal, beside scripts and AI agents
     Attach(attach::Attach),
     /// Follow what a console prints, or record every console to files

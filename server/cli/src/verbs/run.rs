@@ -27,7 +27,7 @@ where bootstrap.yaml is:
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Run {
+pub struct RunVerb {
     #[command(flatten)]
     target: Target,
     /// The steps, in YAML or JSON
@@ -41,7 +41,7 @@ pub struct Run {
     wake: bool,
 }
 
-impl Run {
+impl RunVerb {
     pub async fn run(self, output: &Output) -> Outcome {
         let steps = read_steps(&self.file)?;
         let (lab, client) = self.target.lab.pack_and_connect().await?;

@@ -16,7 +16,7 @@ It looks in the history first, and prints the text up to the end of the match.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Wait {
+pub struct WaitVerb {
     #[command(flatten)]
     target: Target,
     /// A regular expression, in Go's syntax
@@ -42,7 +42,7 @@ pub struct Wait {
     observe: bool,
 }
 
-impl Wait {
+impl WaitVerb {
     pub async fn run(self, output: &Output) -> Outcome {
         let (lab, client) = self.target.lab.pack_and_connect().await?;
         let call = client.wait_console(WaitConsoleRequest {

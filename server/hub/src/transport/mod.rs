@@ -22,7 +22,7 @@ macro_rules! write_to_field {
 mod program;
 mod serial;
 mod ssh;
-pub mod tcp;
+mod tcp;
 pub mod title;
 
 use std::io;
@@ -36,6 +36,7 @@ use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 use tokio::net::UnixStream;
 
 use crate::endpoint::Endpoint;
+use crate::listed::Listed;
 
 const SIM_BUFFER_BYTES: usize = 64 << 10;
 
@@ -64,24 +65,20 @@ pub struct Connection {
     pub wire: Wire,
     /// Set for a console on the network.
     pub peer: Option<SocketAddr>,
-}
-
-impl Connection {
-    pub fn telnet(transport: impl Transport + 'static, peer: Option<SocketAddr>) -> Self {
-        Self { transport: Box::new(transport), wire: Wire::Telnet, peer }
-    }
+    /// The window title that the server greeted with, if that was waited for.
+    pub title: Option<Vec<u8>>,
 }
 
 pub async fn connect(endpoint: Endpoint, is_first: bool) -> Result<Connection, Fault> {
     if let Some(listed) = &endpoint.listed {
-        return listed.connect(&endpoint.addresses, is_first).await;
+        return connect_listed(listed, &endpoint.addresses, is_first).await;
     }
     let failed = |message| Fault::new(Code::ConnectFailed, message);
     let (transport, wire): (Box<dyn Transport>, _) = match &endpoint.console {
         Console::Telnet { .. } | Console::Listed { .. } | Console::Tcp { .. } => {
             let stream = tcp::connect(&endpoint.addresses).await?;
             let wire = if matches!(endpoint.console, Console::Tcp { .. }) { Wire::Bytes } else { Wire::Telnet };
-            return Ok(Connection { peer: stream.peer_addr().ok(), transport: Box::new(stream), wire });
+            return Ok(Connection { peer: stream.peer_addr().ok(), transport: Box::new(stream), wire, title: None });
         }
         Console::Ssh { host, port, login } => return ssh::connect(&endpoint.addresses, host, *port, login).await,
         Console::Serial { path, line } => (Box::new(serial::open(path, *line).map_err(failed)?), Wire::BytesAndBreak),
@@ -95,7 +92,27 @@ pub async fn connect(endpoint: Endpoint, is_first: bool) -> Result<Connection, F
             (Box::new(ours), Wire::Bytes)
         }
     };
-    Ok(Connection { transport, wire, peer: None })
+    Ok(Connection { transport, wire, peer: None, title: None })
+}
+
+/// Only a Hub's first dial goes by what its call has just looked up.
+async fn connect_listed(listed: &Listed, addresses: &[SocketAddr], is_first: bool) -> Result<Connection, Fault> {
+    let port = match listed.port {
+        Some(port) if is_first => port,
+        _ => listed.port_now().await?,
+    };
+    // The addresses stay those that the caller was allowed.
+    let addresses: Vec<_> = addresses.iter().map(|address| SocketAddr::new(address.ip(), port)).collect();
+    let stream = tcp::connect(&addresses).await?;
+    let peer = stream.peer_addr().ok();
+    if !listed.greets_with_title() {
+        return Ok(Connection { transport: Box::new(stream), wire: Wire::Telnet, peer, title: None });
+    }
+    let (greeted, title) = title::read(stream).await;
+    if let Some(title) = &title {
+        listed.check_title(title)?;
+    }
+    Ok(Connection { transport: Box::new(greeted), wire: Wire::Telnet, peer, title })
 }
 
 async fn unix(path: &Path) -> Result<UnixStream, String> {

@@ -1,11 +1,10 @@
-//! EVE-NG's consoles greet with the node's name as a window title. Ports are reused between labs, so it is checked.
+//! Reads the window title with which a console server may greet.
 
 use std::io::{self, Cursor};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use eve_iac_engine::{Code, Fault};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
@@ -16,10 +15,8 @@ use super::Transport;
 const PATIENCE: Duration = Duration::from_secs(1);
 const MAX_GREETING_BYTES: usize = 1024;
 const TITLE_START: &[u8] = b"\x1b]0;";
-/// Every VPCS node has this one.
-const NO_NAME: &[u8] = b"VPC";
 
-/// A connection that gives out again what was read to check it.
+/// A connection that gives out again what was read to find its title.
 pub struct Greeted {
     greeting: Cursor<Vec<u8>>,
     stream: TcpStream,
@@ -54,28 +51,21 @@ impl Greeting {
     }
 }
 
-pub async fn check(mut stream: TcpStream, node: &str) -> Result<Greeted, Fault> {
-    let mut greeting = Vec::with_capacity(MAX_GREETING_BYTES);
+/// Waits for the title, so that it can be checked before any key is sent.
+pub async fn read(mut stream: TcpStream) -> (Greeted, Option<Vec<u8>>) {
+    let mut received = Vec::with_capacity(MAX_GREETING_BYTES);
+    let mut greeting = Greeting::awaited();
     let reading = async {
-        while title(&greeting) == Title::MayCome
-            && greeting.len() < MAX_GREETING_BYTES
-            && stream.read_buf(&mut greeting).await.is_ok_and(|bytes| bytes > 0)
-        {}
+        while greeting.0.is_some() {
+            let length = stream.read_buf(&mut received).await.ok().filter(|length| *length > 0)?;
+            if let Some(title) = greeting.title_after(&received[received.len() - length..]) {
+                return Some(title);
+            }
+        }
+        None
     };
-    let _ = timeout(PATIENCE, reading).await;
-    if let Title::Is(name) = title(&greeting) {
-        check_name(name, node)?;
-    }
-    Ok(Greeted { greeting: Cursor::new(greeting), stream })
-}
-
-pub fn check_name(title: &[u8], node: &str) -> Result<(), Fault> {
-    if [node.as_bytes(), NO_NAME, b""].contains(&title) {
-        return Ok(());
-    }
-    let name = String::from_utf8_lossy(title);
-    let advice = "stop that node, which may be in another lab or have been renamed, and start this one";
-    Err(Fault::new(Code::ConnectFailed, format!("the port of {node:?} is the console of {name:?}; {advice}")))
+    let title = timeout(PATIENCE, reading).await.ok().flatten();
+    (Greeted { greeting: Cursor::new(received), stream }, title)
 }
 
 /// Only a title that comes straight after the Telnet options is the server's, and not the device's.

@@ -12,8 +12,8 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::caller::Caller;
-use super::checks::{self, invalid};
+use crate::caller::Caller;
+use crate::checks::{self, invalid};
 
 const MAX_READY_MS: u32 = 3_600_000;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(600);

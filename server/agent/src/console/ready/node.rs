@@ -10,9 +10,10 @@ use eve_iac_lab::{Lab, Node};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::console::caller::{Answer, Caller, find};
+use crate::caller::{Caller, find};
+use crate::console::call::Answer;
 use crate::console::streams::LOOK_AGAIN;
-use crate::console::wire;
+use crate::wire;
 
 /// A boot may ask a question and go on by itself.
 const QUESTION_PATIENCE: Duration = Duration::from_secs(15);

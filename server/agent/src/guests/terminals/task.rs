@@ -10,8 +10,7 @@ use tokio::sync::{Semaphore, mpsc, oneshot, watch};
 use tokio::time::{Instant, sleep_until};
 
 use super::unread::{Search, Text, Unread};
-use crate::machine::checks::recoverable;
-use crate::machine::guests::{GuestCall, out_of_turn};
+use crate::guests::{GuestCall, out_of_turn, recoverable};
 
 const MAX_EXPECTS: usize = 16;
 

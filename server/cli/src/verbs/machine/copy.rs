@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueHint};
 use eve_iac_api::*;
 use eve_iac_client::Replies;
+use eve_iac_guest_protocol::PERMISSION_BITS;
 use indicatif::{HumanBytes, ProgressBar};
 use sha2::{Digest, Sha256};
 use tokio::signal::unix::SignalKind;
@@ -20,7 +21,6 @@ use crate::output::{Output, progress};
 use crate::signals::stop_signal;
 
 const PART_BYTES: usize = 256 << 10;
-const PERMISSION_BITS: u32 = 0o777;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  eve-iac machine copy-to ./lab n_4 configs/frr.conf /etc/frr/frr.conf")]

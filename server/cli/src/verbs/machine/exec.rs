@@ -19,7 +19,7 @@ No shell runs, and the program gets no input. Put -- before a program whose argu
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Exec {
+pub struct MachineExecVerb {
     #[command(flatten)]
     machine: Machine,
     /// A path, or a name on the guest's PATH
@@ -37,7 +37,7 @@ pub struct Exec {
     max_output_bytes: Option<u32>,
 }
 
-impl Exec {
+impl MachineExecVerb {
     pub async fn run(self, output: &Output) -> Outcome {
         let Self { machine, program, args, timeout_ms, raw, max_output_bytes } = self;
         let (machine, client) = machine.connect().await?;

@@ -19,7 +19,7 @@ use crate::output::{self, Output};
 #[derive(Subcommand)]
 pub enum MachineVerb {
     /// Run a program, print its output and exit with its code
-    Exec(exec::Exec),
+    Exec(exec::MachineExecVerb),
     /// Copy a file into a node
     CopyTo(copy::CopyTo),
     /// Copy a file out of a node

@@ -7,7 +7,7 @@ use russh::Preferred;
 use russh::client::Handler;
 use russh::keys::{Algorithm, HashAlg, PublicKey, PublicKeyOrCertificate, parse_public_key_base64};
 
-use super::known_hosts::{Line, lines_for};
+use super::known_hosts::{HostLine, lines_for};
 use super::{Failure, expanded};
 
 const USUAL_FILES: [&str; 2] = ["~/.ssh/known_hosts", "/etc/ssh/ssh_known_hosts"];
@@ -39,8 +39,8 @@ impl HostKeys {
             |_| Failure::Refused(format!("this host's line in {file:?} cannot be read; mend or remove it"));
         for line in lines_for(&String::from_utf8_lossy(&bytes), host, port) {
             match line {
-                Line::Known(key) => self.known.push(parse_public_key_base64(key).map_err(unreadable)?),
-                Line::Revoked(key) => self.revoked.extend(parse_public_key_base64(key).ok()),
+                HostLine::Known(key) => self.known.push(parse_public_key_base64(key).map_err(unreadable)?),
+                HostLine::Revoked(key) => self.revoked.extend(parse_public_key_base64(key).ok()),
             }
         }
         Ok(())

@@ -7,18 +7,18 @@ use sha1::Sha1;
 
 /// A key in base64.
 #[derive(Debug, PartialEq)]
-pub enum Line<'a> {
+pub enum HostLine<'a> {
     Known(&'a str),
     Revoked(&'a str),
 }
 
 /// The lines for this server, and every revoked key.
-pub fn lines_for<'a>(text: &'a str, host: &str, port: u16) -> impl Iterator<Item = Line<'a>> {
+pub fn lines_for<'a>(text: &'a str, host: &str, port: u16) -> impl Iterator<Item = HostLine<'a>> {
     let name = if port == 22 { host.to_owned() } else { format!("[{host}]:{port}") }.to_ascii_lowercase();
     text.trim_start_matches('\u{feff}').lines().filter_map(move |line| {
         match line.split_whitespace().take(4).collect::<Vec<_>>()[..] {
-            ["@revoked", _, _, key] => Some(Line::Revoked(key)),
-            [hosts, _, key, ..] if !hosts.starts_with(['#', '@']) && names(hosts, &name) => Some(Line::Known(key)),
+            ["@revoked", _, _, key] => Some(HostLine::Revoked(key)),
+            [hosts, _, key, ..] if !hosts.starts_with(['#', '@']) && names(hosts, &name) => Some(HostLine::Known(key)),
             _ => None,
         }
     })
@@ -55,7 +55,7 @@ mod tests {
         let text = "\u{feff}R1.lab\tssh-rsa\tA\r\n  other,*.lab  ssh-rsa  B note\n*.lab,!r?.lab ssh-rsa C\n#r1.lab ssh-rsa D\n\
             r1xlab ssh-rsa E\n[r1.lab]:22? ssh-rsa F\n@cert-authority * ssh-rsa G\n@revoked * ssh-rsa H\nr1.lab\n";
         let found = |port| lines_for(text, "r1.LAB", port).collect::<Vec<_>>();
-        assert_eq!(found(22), [Line::Known("A"), Line::Known("B"), Line::Revoked("H")]);
-        assert_eq!(found(222), [Line::Known("F"), Line::Revoked("H")]);
+        assert_eq!(found(22), [HostLine::Known("A"), HostLine::Known("B"), HostLine::Revoked("H")]);
+        assert_eq!(found(222), [HostLine::Known("F"), HostLine::Revoked("H")]);
     }
 }

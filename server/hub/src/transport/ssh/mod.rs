@@ -67,7 +67,9 @@ pub async fn connect(addresses: &[SocketAddr], host: &str, port: u16, login: &Ss
         Ok(Terminal { stream, _session: session })
     };
     let (code, cause) = match timeout(LOGIN_TIMEOUT, opening).await {
-        Ok(Ok(terminal)) => return Ok(Connection { transport: Box::new(terminal), wire: Wire::Bytes, peer }),
+        Ok(Ok(terminal)) => {
+            return Ok(Connection { transport: Box::new(terminal), wire: Wire::Bytes, peer, title: None });
+        }
         Ok(Err(Failure::Refused(cause))) => (Code::AuthRequired, cause),
         Ok(Err(Failure::Broken(russh::Error::NoCommonAlgo { .. }))) => {
             (Code::Unsupported, "it offers only outdated algorithms; use a `command:ssh ...` console".to_owned())
