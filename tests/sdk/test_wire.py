@@ -4,7 +4,7 @@ import grpc
 import pytest
 from eveiac import ExecResult
 
-import user
+import certificates
 from stand_in import StandIn
 
 
@@ -70,12 +70,12 @@ def test_an_agent_of_another_version_is_reported_once(driver, stand_in):
 
 @pytest.fixture
 def certificate(tmp_path):
-    return user.certificate(tmp_path)
+    return certificates.certificate(tmp_path)[0]
 
 
 @pytest.fixture
 def tls_stand_in(certificate):
-    pair = (certificate.with_name("key.pem").read_bytes(), certificate.read_bytes())
+    pair = (certificate.with_suffix(".key").read_bytes(), certificate.read_bytes())
     stand_in = StandIn(grpc.ssl_server_credentials([pair]))
     yield stand_in
     stand_in.stop()

@@ -9,16 +9,10 @@ import time
 from pathlib import Path
 from typing import Any
 
+from certificates import certificate
+
 BINARY = Path(os.environ["EVE_IAC_BIN"]).absolute()
 _PATIENCE_S = 20
-
-
-def certificate(folder: Path) -> Path:
-    """For 127.0.0.1, with key.pem beside it."""
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out ca.pem"
-    names = ["-subj", "/CN=agent", "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([*command.split(), *names], cwd=folder, check=True, capture_output=True)
-    return folder / "ca.pem"
 
 
 class User:
@@ -36,7 +30,8 @@ class User:
     def share(self, lab: Path, role: str) -> dict[str, object]:
         """Serves the lab as `registered`, over TLS. Returns the variables for that role, or for a stranger."""
         made = self.cli("token", "new", "ci", "--role", role.replace("stranger", "operate"), "--lab", "registered")
-        tls = {"certificate": str(certificate(self.runtime)), "key": "key.pem"}
+        cert, key = certificate(self.runtime)
+        tls = {"certificate": str(cert), "key": key.name}
         config = {"tls": tls, "tokens": {"ci": made["entry"]}, "labs": {"registered": str(lab)}}
         (self.runtime / "agent.yml").write_text(json.dumps(config))
         command = [BINARY, "serve", "--json", "--config", self.runtime / "agent.yml", "--listen", "127.0.0.1:0"]

@@ -39,15 +39,6 @@ def is_listening(port):
     return any(row[1] == f"0100007F:{port:04X}" and row[3] == "0A" for row in rows)
 
 
-def certificate(folder, name="127.0.0.1"):
-    """A self-signed certificate and its key."""
-    cert, key = Path(folder, f"{name}.pem"), Path(folder, f"{name}.key")
-    names = ["-subj", f"/CN={name}", "-addext", f"subjectAltName={'IP' if name[0].isdigit() else 'DNS'}:{name}"]
-    command = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
-    subprocess.run([*command, *names, "-out", cert, "-keyout", key], check=True, capture_output=True)
-    return cert, key
-
-
 def new_token(name, *options):
     """The token, and its entry for the configuration."""
     made = json.loads(subprocess.check_output([BINARY, "token", "new", name, *options, "--json"]))

@@ -11,7 +11,8 @@ import eveiac
 import pytest
 from eve import ACCOUNT, LAB, Eve
 from eveiac.v1 import agent_pb2, console_pb2, machine_pb2
-from harness import GUEST, PATIENCE, Agent, Devices, Node, certificate, code, eventually, new_token, router
+from certificates import certificate
+from harness import GUEST, PATIENCE, Agent, Devices, Node, code, eventually, new_token, router
 
 SERVICES = [
     service for file in (agent_pb2, console_pb2, machine_pb2) for service in file.DESCRIPTOR.services_by_name.values()

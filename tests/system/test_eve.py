@@ -5,7 +5,8 @@ import threading
 
 import pytest
 from eve import ACCOUNT, LAB, OTHER_LAB, Eve, titled
-from harness import Agent, Node, certificate, code, eventually, free_port
+from certificates import certificate
+from harness import Agent, Node, code, eventually, free_port
 
 EXISTING_TOPOLOGY = """\
 version: eve-iac/v1

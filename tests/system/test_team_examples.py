@@ -5,7 +5,8 @@ import shutil
 import subprocess
 
 from eveiac import Client, ExecConsoleRequest, WaitConsoleRequest, pack_lab
-from harness import ROOT, Agent, certificate, eventually, free_port, is_listening, new_token, router
+from certificates import certificate
+from harness import ROOT, Agent, eventually, free_port, is_listening, new_token, router
 
 LABS = 24
 
