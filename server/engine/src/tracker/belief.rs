@@ -35,7 +35,7 @@ pub struct Belief {
     /// The latest finding, while it waits for its silence. Nothing is believed meanwhile.
     pending: Option<Finding>,
     /// The last finding that was believed, until a key is typed. If the rules find it again, it needs no second wait.
-    settled_on: Option<Finding>,
+    last_believed: Option<Finding>,
     /// The offset of the last covered line that was found, and when it was first found.
     covered_since: Option<(u64, Instant)>,
 }
@@ -55,7 +55,7 @@ impl Belief {
 
     /// Takes what the rules now find, in place of whatever they found before.
     pub fn consider(&mut self, finding: Finding, now: Instant) {
-        if self.settled_on.as_ref().is_some_and(|settled| settled.is_same(&finding)) {
+        if self.last_believed.as_ref().is_some_and(|settled| settled.is_same(&finding)) {
             self.believed = finding;
             self.pending = None;
             return;
@@ -86,24 +86,24 @@ impl Belief {
     }
 
     /// Whoever types at what seems to show has vouched for it. That says nothing of a boot, which waits for no key.
-    pub fn take_vouched(&mut self) -> Option<Finding> {
+    pub fn take_for_typing(&mut self) -> Option<Finding> {
         self.pending.take_if(|finding| finding.shown != Shown::Booting)
     }
 
     pub fn believe(&mut self, finding: Finding) {
-        self.settled_on = Some(finding.clone());
+        self.last_believed = Some(finding.clone());
         self.believed = finding;
     }
 
     /// Text was typed at the prompt that is believed. That counts at once, before its echo.
     pub fn note_half_typed(&mut self) {
         self.believed.shown = Shown::HalfTyped;
-        self.unsettle();
+        self.forget_last_believed();
     }
 
     /// Whatever the rules find next must wait for its silence, even if it was believed before.
-    pub fn unsettle(&mut self) {
-        self.settled_on = None;
+    pub fn forget_last_believed(&mut self) {
+        self.last_believed = None;
     }
 
     /// A key has answered what showed, or the connection is gone.

@@ -109,7 +109,7 @@ impl Tracker {
             self.belief.note_half_typed();
         } else if at_prompt {
             // An arrow key may recall a line, or do nothing: the prompt must be believed afresh.
-            self.belief.unsettle();
+            self.belief.forget_last_believed();
             self.view.restart_silence(now);
             self.look(settings, now);
         }
@@ -138,11 +138,11 @@ impl Tracker {
         if let Some(collector) = self.capture.collector_mut() {
             collector.omit(marker.offset..end + u64::from(has_own_line));
         }
-        self.view.begin_activity_at(end);
+        self.view.start_fresh_text_at(end);
     }
 
     fn believe_pending(&mut self) {
-        if let Some(finding) = self.belief.take_vouched() {
+        if let Some(finding) = self.belief.take_for_typing() {
             self.believe(finding, self.last_byte_at());
         }
     }
@@ -170,7 +170,7 @@ impl Tracker {
     /// A key has answered all that shows, so nothing on the page asks for anything any more.
     fn leave_line(&mut self, event: ActivityEvent) {
         self.activity.apply(event);
-        self.view.begin_activity();
+        self.view.start_fresh_text();
         self.belief.clear();
         self.take_ended();
     }

@@ -14,13 +14,13 @@ use crate::text::head;
 const MAX_LINES: usize = 128;
 const MAX_FOREIGN_COMMAND_BYTES: usize = 256;
 
-/// A line after which a new activity begins. `end` is the offset of that line's end.
+/// A line after which the fresh text begins anew. `end` is the offset of that line's end.
 pub enum Landmark {
     Reboot { end: u64 },
     ForeignCommand { end: u64, text: String },
 }
 
-/// Learns from the lines that the view has not yet examined, and returns the one that begins a new activity.
+/// Learns from the lines that the view has not yet examined, and returns the last such line.
 pub fn scan(view: &View, activity: &Activity, knowledge: &mut Knowledge, dialects: &Dialects) -> Option<Landmark> {
     let command = activity.command();
     if command.is_some_and(Command::only_prints) {

@@ -2,9 +2,9 @@
 //!
 //! The work is in five parts, and data flows one way through them. Bytes go into the [`view`]. The [`rules`] read that
 //! view, the [`knowledge`] and the [`activity`], and give a finding with a doubt. The [`belief`] holds the finding
-//! until the console has been silent for long enough. Only a finding that is believed changes the knowledge and the
-//! activity, and ends a command. This file is that loop. `keys.rs` is what our own keys do to it, and `answers.rs` is
-//! what the rest of the engine may ask.
+//! until the console has been silent for long enough. Only then does it change the knowledge and the activity, and end
+//! a command. This file is that loop. `keys.rs` is what our own keys do to it, and `answers.rs` is what the rest of the
+//! engine may ask.
 
 mod activity;
 mod answers;
@@ -140,17 +140,17 @@ impl Tracker {
         match landmark {
             Landmark::Reboot { end } => {
                 self.activity.apply(ActivityEvent::RebootAnnounced);
-                self.view.begin_activity_at(end);
+                self.view.start_fresh_text_at(end);
                 // A command may only be speaking of a reboot, so its prompts stay known until it has ended.
                 if !self.is_running() {
                     self.knowledge.reboot();
-                    self.belief.unsettle();
+                    self.belief.forget_last_believed();
                 }
             }
             Landmark::ForeignCommand { end, text } => {
                 let command = Command::classify(&text, &self.dialects);
                 self.start(Running { command, origin: Origin::Foreign, ..Running::default() });
-                self.view.begin_activity_at(end);
+                self.view.start_fresh_text_at(end);
             }
         }
     }
@@ -172,7 +172,7 @@ impl Tracker {
     fn learn(&mut self, finding: &Finding, ended: Option<&Running>) {
         let is_own_login = finding.shown.asks_for_credentials() && self.activity.asker().is_none();
         let is_logged_out = is_own_login || finding.shown == Shown::PressReturn;
-        if is_logged_out && self.knowledge.was_elsewhere() {
+        if is_logged_out && self.knowledge.has_been_past_login() {
             self.knowledge.note_restart();
         }
         if ended.is_some_and(|running| running.is_rebooting) {

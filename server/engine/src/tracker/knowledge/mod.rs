@@ -123,7 +123,7 @@ impl Knowledge {
     }
 
     /// Whether the console has been seen logged in or booting, so that its own login would now prove a restart.
-    pub fn was_elsewhere(&self) -> bool {
+    pub fn has_been_past_login(&self) -> bool {
         self.prompts().last().is_some() || self.is_booting()
     }
 

@@ -45,7 +45,7 @@ pub fn covered_known_prompt(scene: &Scene, line: PageLine) -> Option<Finding> {
     if scene.is_running() && !line.is_under_logs {
         return None;
     }
-    // A finished line has lost the blanks at its end.
+    // A finished line may have lost the blanks at its end.
     let trimmed = || Some(header::known(scene, line, scene.prompts().trimmed(line.text)?, Doubt::None));
     known_prompt(scene, line).or_else(|| prompt_setting(scene, line)).or_else(trimmed)
 }

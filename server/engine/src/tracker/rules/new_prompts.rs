@@ -13,14 +13,14 @@ use crate::tracker::finding::{Doubt, Finding, Prompt};
 use crate::tracker::shape::{self, CUT_NAME_BYTES, device_name, has_prompt_shape, is_bracketed};
 
 /// A prompt or a name must be longer than this to be told from ordinary text by itself.
-const TELLING_BYTES: usize = 3;
+const DISTINCT_BYTES: usize = 3;
 
 /// A flag has come or gone in front of a known prompt, or the command has just given the device this name.
 pub fn restyled_prompt(scene: &Scene, line: PageLine) -> Option<Finding> {
     let last = scene.prompts().last().filter(|_| has_prompt_shape(line.text))?;
     let bare = shape::undecorated(line.text);
     let is_flagged =
-        scene.prompts().any(|known| known.trim().len() > TELLING_BYTES && shape::undecorated(known) == bare);
+        scene.prompts().any(|known| known.trim().len() > DISTINCT_BYTES && shape::undecorated(known) == bare);
     let is_renamed = shape::ending(line.text) == shape::ending(&last.text)
         && scene.runs(|command| command.gives_name(device_name(line.text)));
     (is_flagged || is_renamed).then(|| header::recognised(scene, line, Doubt::Slight))
@@ -48,7 +48,7 @@ fn keeps_style(last: &Prompt, line: &str) -> bool {
 /// Output with no line end has run into a changed prompt. Only a `user@host` is distinct enough to find its start.
 pub fn similar_prompt_after_text(scene: &Scene, line: PageLine) -> Option<Finding> {
     let last = &scene.prompts().last()?.text;
-    let name = Some(device_name(last)).filter(|name| name.len() > TELLING_BYTES && name.contains('@'))?;
+    let name = Some(device_name(last)).filter(|name| name.len() > DISTINCT_BYTES && name.contains('@'))?;
     let opening = &last[..last.find(name)? + name.len()];
     let prompt = line.starting_at(line.text.rfind(opening).filter(|start| *start > 0)?);
     difference(scene.prompts(), prompt.text)?;

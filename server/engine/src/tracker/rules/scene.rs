@@ -28,7 +28,7 @@ pub struct Scene<'a> {
 pub enum Place {
     /// The cursor's line, while it is still the one that a command was typed on. The next four places are then empty.
     TypedLine,
-    /// The cursor's line, if it has text from the present activity.
+    /// The cursor's line, if it has text that came after our last key.
     CursorLine,
     /// The last line with text, if only log messages and blank lines have followed it. It is then called covered.
     CoveredLine,

@@ -1,6 +1,6 @@
 //! What a person at the console would see: the rendered page, and how fast it is growing.
 //!
-//! Bytes go in, and the rules get a read-only picture. The view also knows where the present activity began. Text
+//! Bytes go in, and the rules get a read-only picture. The view also knows where the fresh text began. Text
 //! before that place has been answered by a key of ours, so it asks for nothing any more, however much it looks like a
 //! prompt.
 
@@ -28,7 +28,7 @@ pub struct View {
     pace: Pace,
     /// The count of bytes received.
     received: u64,
-    /// The page offset at which the present activity began.
+    /// The page offset at which the fresh text began.
     fresh_from: u64,
 }
 
@@ -73,7 +73,7 @@ impl View {
         self.log_lines.last_plain()
     }
 
-    /// The finished lines of the present activity, last first.
+    /// The finished lines of the fresh text, last first.
     pub fn fresh_lines(&self) -> impl Iterator<Item = (u64, &str)> {
         self.page().lines_back(self.fresh_from)
     }
@@ -106,13 +106,13 @@ impl View {
     }
 
     /// A key of ours has answered all that shows.
-    pub fn begin_activity(&mut self) {
+    pub fn start_fresh_text(&mut self) {
         self.screen.page_mut().freeze();
         self.fresh_from = self.page().line_end();
     }
 
-    /// The present activity began at this offset, and not at the end of the page.
-    pub fn begin_activity_at(&mut self, offset: u64) {
+    /// The fresh text began at this offset, and not at the end of the page.
+    pub fn start_fresh_text_at(&mut self, offset: u64) {
         self.fresh_from = offset;
     }
 
