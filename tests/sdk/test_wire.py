@@ -1,10 +1,10 @@
 """What each SDK puts on the wire and takes off it, seen from a stand-in."""
 
+import certificates
 import grpc
 import pytest
 from eveiac import ExecResult
 
-import certificates
 from stand_in import StandIn
 
 

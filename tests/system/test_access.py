@@ -9,9 +9,9 @@ from types import SimpleNamespace
 
 import eveiac
 import pytest
+from certificates import certificate
 from eve import ACCOUNT, LAB, Eve
 from eveiac.v1 import agent_pb2, console_pb2, machine_pb2
-from certificates import certificate
 from harness import GUEST, PATIENCE, Agent, Devices, Node, code, eventually, new_token, router
 
 SERVICES = [

@@ -4,8 +4,8 @@ import socket
 import threading
 
 import pytest
-from eve import ACCOUNT, LAB, OTHER_LAB, Eve, titled
 from certificates import certificate
+from eve import ACCOUNT, LAB, OTHER_LAB, Eve, titled
 from harness import Agent, Node, code, eventually, free_port
 
 EXISTING_TOPOLOGY = """\

@@ -4,8 +4,8 @@ import contextlib
 import shutil
 import subprocess
 
-from eveiac import Client, ExecConsoleRequest, WaitConsoleRequest, pack_lab
 from certificates import certificate
+from eveiac import Client, ExecConsoleRequest, WaitConsoleRequest, pack_lab
 from harness import ROOT, Agent, eventually, free_port, is_listening, new_token, router
 
 LABS = 24

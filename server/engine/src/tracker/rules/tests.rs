@@ -66,27 +66,27 @@ impl Dialogue {
     }
 
     #[track_caller]
-    fn is_read_by(mut self, rule: &str, millis: u64) -> Self {
+    fn read_by(mut self, rule: &str, millis: u64) -> Self {
         let silence = self.fall_silent();
         assert_eq!((self.tracker.believed().rule, silence), (rule, Duration::from_millis(millis)));
         self
     }
 
     #[track_caller]
-    fn as_showing(self, shown: Shown) -> Self {
+    fn showing(self, shown: Shown) -> Self {
         assert_eq!(self.tracker.believed().shown, shown);
         self
     }
 
     #[track_caller]
-    fn as_prompt(self, text: &str) -> Self {
+    fn gives_prompt(self, text: &str) -> Self {
         let finding = self.tracker.believed();
         assert_eq!((finding.shown.is_prompt(), finding.line.as_str(), finding.is_guess), (true, text, false));
         self
     }
 
     #[track_caller]
-    fn as_guess(self, text: &str) {
+    fn gives_guess(self, text: &str) {
         let finding = self.tracker.believed();
         assert_eq!((finding.shown.is_prompt(), finding.line.as_str(), finding.is_guess), (true, text, true));
     }
@@ -98,178 +98,178 @@ fn pager(key: u8) -> Shown {
 
 #[test]
 fn prompt_without_echo() {
-    Dialogue::at("R1#").sends("clear counters").shows("R1#").is_read_by("prompt_without_echo", 1000).as_prompt("R1#");
+    Dialogue::at("R1#").sends("clear counters").shows("R1#").read_by("prompt_without_echo", 1000).gives_prompt("R1#");
 }
 
 #[test]
 fn known_prompt() {
-    Dialogue::at("R1#").runs("show clock").shows("12:00\r\nR1#").is_read_by("known_prompt", 0).as_prompt("R1#");
+    Dialogue::at("R1#").runs("show clock").shows("12:00\r\nR1#").read_by("known_prompt", 0).gives_prompt("R1#");
 }
 
 #[test]
 fn prompt_setting() {
     let mut dialogue = Dialogue::at("R1#");
     dialogue.settings.prompt = Some(Pattern::new("ready:").unwrap());
-    dialogue.runs("menu").shows("ready: ").is_read_by("prompt_setting", 60).as_prompt("ready: ");
+    dialogue.runs("menu").shows("ready: ").read_by("prompt_setting", 60).gives_prompt("ready: ");
 }
 
 #[test]
 fn covered_pager() {
     let paused = Dialogue::at("R1#").runs("show log").shows("one\r\n --More-- ");
-    paused.shows(LOG).is_read_by("covered_pager", 300).as_showing(pager(b' '));
+    paused.shows(LOG).read_by("covered_pager", 300).showing(pager(b' '));
 }
 
 #[test]
 fn covered_request() {
     let asked = Dialogue::at("R1#").runs("reload").shows("Proceed with reload? [confirm]");
-    asked.shows(LOG).is_read_by("covered_request", 700).as_showing(Shown::Question);
+    asked.shows(LOG).read_by("covered_request", 700).showing(Shown::Question);
 }
 
 #[test]
 fn covered_known_prompt() {
     let ended = Dialogue::at("R1#").runs("show clock").shows("12:00\r\nR1#");
-    ended.shows(LOG).is_read_by("covered_known_prompt", 300).as_prompt("R1#");
+    ended.shows(LOG).read_by("covered_known_prompt", 300).gives_prompt("R1#");
 }
 
 #[test]
 fn covered_changed_prompt() {
     let ended = Dialogue::at("R1#").runs("configure terminal").shows("R1(config)#");
-    ended.shows(LOG).is_read_by("covered_changed_prompt", 300).as_prompt("R1(config)#");
+    ended.shows(LOG).read_by("covered_changed_prompt", 300).gives_prompt("R1(config)#");
 }
 
 #[test]
 fn covered_new_prompt() {
-    Dialogue::new().shows("R1#").shows(LOG).is_read_by("covered_new_prompt", 700).as_prompt("R1#");
+    Dialogue::new().shows("R1#").shows(LOG).read_by("covered_new_prompt", 700).gives_prompt("R1#");
 }
 
 #[test]
 fn covered_half_typed_line() {
     let typed = Dialogue::new().shows("core1#show ver");
-    typed.shows(LOG).is_read_by("covered_half_typed_line", 300).as_showing(Shown::HalfTyped);
+    typed.shows(LOG).read_by("covered_half_typed_line", 300).showing(Shown::HalfTyped);
 }
 
 #[test]
 fn half_typed_line() {
-    Dialogue::at("R1#").shows("show ver").is_read_by("half_typed_line", 60).as_showing(Shown::HalfTyped);
+    Dialogue::at("R1#").shows("show ver").read_by("half_typed_line", 60).showing(Shown::HalfTyped);
 }
 
 #[test]
 fn pager_marker() {
     let paused = Dialogue::at("R1#").runs("show log").shows("one\r\n --More-- ");
-    paused.is_read_by("pager_marker", 50).as_showing(pager(b' '));
+    paused.read_by("pager_marker", 50).showing(pager(b' '));
 }
 
 #[test]
 fn pager_program() {
     let paused = Dialogue::at(SHELL).runs("git log").shows("\x1b[?1h\x1b=one\r\n:");
-    paused.is_read_by("pager_program", 50).as_showing(pager(b' '));
+    paused.read_by("pager_program", 50).showing(pager(b' '));
 }
 
 #[test]
 fn pause_after_a_page() {
     let page = Dialogue::at("R1#").runs("show log").shows(&"a line\r\n".repeat(20));
-    page.shows("Hit ENTER to continue").is_read_by("pause_after_a_page", 1000).as_showing(pager(b'\r'));
+    page.shows("Hit ENTER to continue").read_by("pause_after_a_page", 1000).showing(pager(b'\r'));
 }
 
 #[test]
 fn continuation_prompt() {
     let open = Dialogue::at(SHELL).runs("echo 'one");
-    open.shows("> ").is_read_by("continuation_prompt", 300).as_showing(Shown::Question);
+    open.shows("> ").read_by("continuation_prompt", 300).showing(Shown::Question);
 }
 
 #[test]
 fn worded_request() {
     let asked = Dialogue::at("R1#").runs("reload").shows("Proceed with reload? [confirm]");
-    asked.is_read_by("worded_request", 700).as_showing(Shown::Question);
-    Dialogue::at("R1>").runs("enable").shows("Password: ").is_read_by("worded_request", 60).as_showing(Shown::Password);
+    asked.read_by("worded_request", 700).showing(Shown::Question);
+    Dialogue::at("R1>").runs("enable").shows("Password: ").read_by("worded_request", 60).showing(Shown::Password);
 }
 
 #[test]
 fn known_prompt_after_text() {
     let ended = Dialogue::at(SHELL).runs("printf done").shows("done").shows(SHELL);
-    ended.is_read_by("known_prompt_after_text", 400).as_prompt(SHELL);
+    ended.read_by("known_prompt_after_text", 400).gives_prompt(SHELL);
 }
 
 #[test]
 fn restyled_prompt() {
     let renamed = Dialogue::at("R1(config)#").runs("hostname core").shows("core(config)#");
-    renamed.is_read_by("restyled_prompt", 60).as_prompt("core(config)#");
+    renamed.read_by("restyled_prompt", 60).gives_prompt("core(config)#");
 }
 
 #[test]
 fn similar_prompt() {
     let ends_in_config = |command| Dialogue::at("R1#").runs(command).shows("R1(config)#");
-    ends_in_config("configure terminal").is_read_by("similar_prompt", 60).as_prompt("R1(config)#");
-    ends_in_config("show log").is_read_by("similar_prompt", 1000);
+    ends_in_config("configure terminal").read_by("similar_prompt", 60).gives_prompt("R1(config)#");
+    ends_in_config("show log").read_by("similar_prompt", 1000);
 }
 
 #[test]
 fn similar_prompt_after_text() {
     let ended = Dialogue::at(SHELL).runs("./enter").shows("doneroot@box:/tmp# ");
-    ended.is_read_by("similar_prompt_after_text", 1000).as_prompt("root@box:/tmp# ");
+    ended.read_by("similar_prompt_after_text", 1000).gives_prompt("root@box:/tmp# ");
 }
 
 #[test]
 fn moved_shell_prompt() {
     let moved = Dialogue::at(SHELL).runs("su guest").shows("guest@other:/root$ ");
-    moved.is_read_by("moved_shell_prompt", 200).as_prompt("guest@other:/root$ ");
+    moved.read_by("moved_shell_prompt", 200).gives_prompt("guest@other:/root$ ");
 }
 
 #[test]
 fn prompt_shape() {
-    Dialogue::new().shows("R1#").is_read_by("prompt_shape", 700).as_prompt("R1#");
-    Dialogue::at("R1#").runs("tclsh").shows("tool> ").is_read_by("prompt_shape", 1000).as_guess("tool> ");
-    Dialogue::at("R1#").runs("show log").shows("tool> ").is_read_by("prompt_shape", 2500).as_guess("tool> ");
+    Dialogue::new().shows("R1#").read_by("prompt_shape", 700).gives_prompt("R1#");
+    Dialogue::at("R1#").runs("tclsh").shows("tool> ").read_by("prompt_shape", 1000).gives_guess("tool> ");
+    Dialogue::at("R1#").runs("show log").shows("tool> ").read_by("prompt_shape", 2500).gives_guess("tool> ");
 }
 
 #[test]
 fn bare_colon() {
     let paused = Dialogue::at("R1#").runs("setup").shows("Favourite colour: ");
-    assert!(paused.is_read_by("bare_colon", 3000).as_showing(Shown::MaybeQuestion).tracker.is_running());
+    assert!(paused.read_by("bare_colon", 3000).showing(Shown::MaybeQuestion).tracker.is_running());
 }
 
 #[test]
 fn prompt_under_text() {
     let ended = Dialogue::at("core1#").runs("show clock").shows("12:00\r\ncore1#\r\nThe fan has stopped\r\n");
-    ended.is_read_by("prompt_under_text", 4000).as_guess("core1#");
+    ended.read_by("prompt_under_text", 4000).gives_guess("core1#");
 }
 
 #[test]
 fn silence_after_reboot() {
     let going_down = Dialogue::at(SHELL).runs("reboot").shows("reboot: Restarting system\r\n");
-    going_down.is_read_by("silence_after_reboot", 5000).as_showing(Shown::Booting);
+    going_down.read_by("silence_after_reboot", 5000).showing(Shown::Booting);
 }
 
 #[test]
 fn unanswered_question() {
     let asked = Dialogue::at("R1#").runs("reload").shows("Proceed with reload? [confirm]");
-    let hidden = asked.is_read_by("worded_request", 700).shows("\r\nThe fan has stopped\r\n");
-    hidden.is_read_by("unanswered_question", 0).as_showing(Shown::Question);
+    let hidden = asked.read_by("worded_request", 700).shows("\r\nThe fan has stopped\r\n");
+    hidden.read_by("unanswered_question", 0).showing(Shown::Question);
 }
 
 #[test]
 fn keys_without_enter() {
     let typed = Dialogue::at("R1#").presses("reload").shows("\r\nThe fan has stopped\r\n");
-    typed.is_read_by("keys_without_enter", 0).as_showing(Shown::HalfTyped);
+    typed.read_by("keys_without_enter", 0).showing(Shown::HalfTyped);
 }
 
 #[test]
 fn boot_text() {
     let booting = Dialogue::new().shows("System Bootstrap, Version 15.0\r\nCounting memory\r\n");
-    booting.is_read_by("boot_text", 0).as_showing(Shown::Booting);
+    booting.read_by("boot_text", 0).showing(Shown::Booting);
 }
 
 #[test]
 fn a_prompt_before_the_echo_is_doubted_more_on_a_device_that_has_echoed() {
     let without_echo = |dialogue: Dialogue| dialogue.sends("show users").shows("\r\nR1#");
-    without_echo(Dialogue::at("R1#")).is_read_by("known_prompt", 1000).as_prompt("R1#");
-    let has_echoed = Dialogue::at("R1#").runs("show clock").shows("12:00\r\nR1#").is_read_by("known_prompt", 0);
-    without_echo(has_echoed).is_read_by("known_prompt", 3000).as_guess("R1#");
+    without_echo(Dialogue::at("R1#")).read_by("known_prompt", 1000).gives_prompt("R1#");
+    let has_echoed = Dialogue::at("R1#").runs("show clock").shows("12:00\r\nR1#").read_by("known_prompt", 0);
+    without_echo(has_echoed).read_by("known_prompt", 3000).gives_guess("R1#");
 }
 
 #[test]
 fn a_prompt_with_no_output_from_a_command_that_prints_may_be_a_second_echo() {
-    Dialogue::at("R1#").runs("show users").shows("R1#").is_read_by("known_prompt", 60);
+    Dialogue::at("R1#").runs("show users").shows("R1#").read_by("known_prompt", 60);
 }
 
 fn rule_names() -> impl Iterator<Item = &'static str> {
