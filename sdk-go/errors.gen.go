@@ -67,6 +67,8 @@ const (
 	ErrorCodeNoGuestAgent ErrorCode = 25
 	// The guest could not do it: a program, a file or a user is missing, access is denied, or the disk is full.
 	ErrorCodeGuestError ErrorCode = 26
+	// The device's echo was not the line that was typed. Unless `sent` is true, the line was erased and has not run.
+	ErrorCodeEchoMismatch ErrorCode = 27
 )
 
 // String returns the name in lower case, as the command line prints it.

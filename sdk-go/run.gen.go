@@ -28,6 +28,8 @@ type ConsoleRunStep struct {
 	Answers []ConsoleRunAnswer `json:"answers"`
 	// If expect times out, skip this step and go on.
 	Optional bool `json:"optional"`
+	// Fail with DEVICE_ERROR at the first of send_lines that gets a remark.
+	Strict bool `json:"strict"`
 }
 
 func (m ConsoleRunStep) toWire(check *checker) *wire.ConsoleRunStep {
@@ -55,6 +57,7 @@ func (m ConsoleRunStep) toWire(check *checker) *wire.ConsoleRunStep {
 		w.Answers = append(w.Answers, (item).toWire(check))
 	}
 	w.Optional = m.Optional
+	w.Strict = m.Strict
 	return w
 }
 
@@ -82,6 +85,7 @@ func consoleRunStepFromWire(w *wire.ConsoleRunStep) (m ConsoleRunStep) {
 		m.Answers = append(m.Answers, consoleRunAnswerFromWire(item))
 	}
 	m.Optional = w.GetOptional()
+	m.Strict = w.GetStrict()
 	return m
 }
 
@@ -187,6 +191,31 @@ func runConsoleRequestFromWire(w *wire.RunConsoleRequest) (m RunConsoleRequest) 
 	return m
 }
 
+// What a device said in configuration mode to a line that it did not reject. Log lines and known notices are left out.
+type ConsoleRemark struct {
+	// The one of send_lines, counted from 1.
+	Line int `json:"line"`
+	// The device's words.
+	Text string `json:"text"`
+	// The step, from 0.
+	Step int `json:"step"`
+}
+
+func (m ConsoleRemark) toWire(check *checker) *wire.ConsoleRemark {
+	w := &wire.ConsoleRemark{}
+	w.Line = check.uint32("Line", m.Line)
+	w.Text = check.text("Text", m.Text)
+	w.Step = check.uint32("Step", m.Step)
+	return w
+}
+
+func consoleRemarkFromWire(w *wire.ConsoleRemark) (m ConsoleRemark) {
+	m.Line = int(w.GetLine())
+	m.Text = w.GetText()
+	m.Step = int(w.GetStep())
+	return m
+}
+
 // What one step did.
 type ConsoleRunStepResult struct {
 	// The step finished.
@@ -207,6 +236,8 @@ type ConsoleRunStepResult struct {
 	DeviceError string `json:"device_error"`
 	// The one of send_lines at which the step failed, counted from 1 as in an editor; else 0.
 	FailedLine int `json:"failed_line"`
+	// The text of that line.
+	FailedText string `json:"failed_text"`
 }
 
 func (m ConsoleRunStepResult) toWire(check *checker) *wire.ConsoleRunStepResult {
@@ -222,6 +253,7 @@ func (m ConsoleRunStepResult) toWire(check *checker) *wire.ConsoleRunStepResult 
 	w.Answered = check.uint32("Answered", m.Answered)
 	w.DeviceError = check.text("DeviceError", m.DeviceError)
 	w.FailedLine = check.uint32("FailedLine", m.FailedLine)
+	w.FailedText = check.text("FailedText", m.FailedText)
 	return w
 }
 
@@ -237,6 +269,7 @@ func consoleRunStepResultFromWire(w *wire.ConsoleRunStepResult) (m ConsoleRunSte
 	m.Answered = int(w.GetAnswered())
 	m.DeviceError = w.GetDeviceError()
 	m.FailedLine = int(w.GetFailedLine())
+	m.FailedText = w.GetFailedText()
 	return m
 }
 
@@ -274,6 +307,10 @@ type RunConsoleResponse struct {
 	FailedLine int `json:"failed_line"`
 	// The failed step's device_error.
 	DeviceError string `json:"device_error"`
+	// The remarks on every step's send_lines, in order.
+	Remarks []ConsoleRemark `json:"remarks"`
+	// The failed step's failed_text.
+	FailedText string `json:"failed_text"`
 }
 
 func (m RunConsoleResponse) toWire(check *checker) *wire.RunConsoleResponse {
@@ -298,6 +335,10 @@ func (m RunConsoleResponse) toWire(check *checker) *wire.RunConsoleResponse {
 	w.ElapsedMs = m.ElapsedMs
 	w.FailedLine = check.uint32("FailedLine", m.FailedLine)
 	w.DeviceError = check.text("DeviceError", m.DeviceError)
+	for _, item := range m.Remarks {
+		w.Remarks = append(w.Remarks, (item).toWire(check))
+	}
+	w.FailedText = check.text("FailedText", m.FailedText)
 	return w
 }
 
@@ -322,5 +363,9 @@ func runConsoleResponseFromWire(w *wire.RunConsoleResponse) (m RunConsoleRespons
 	m.ElapsedMs = w.GetElapsedMs()
 	m.FailedLine = int(w.GetFailedLine())
 	m.DeviceError = w.GetDeviceError()
+	for _, item := range w.GetRemarks() {
+		m.Remarks = append(m.Remarks, consoleRemarkFromWire(item))
+	}
+	m.FailedText = w.GetFailedText()
 	return m
 }

@@ -59,6 +59,9 @@ type WatchConsoleRequest struct {
 	HistoryBytes *int `json:"history_bytes"`
 	// Keep dialling a console that is not up yet. Without this, the call fails with CONNECT_FAILED or NODE_STOPPED.
 	WaitForConsole bool `json:"wait_for_console"`
+	// Put ******** in place of the lab's passwords and secrets, as whole words, wherever they appear. The length of an
+	// event's data then differs from its byte numbers, and a word that may be the start of a secret comes with the next.
+	MaskSecrets bool `json:"mask_secrets"`
 }
 
 func (m WatchConsoleRequest) toWire(check *checker) *wire.WatchConsoleRequest {
@@ -79,6 +82,7 @@ func (m WatchConsoleRequest) toWire(check *checker) *wire.WatchConsoleRequest {
 		w.HistoryBytes = Ptr(check.uint32("HistoryBytes", *m.HistoryBytes))
 	}
 	w.WaitForConsole = m.WaitForConsole
+	w.MaskSecrets = m.MaskSecrets
 	return w
 }
 
@@ -99,6 +103,7 @@ func watchConsoleRequestFromWire(w *wire.WatchConsoleRequest) (m WatchConsoleReq
 		m.HistoryBytes = Ptr(int(w.GetHistoryBytes()))
 	}
 	m.WaitForConsole = w.GetWaitForConsole()
+	m.MaskSecrets = w.GetMaskSecrets()
 	return m
 }
 

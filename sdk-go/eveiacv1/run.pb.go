@@ -43,7 +43,9 @@ type ConsoleRunStep struct {
 	// Up to 32 questions to answer, in any order, while the step waits for its expect.
 	Answers []*ConsoleRunAnswer `protobuf:"bytes,8,rep,name=answers,proto3" json:"answers,omitempty"`
 	// If expect times out, skip this step and go on.
-	Optional      bool `protobuf:"varint,9,opt,name=optional,proto3" json:"optional,omitempty"`
+	Optional bool `protobuf:"varint,9,opt,name=optional,proto3" json:"optional,omitempty"`
+	// Fail with DEVICE_ERROR at the first of send_lines that gets a remark.
+	Strict        bool `protobuf:"varint,10,opt,name=strict,proto3" json:"strict,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -137,6 +139,13 @@ func (x *ConsoleRunStep) GetAnswers() []*ConsoleRunAnswer {
 func (x *ConsoleRunStep) GetOptional() bool {
 	if x != nil {
 		return x.Optional
+	}
+	return false
+}
+
+func (x *ConsoleRunStep) GetStrict() bool {
+	if x != nil {
+		return x.Strict
 	}
 	return false
 }
@@ -305,6 +314,70 @@ func (x *RunConsoleRequest) GetWake() bool {
 	return false
 }
 
+// What a device said in configuration mode to a line that it did not reject. Log lines and known notices are left out.
+type ConsoleRemark struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The one of send_lines, counted from 1.
+	Line uint32 `protobuf:"varint,1,opt,name=line,proto3" json:"line,omitempty"`
+	// The device's words.
+	Text string `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// The step, from 0.
+	Step          uint32 `protobuf:"varint,3,opt,name=step,proto3" json:"step,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ConsoleRemark) Reset() {
+	*x = ConsoleRemark{}
+	mi := &file_eveiac_v1_run_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ConsoleRemark) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ConsoleRemark) ProtoMessage() {}
+
+func (x *ConsoleRemark) ProtoReflect() protoreflect.Message {
+	mi := &file_eveiac_v1_run_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ConsoleRemark.ProtoReflect.Descriptor instead.
+func (*ConsoleRemark) Descriptor() ([]byte, []int) {
+	return file_eveiac_v1_run_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ConsoleRemark) GetLine() uint32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
+}
+
+func (x *ConsoleRemark) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *ConsoleRemark) GetStep() uint32 {
+	if x != nil {
+		return x.Step
+	}
+	return 0
+}
+
 // What one step did.
 type ConsoleRunStepResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -325,14 +398,16 @@ type ConsoleRunStepResult struct {
 	// The device's complaint about one of send_lines, or empty.
 	DeviceError string `protobuf:"bytes,8,opt,name=device_error,json=deviceError,proto3" json:"device_error,omitempty"`
 	// The one of send_lines at which the step failed, counted from 1 as in an editor; else 0.
-	FailedLine    uint32 `protobuf:"varint,9,opt,name=failed_line,json=failedLine,proto3" json:"failed_line,omitempty"`
+	FailedLine uint32 `protobuf:"varint,9,opt,name=failed_line,json=failedLine,proto3" json:"failed_line,omitempty"`
+	// The text of that line.
+	FailedText    string `protobuf:"bytes,10,opt,name=failed_text,json=failedText,proto3" json:"failed_text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ConsoleRunStepResult) Reset() {
 	*x = ConsoleRunStepResult{}
-	mi := &file_eveiac_v1_run_proto_msgTypes[3]
+	mi := &file_eveiac_v1_run_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -344,7 +419,7 @@ func (x *ConsoleRunStepResult) String() string {
 func (*ConsoleRunStepResult) ProtoMessage() {}
 
 func (x *ConsoleRunStepResult) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_run_proto_msgTypes[3]
+	mi := &file_eveiac_v1_run_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -357,7 +432,7 @@ func (x *ConsoleRunStepResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConsoleRunStepResult.ProtoReflect.Descriptor instead.
 func (*ConsoleRunStepResult) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_run_proto_rawDescGZIP(), []int{3}
+	return file_eveiac_v1_run_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ConsoleRunStepResult) GetOk() bool {
@@ -423,6 +498,13 @@ func (x *ConsoleRunStepResult) GetFailedLine() uint32 {
 	return 0
 }
 
+func (x *ConsoleRunStepResult) GetFailedText() string {
+	if x != nil {
+		return x.FailedText
+	}
+	return ""
+}
+
 // How a run ended.
 type RunConsoleResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -457,14 +539,18 @@ type RunConsoleResponse struct {
 	// The failed step's failed_line.
 	FailedLine uint32 `protobuf:"varint,15,opt,name=failed_line,json=failedLine,proto3" json:"failed_line,omitempty"`
 	// The failed step's device_error.
-	DeviceError   string `protobuf:"bytes,16,opt,name=device_error,json=deviceError,proto3" json:"device_error,omitempty"`
+	DeviceError string `protobuf:"bytes,16,opt,name=device_error,json=deviceError,proto3" json:"device_error,omitempty"`
+	// The remarks on every step's send_lines, in order.
+	Remarks []*ConsoleRemark `protobuf:"bytes,17,rep,name=remarks,proto3" json:"remarks,omitempty"`
+	// The failed step's failed_text.
+	FailedText    string `protobuf:"bytes,18,opt,name=failed_text,json=failedText,proto3" json:"failed_text,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RunConsoleResponse) Reset() {
 	*x = RunConsoleResponse{}
-	mi := &file_eveiac_v1_run_proto_msgTypes[4]
+	mi := &file_eveiac_v1_run_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -476,7 +562,7 @@ func (x *RunConsoleResponse) String() string {
 func (*RunConsoleResponse) ProtoMessage() {}
 
 func (x *RunConsoleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_run_proto_msgTypes[4]
+	mi := &file_eveiac_v1_run_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -489,7 +575,7 @@ func (x *RunConsoleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunConsoleResponse.ProtoReflect.Descriptor instead.
 func (*RunConsoleResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_run_proto_rawDescGZIP(), []int{4}
+	return file_eveiac_v1_run_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *RunConsoleResponse) GetOk() bool {
@@ -604,11 +690,25 @@ func (x *RunConsoleResponse) GetDeviceError() string {
 	return ""
 }
 
+func (x *RunConsoleResponse) GetRemarks() []*ConsoleRemark {
+	if x != nil {
+		return x.Remarks
+	}
+	return nil
+}
+
+func (x *RunConsoleResponse) GetFailedText() string {
+	if x != nil {
+		return x.FailedText
+	}
+	return ""
+}
+
 var File_eveiac_v1_run_proto protoreflect.FileDescriptor
 
 const file_eveiac_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x13eveiac/v1/run.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x17eveiac/v1/options.proto\x1a\x15eveiac/v1/state.proto\"\x88\x03\n" +
+	"\x13eveiac/v1/run.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x17eveiac/v1/options.proto\x1a\x15eveiac/v1/state.proto\"\xa0\x03\n" +
 	"\x0eConsoleRunStep\x12\x1b\n" +
 	"\x06expect\x18\x01 \x01(\tH\x00R\x06expect\x88\x01\x01\x12\x17\n" +
 	"\x04send\x18\x02 \x01(\tH\x01R\x04send\x88\x01\x01\x12$\n" +
@@ -622,7 +722,9 @@ const file_eveiac_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"send_break\x18\a \x01(\bR\tsendBreak\x125\n" +
 	"\aanswers\x18\b \x03(\v2\x1b.eveiac.v1.ConsoleRunAnswerR\aanswers\x12\x1a\n" +
-	"\boptional\x18\t \x01(\bR\boptionalB\t\n" +
+	"\boptional\x18\t \x01(\bR\boptional\x12\x16\n" +
+	"\x06strict\x18\n" +
+	" \x01(\bR\x06strictB\t\n" +
 	"\a_expectB\a\n" +
 	"\x05_sendB\x0e\n" +
 	"\f_send_secretB\v\n" +
@@ -649,7 +751,11 @@ const file_eveiac_v1_run_proto_rawDesc = "" +
 	"\x04wake\x18\x06 \x01(\bR\x04wakeB\a\n" +
 	"\x05_nodeB\r\n" +
 	"\v_timeout_msB\r\n" +
-	"\v_session_id\"\xfa\x01\n" +
+	"\v_session_id\"K\n" +
+	"\rConsoleRemark\x12\x12\n" +
+	"\x04line\x18\x01 \x01(\rR\x04line\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x12\n" +
+	"\x04step\x18\x03 \x01(\rR\x04step\"\x9b\x02\n" +
 	"\x14ConsoleRunStepResult\x12\x0e\n" +
 	"\x02ok\x18\x01 \x01(\bR\x02ok\x12\x14\n" +
 	"\x05match\x18\x02 \x01(\tR\x05match\x12\x16\n" +
@@ -660,7 +766,10 @@ const file_eveiac_v1_run_proto_rawDesc = "" +
 	"\banswered\x18\a \x01(\rR\banswered\x12!\n" +
 	"\fdevice_error\x18\b \x01(\tR\vdeviceError\x12\x1f\n" +
 	"\vfailed_line\x18\t \x01(\rR\n" +
-	"failedLine\"\x82\x04\n" +
+	"failedLine\x12\x1f\n" +
+	"\vfailed_text\x18\n" +
+	" \x01(\tR\n" +
+	"failedText\"\xd7\x04\n" +
 	"\x12RunConsoleResponse\x12\x0e\n" +
 	"\x02ok\x18\x01 \x01(\bR\x02ok\x12&\n" +
 	"\x05error\x18\x02 \x01(\v2\x10.eveiac.v1.ErrorR\x05error\x12\x12\n" +
@@ -684,7 +793,10 @@ const file_eveiac_v1_run_proto_rawDesc = "" +
 	"elapsed_ms\x18\x0e \x01(\x04R\telapsedMs\x12\x1f\n" +
 	"\vfailed_line\x18\x0f \x01(\rR\n" +
 	"failedLine\x12!\n" +
-	"\fdevice_error\x18\x10 \x01(\tR\vdeviceErrorB\x88\x01\n" +
+	"\fdevice_error\x18\x10 \x01(\tR\vdeviceError\x122\n" +
+	"\aremarks\x18\x11 \x03(\v2\x18.eveiac.v1.ConsoleRemarkR\aremarks\x12\x1f\n" +
+	"\vfailed_text\x18\x12 \x01(\tR\n" +
+	"failedTextB\x88\x01\n" +
 	"\rcom.eveiac.v1B\bRunProtoP\x01Z(eve-iac.example/eveiac/eveiacv1;eveiacv1\xa2\x02\x03EXX\xaa\x02\tEveiac.V1\xca\x02\tEveiac\\V1\xe2\x02\x15Eveiac\\V1\\GPBMetadata\xea\x02\n" +
 	"Eveiac::V1b\x06proto3"
 
@@ -700,29 +812,31 @@ func file_eveiac_v1_run_proto_rawDescGZIP() []byte {
 	return file_eveiac_v1_run_proto_rawDescData
 }
 
-var file_eveiac_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_eveiac_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_eveiac_v1_run_proto_goTypes = []any{
 	(*ConsoleRunStep)(nil),       // 0: eveiac.v1.ConsoleRunStep
 	(*ConsoleRunAnswer)(nil),     // 1: eveiac.v1.ConsoleRunAnswer
 	(*RunConsoleRequest)(nil),    // 2: eveiac.v1.RunConsoleRequest
-	(*ConsoleRunStepResult)(nil), // 3: eveiac.v1.ConsoleRunStepResult
-	(*RunConsoleResponse)(nil),   // 4: eveiac.v1.RunConsoleResponse
-	(*Lab)(nil),                  // 5: eveiac.v1.Lab
-	(*Error)(nil),                // 6: eveiac.v1.Error
-	(Phase)(0),                   // 7: eveiac.v1.Phase
+	(*ConsoleRemark)(nil),        // 3: eveiac.v1.ConsoleRemark
+	(*ConsoleRunStepResult)(nil), // 4: eveiac.v1.ConsoleRunStepResult
+	(*RunConsoleResponse)(nil),   // 5: eveiac.v1.RunConsoleResponse
+	(*Lab)(nil),                  // 6: eveiac.v1.Lab
+	(*Error)(nil),                // 7: eveiac.v1.Error
+	(Phase)(0),                   // 8: eveiac.v1.Phase
 }
 var file_eveiac_v1_run_proto_depIdxs = []int32{
 	1, // 0: eveiac.v1.ConsoleRunStep.answers:type_name -> eveiac.v1.ConsoleRunAnswer
-	5, // 1: eveiac.v1.RunConsoleRequest.lab:type_name -> eveiac.v1.Lab
+	6, // 1: eveiac.v1.RunConsoleRequest.lab:type_name -> eveiac.v1.Lab
 	0, // 2: eveiac.v1.RunConsoleRequest.steps:type_name -> eveiac.v1.ConsoleRunStep
-	6, // 3: eveiac.v1.RunConsoleResponse.error:type_name -> eveiac.v1.Error
-	3, // 4: eveiac.v1.RunConsoleResponse.steps:type_name -> eveiac.v1.ConsoleRunStepResult
-	7, // 5: eveiac.v1.RunConsoleResponse.phase:type_name -> eveiac.v1.Phase
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	7, // 3: eveiac.v1.RunConsoleResponse.error:type_name -> eveiac.v1.Error
+	4, // 4: eveiac.v1.RunConsoleResponse.steps:type_name -> eveiac.v1.ConsoleRunStepResult
+	8, // 5: eveiac.v1.RunConsoleResponse.phase:type_name -> eveiac.v1.Phase
+	3, // 6: eveiac.v1.RunConsoleResponse.remarks:type_name -> eveiac.v1.ConsoleRemark
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_eveiac_v1_run_proto_init() }
@@ -743,7 +857,7 @@ func file_eveiac_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_eveiac_v1_run_proto_rawDesc), len(file_eveiac_v1_run_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

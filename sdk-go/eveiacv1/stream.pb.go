@@ -117,8 +117,11 @@ type WatchConsoleRequest struct {
 	HistoryBytes *uint32 `protobuf:"varint,5,opt,name=history_bytes,json=historyBytes,proto3,oneof" json:"history_bytes,omitempty"`
 	// Keep dialling a console that is not up yet. Without this, the call fails with CONNECT_FAILED or NODE_STOPPED.
 	WaitForConsole bool `protobuf:"varint,6,opt,name=wait_for_console,json=waitForConsole,proto3" json:"wait_for_console,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Put ******** in place of the lab's passwords and secrets, as whole words, wherever they appear. The length of an
+	// event's data then differs from its byte numbers, and a word that may be the start of a secret comes with the next.
+	MaskSecrets   bool `protobuf:"varint,7,opt,name=mask_secrets,json=maskSecrets,proto3" json:"mask_secrets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *WatchConsoleRequest) Reset() {
@@ -189,6 +192,13 @@ func (x *WatchConsoleRequest) GetHistoryBytes() uint32 {
 func (x *WatchConsoleRequest) GetWaitForConsole() bool {
 	if x != nil {
 		return x.WaitForConsole
+	}
+	return false
+}
+
+func (x *WatchConsoleRequest) GetMaskSecrets() bool {
+	if x != nil {
+		return x.MaskSecrets
 	}
 	return false
 }
@@ -470,7 +480,7 @@ var File_eveiac_v1_stream_proto protoreflect.FileDescriptor
 
 const file_eveiac_v1_stream_proto_rawDesc = "" +
 	"\n" +
-	"\x16eveiac/v1/stream.proto\x12\teveiac.v1\x1a\x13eveiac/v1/lab.proto\x1a\x15eveiac/v1/state.proto\"\xa2\x02\n" +
+	"\x16eveiac/v1/stream.proto\x12\teveiac.v1\x1a\x13eveiac/v1/lab.proto\x1a\x15eveiac/v1/state.proto\"\xc5\x02\n" +
 	"\x13WatchConsoleRequest\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x17\n" +
 	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x88\x01\x01\x12\"\n" +
@@ -478,7 +488,8 @@ const file_eveiac_v1_stream_proto_rawDesc = "" +
 	"session_id\x18\x03 \x01(\tH\x01R\tsessionId\x88\x01\x01\x12 \n" +
 	"\tafter_seq\x18\x04 \x01(\x04H\x02R\bafterSeq\x88\x01\x01\x12(\n" +
 	"\rhistory_bytes\x18\x05 \x01(\rH\x03R\fhistoryBytes\x88\x01\x01\x12(\n" +
-	"\x10wait_for_console\x18\x06 \x01(\bR\x0ewaitForConsoleB\a\n" +
+	"\x10wait_for_console\x18\x06 \x01(\bR\x0ewaitForConsole\x12!\n" +
+	"\fmask_secrets\x18\a \x01(\bR\vmaskSecretsB\a\n" +
 	"\x05_nodeB\r\n" +
 	"\v_session_idB\f\n" +
 	"\n" +

@@ -10,6 +10,7 @@ from eveiac._errors import EveIacError as EveIacError
 from eveiac._errors import LabError as LabError
 from eveiac._errors import NoAgentError as NoAgentError
 from eveiac._errors import RequestError as RequestError
+from eveiac._lists import take_strings_for_lists as _take_strings_for_lists
 from eveiac._machine import Machine as Machine
 from eveiac._machine import Terminal as Terminal
 from eveiac._pack import PackedLab as PackedLab
@@ -22,3 +23,4 @@ from eveiac._version import __version__ as __version__
 from eveiac.v1.types import *  # noqa: F403
 
 _hide_secrets_in_reprs()
+_take_strings_for_lists()

@@ -27,6 +27,7 @@ export {
   ConsoleRunStep as ConsoleRunStep,
   ConsoleRunAnswer as ConsoleRunAnswer,
   RunConsoleRequest as RunConsoleRequest,
+  ConsoleRemark as ConsoleRemark,
   ConsoleRunStepResult as ConsoleRunStepResult,
   RunConsoleResponse as RunConsoleResponse,
 } from "./eveiac/v1/run.js";

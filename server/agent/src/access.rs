@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use eve_iac_api::{Error, ErrorCode};
 use eve_iac_engine::{Code, Fault};
-use eve_iac_lab::Origin;
+use eve_iac_lab::{Expansions, Origin};
 use tonic::Request;
 
 use crate::tokens::{ANY_LAB, Role, Token};
@@ -41,6 +41,11 @@ impl Access {
     }
 
     /// How far a lab that this caller sends is trusted.
+    /// A registered lab's variables come from the agent's environment, which is not a token's to see.
+    pub fn concealed(&self, message: String, expansions: &Expansions) -> String {
+        if matches!(self, Self::Token(_)) { expansions.conceal(&message) } else { message }
+    }
+
     pub fn origin(&self) -> Origin {
         if matches!(self, Self::Owner) { Origin::Trusted } else { Origin::Sent }
     }

@@ -43,7 +43,9 @@ impl Agent {
             };
             Ok(listing.names()?.to_vec())
         };
-        recipe.listed_nodes = listed.await.map_err(wire::error)?;
+        recipe.listed_nodes = listed.await.map_err(|fault: Fault| {
+            wire::error(Fault { message: access.concealed(fault.message, &lab.expansions), ..fault })
+        })?;
         self.labs.get(&recipe, self.config.limits.lab_bytes).await
     }
 

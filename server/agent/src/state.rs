@@ -1,10 +1,11 @@
 //! What the services share.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use eve_iac_engine::Budget;
-use eve_iac_hub::Hubs;
+use eve_iac_hub::{Hubs, Notebook};
 use eve_iac_lab_server::Servers;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
@@ -34,7 +35,7 @@ impl Agent {
     pub fn new(config: Config, has_metrics: bool) -> Arc<Self> {
         let budget = Budget::new(config.limits.output_bytes);
         Arc::new(Self {
-            hubs: Hubs::new(config.dialects.clone(), budget.clone(), config.limits.of_hubs()),
+            hubs: Hubs::new(config.dialects.clone(), budget.clone(), config.limits.of_hubs(), notebook()),
             guests: Guests::new(config.limits.guests),
             terminals: Terminals::default(),
             budget,
@@ -65,4 +66,14 @@ impl Agent {
             }
         }
     }
+}
+
+/// The notes of what each console was left at, in `$XDG_STATE_HOME/eve-iac/unfinished`.
+fn notebook() -> Option<Notebook> {
+    let named = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let directory = named.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("eve-iac/unfinished");
+    let warn = |error: &std::io::Error| {
+        tracing::warn!(%error, ?directory, "a later agent will not know of a pending question; set XDG_STATE_HOME");
+    };
+    Notebook::open(&directory).inspect_err(warn).ok()
 }

@@ -27,6 +27,7 @@ pub fn error(fault: Fault) -> api::Error {
         Code::InvalidLab => ErrorCode::InvalidLab,
         Code::NodeNotFound => ErrorCode::NodeNotFound,
         Code::PermissionDenied => ErrorCode::PermissionDenied,
+        Code::EchoMismatch => ErrorCode::EchoMismatch,
         Code::DeviceError => ErrorCode::DeviceError,
     };
     api::Error { code: code.into(), message: fault.message, recoverable: fault.recoverable }

@@ -14,6 +14,7 @@ patterns:
   question: ['\[Y\]es, \[N\]o.{0,20}:']
   new_password: ['^Enter  Password:']
   reboot: ['^\*\*\* --- SHUTDOWN NOW ---']
+  boot_proof: ['^\*\*\* --- SHUTDOWN NOW ---']
 samples:
   banner: ['Type help or ''?'' for a list of available commands.']
   user: ['fw> ']
@@ -25,3 +26,4 @@ samples:
   question: ['the product? [Y]es, [N]o, [A]sk later: ']
   new_password: ['Enter  Password: ']
   reboot: ['*** --- SHUTDOWN NOW ---']
+  boot_proof: ['*** --- SHUTDOWN NOW ---']

@@ -1,7 +1,7 @@
 # What holds on any platform, a device that fits no dialect included.
 name: common
 commands:
-  prints: [sh, sho, show, get, more, dir, info, print, ping, traceroute, copy]
+  prints: [sh, sho, show, get, more, dir, info, print, ping, traceroute, copy, compare, diff, tree]
   prints_as_verb: [show, print, display]
   may_ask: [copy, ping, traceroute]
   shows_version: [version, ver, status]
@@ -88,6 +88,31 @@ patterns:
     - '^\W*(Booting|Uncompressing|Decompressing|Loading) '
     - '\b(BIOS|Bootstrap|[Bb]oot ?[Ll]oader|BootROM|U-Boot|GRUB|Linux version)\b'
     - '(?i)\brestarting system\b'
+  boot_proof: ['^\[[ \d.]+\] (reboot: |Restarting system|Power down)', '^(SeaBIOS \(|GNU GRUB )']
+  # These three judge a reply in configuration mode. They are classes of English, and not any vendor's sentences.
+  failure:
+    - '(?i)\b(configuration|command|operation|request|commit|validation|change|update)s? (has |was |is |will be )?(been )?(failed|rejected|refused|aborted|ignored|discarded|denied)\b'
+    - '(?i)\b(failed|unable) to\b|\bnot (been )?(applied|accepted|executed)\b'
+    - '(?i)^\W*(cannot|can''t|could not|error|invalid|\w+( \w+)? failed)\b'
+  objection:
+    # A denial.
+    - '(?i)\b(not|cannot|never|nothing)\b|\wn''t\b|^\W*no \w|\b(is|are|has|have) no\b|\bno (such|more|free|matching|valid|room|space)\b'
+    # A condition, or an order to do something else.
+    - '(?i)\b(must|needs?|needed|requires?|required|should|ha(s|ve) to|before|only|unless|instead)\b|\bfirst(\W*$|[,.])'
+    - '(?i)^\W*(please|specify|(un)?configure|remove|delete|create|define|enable|disable|use|try|check|choose)\b'
+    # A conflict or a limit.
+    - '(?i)\b(already|conflict\w*|overlap\w*|duplicated?|in use|being used|is used|mismatch\w*|inconsistent|incompatible|exists|locked|busy|reserved|referenced)\b'
+    - '(?i)\b(exceed\w*|too (many|much|few|long|short|large|big|small|high|low)|out of \w+|reached|exhausted|is full|missing|insufficient)\b'
+    # A verdict.
+    - '(?i)\b(fail(s|ed|ure)?|errors?|invalid|illegal|denied|reject(s|ed)?|refus(ed|ing)|abort(ed|ing)|ignor(ed|ing)|bad|wrong|incorrect|incomplete|ambiguous|malformed|sorry)\b'
+    - '(?i)\b(un(known|recogni[sz]ed|supported|available|defined|expected|successful|acceptable|authori[sz]ed)|prohibited|forbidden|disallowed|impossible|read-only)\b'
+  advice:
+    - '(?i)^\W*(warn(ing)?|note|notice|info(rmation)?|caution|attention|hint|tip)\b'
+    - '(?i)(^\W*|[.,] +)(creating|generating|applying|building|saving|please wait)\b'
+    - '(?i)\b(will (be|only|now|cause|have)|takes? effect|may (take|cause|result)|successfully|deprecated|recommended|re(load|boot|start))\b'
+  notice:
+    - '(Enter configuration commands|Entering configuration mode|Exiting configuration mode|Building configuration)'
+    - '(\[OK\]|commit complete|configuration check succeeds)\s*$'
   likely_config: ['\(conf.*#']
   likely_privileged: ['#']
   # The last three are the arrows and the lambda of shell themes.
@@ -133,6 +158,11 @@ samples:
     - '[   37.369462] eth0: link up'
   boot: ['Loading image', '[  OK  ] Started Journal Service.']
   reboot: ['[   12.000001] reboot: Restarting system', 'The system is going down NOW!']
+  boot_proof: ['[   12.000001] reboot: Restarting system', 'SeaBIOS (version 1.16.2)']
+  failure: ['INFO: BGP #1001 Configuration failed', 'Warning: unable to add the route', '% Cannot do that']
+  objection: ['% Create the group first', 'Must remove the area', '% Address is already mapped', 'Value out of range']
+  advice: ['%Warning: use with care', '% Access VLAN does not exist. Creating vlan 44', 'A reload is required']
+  notice: ['Enter configuration commands, one per line.  End with CNTL/Z.', '[OK]', 'commit complete']
   likely_config: ['my switch (conf-if)# ']
   likely_privileged: ['my switch # ']
   likely_shell: ['(tool) % ', '~/src ❯ ', '➜ ', 'λ ']

@@ -12,6 +12,8 @@ commands:
   moves: [cd, pushd, popd, su, sudo, exit, logout, source, ., deactivate, bash]
   escalates: [su]
   sudo: [sudo]
+  reads_input: [read]
+  changes_echo: [stty]
   remote: [rsync, rsh, passwd]
 continuations:
   # zsh names what is still open.
@@ -34,9 +36,13 @@ patterns:
     - 'Command ''\S+'' not found'
     - '(zsh: command not found: |\S+: Command not found\.)'
   reboot: ['^\[ *0\.0+\] Linux version ', '^Requesting system (reboot|poweroff|halt)']
+  boot_proof: ['^\[ *0\.0+\] Linux version ', '^Requesting system (reboot|poweroff|halt)$']
+  sudo_password: ['^\[sudo[\]:].{1,80}:']
 samples:
   banner: ['BusyBox v1.35.0 built-in shell (ash)']
   shell: ['u@h:~$ ', '[root@h ~]# ', '/ # ', '# ', '(venv) u@h:/srv$ ', 'box:~# ', 'bash-5.2$ ']
   pager: ['--More-- ', '--More--(68%)', '(END)', 'lines 1-23']
   error: ['-ash: x: not found', 'bash: x: command not found', 'cat: /x: No such file or directory']
   reboot: ['[    0.000000] Linux version 6.1.0']
+  boot_proof: ['[    0.000000] Linux version 6.1.0']
+  sudo_password: ['[sudo] password for u: ', '[sudo: authenticate] Password: ']

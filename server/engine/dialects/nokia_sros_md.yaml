@@ -5,7 +5,7 @@ help_key: true
 patterns:
   banner: ['^TiMOS-']
   privileged: ['[A-D]:[\w.-]+@[\w.-]+# ']
-  header: ['[!*]*\[(/.*)?\]']
+  header: ['[!*]*\[(/.*|[a-z][^\[\]:]*)?\]']
   config_header: ['[!*]*\((ex|gl|pr|ro)(:\w+)?\)\[.*\]', '[!*]*\[(ex|gl|pr|ro):.*\]']
   pager: ['Press Q to quit, Enter to print next line or any other key to print next page\.']
   error: ['(MINOR|MAJOR|CRITICAL): \S']
@@ -13,7 +13,7 @@ patterns:
 samples:
   banner: ['TiMOS-C-23.10.R1 cpm/x86_64']
   privileged: ['A:admin@r1# ']
-  header: ['[/]', '[]', '[/show router]']
+  header: ['[/]', '[]', '[/show router]', '[show]']
   config_header: ['*(ex)[/]', '[gl:configure]', '!*[pr:/configure router "Base"]']
   pager: ['Press Q to quit, Enter to print next line or any other key to print next page.']
   error: ['MINOR: CLI #2069: Operation not allowed']

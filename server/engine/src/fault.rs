@@ -25,6 +25,7 @@ pub enum Code {
     InvalidLab,
     NodeNotFound,
     PermissionDenied,
+    EchoMismatch,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

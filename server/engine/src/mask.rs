@@ -15,11 +15,15 @@ const TELLING_PART: usize = 4;
 /// A prompt is shorter than this, and so is any wrap inside an echo.
 const MAX_LOOKAHEAD: usize = 256;
 const MAX_ECHO_BYTES: usize = 8192;
-const MAX_SECRETS: usize = 32;
+/// A shorter piece of a secret says next to nothing, and would hide line numbers and the like.
+const SHORTEST_PIECE: usize = 2;
+const MAX_PIECES: usize = 16;
+/// With their pieces.
+const MAX_SECRETS: usize = 128;
 const MAX_WITH_REMAINDERS: usize = MAX_SECRETS * 2;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Cell {
+pub enum Cell {
     Visible(u8),
     /// Part of an escape sequence, or a control that does not end the line.
     Hidden(u8),
@@ -27,7 +31,7 @@ enum Cell {
 }
 
 #[derive(Clone, Copy, Default)]
-enum Sequence {
+pub enum Sequence {
     #[default]
     None,
     Escape,
@@ -36,8 +40,16 @@ enum Sequence {
 
 struct Secret {
     bytes: Vec<u8>,
+    part: Part,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Part {
+    Whole,
     /// What was left of an echo that something interrupted.
-    remainder: bool,
+    Remainder,
+    /// A run of its letters and digits, which a shell or an interpreter may quote alone.
+    Piece,
 }
 
 /// What is known about the bytes after those held.
@@ -70,11 +82,21 @@ impl Mask {
     pub fn arm(&mut self, secret: &SecretString) {
         let bytes = secret.expose_secret().trim().as_bytes().to_vec();
         if !bytes.is_empty() {
-            self.secrets.retain(|known| !known.remainder && known.bytes != bytes);
+            self.secrets.retain(|known| known.part != Part::Remainder && known.bytes != bytes);
             self.secrets.truncate(MAX_SECRETS);
-            self.secrets.insert(0, Secret { bytes, remainder: false });
+            self.secrets.insert(0, Secret { bytes, part: Part::Whole });
             self.echo_left = MAX_ECHO_BYTES;
             self.after_word = false;
+        }
+    }
+
+    /// Also hides the pieces of the secret that was just armed.
+    pub fn arm_pieces(&mut self, secret: &SecretString) {
+        let whole = secret.expose_secret().trim();
+        let pieces = whole.split(|key: char| !key.is_alphanumeric()).filter(|piece| piece.len() >= SHORTEST_PIECE);
+        for piece in pieces.filter(|piece| piece.len() < whole.len()).take(MAX_PIECES) {
+            let place = self.secrets.len().min(1);
+            self.secrets.insert(place, Secret { bytes: piece.as_bytes().to_vec(), part: Part::Piece });
         }
     }
 
@@ -99,7 +121,7 @@ impl Mask {
     /// Returns the bytes that are now safe to show.
     pub fn feed(&mut self, bytes: &[u8], rest: Rest) -> Vec<u8> {
         for &byte in bytes {
-            let cell = self.classify(byte);
+            let cell = self.sequence.classify(byte);
             self.held.push_back(cell);
         }
         let mut out = Vec::with_capacity(self.held.len());
@@ -111,36 +133,19 @@ impl Mask {
                     self.held.pop_front();
                     out.push(cell.byte());
                     self.echo_left = if cell == Cell::Newline { 0 } else { self.echo_left.saturating_sub(1) };
-                    self.after_word = match cell {
-                        Cell::Visible(byte) => is_word(byte),
-                        Cell::Hidden(byte) => self.after_word && !ends_word(byte),
-                        Cell::Newline => false,
-                    };
+                    self.after_word = cell.is_in_word(self.after_word);
                 }
                 Verdict::Hide { cells, remainder } => {
                     self.held.drain(..cells);
                     out.extend(MASK.as_bytes());
                     self.after_word = false;
                     if let Some(bytes) = remainder.filter(|_| self.secrets.len() < MAX_WITH_REMAINDERS) {
-                        self.secrets.push(Secret { bytes, remainder: true });
+                        self.secrets.push(Secret { bytes, part: Part::Remainder });
                     }
                 }
             }
         }
         out
-    }
-
-    /// The text of a window title counts as visible: shells put the command there.
-    fn classify(&mut self, byte: u8) -> Cell {
-        let (sequence, cell) = match (self.sequence, byte) {
-            (_, b'\n') => (Sequence::None, Cell::Newline),
-            (_, 0x1b) => (Sequence::Escape, Cell::Hidden(byte)),
-            (Sequence::Escape, b'[') | (Sequence::Csi, b' '..=b'?') => (Sequence::Csi, Cell::Hidden(byte)),
-            (Sequence::None, b'\t' | b' '..) => (Sequence::None, Cell::Visible(byte)),
-            _ => (Sequence::None, Cell::Hidden(byte)),
-        };
-        self.sequence = sequence;
-        cell
     }
 
     fn judge(&self, rest: Rest) -> Verdict {
@@ -162,7 +167,10 @@ impl Mask {
 
     fn judge_from(&self, secret: &Secret, start: usize, echoed: bool, rest: Rest) -> Verdict {
         let wanted = &secret.bytes[start..];
-        let anywhere = echoed || (secret.remainder && wanted.len() >= TELLING_START);
+        let anywhere = match secret.part {
+            Part::Whole => echoed,
+            Part::Remainder | Part::Piece => wanted.len() >= TELLING_START,
+        };
         if self.held.front() != Some(&Cell::Visible(wanted[0])) || (self.after_word && !anywhere) {
             return Verdict::Plain;
         }
@@ -182,7 +190,7 @@ impl Mask {
             }
         }
         if matched == wanted.len() && start == 0 {
-            return self.judge_whole(cells, anywhere, rest);
+            return self.judge_whole(cells, anywhere, secret.part, rest);
         }
         if ran_out && rest == Rest::Coming {
             return Verdict::Undecided;
@@ -195,13 +203,14 @@ impl Mask {
     }
 
     /// A whole secret is hidden unless it is part of a longer word, or of the prompt.
-    fn judge_whole(&self, cells: usize, anywhere: bool, rest: Rest) -> Verdict {
+    fn judge_whole(&self, cells: usize, anywhere: bool, part: Part, rest: Rest) -> Verdict {
         let after = || self.held.range(cells..).take(MAX_LOOKAHEAD);
         let next = after().find(|cell| !matches!(cell, Cell::Hidden(byte) if !ends_word(*byte)));
         let line_ended = after().any(|cell| *cell == Cell::Newline) || after().len() == MAX_LOOKAHEAD;
         match next {
             Some(Cell::Visible(byte)) if is_word(*byte) && !anywhere => Verdict::Plain,
             _ if !line_ended && rest == Rest::Coming => Verdict::Undecided,
+            Some(_) if !line_ended && rest == Rest::AtPrompt && part == Part::Piece => Verdict::Plain,
             Some(Cell::Visible(byte)) if !line_ended && rest == Rest::AtPrompt && !byte.is_ascii_alphanumeric() => {
                 Verdict::Plain
             }
@@ -210,8 +219,32 @@ impl Mask {
     }
 }
 
+impl Sequence {
+    /// The text of a window title counts as visible: shells put the command there.
+    pub fn classify(&mut self, byte: u8) -> Cell {
+        let (sequence, cell) = match (*self, byte) {
+            (_, b'\n') => (Self::None, Cell::Newline),
+            (_, 0x1b) => (Self::Escape, Cell::Hidden(byte)),
+            (Self::Escape, b'[') | (Self::Csi, b' '..=b'?') => (Self::Csi, Cell::Hidden(byte)),
+            (Self::None, b'\t' | b' '..) => (Self::None, Cell::Visible(byte)),
+            _ => (Self::None, Cell::Hidden(byte)),
+        };
+        *self = sequence;
+        cell
+    }
+}
+
 impl Cell {
-    fn byte(self) -> u8 {
+    /// Whether a word goes on through this cell, given whether one came before it.
+    pub fn is_in_word(self, is_after_word: bool) -> bool {
+        match self {
+            Self::Visible(byte) => is_word(byte),
+            Self::Hidden(byte) => is_after_word && !ends_word(byte),
+            Self::Newline => false,
+        }
+    }
+
+    pub fn byte(self) -> u8 {
         match self {
             Self::Visible(byte) | Self::Hidden(byte) => byte,
             Self::Newline => b'\n',
@@ -220,11 +253,11 @@ impl Cell {
 }
 
 /// A carriage return, or either end of a window title.
-fn ends_word(hidden: u8) -> bool {
+pub fn ends_word(hidden: u8) -> bool {
     matches!(hidden, b'\r' | 0x07 | b'\\' | b']')
 }
 
-fn is_word(byte: u8) -> bool {
+pub fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
 }
 

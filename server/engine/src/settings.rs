@@ -56,6 +56,10 @@ pub struct Settings {
     pub pacing: Pacing,
     /// `None` never wakes the console unasked.
     pub wake_after: Option<Duration>,
+    /// Lines of output that these match are the device's complaint.
+    pub errors: Vec<Pattern>,
+    /// Lines that these match never are, and are no remarks either.
+    pub notices: Vec<Pattern>,
     /// What getting ready takes beyond credentials.
     pub login: Vec<Step>,
 }
@@ -71,6 +75,8 @@ impl Default for Settings {
             enter: Enter::default(),
             pacing: Pacing::default(),
             wake_after: Some(DEFAULT_WAKE_AFTER),
+            errors: Vec::new(),
+            notices: Vec::new(),
             login: Vec::new(),
         }
     }

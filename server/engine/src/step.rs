@@ -16,6 +16,8 @@ pub struct Step {
     pub timeout: Duration,
     /// Skip the step if its expect times out.
     pub optional: bool,
+    /// A remark on one of its lines fails it.
+    pub strict: bool,
 }
 
 /// Something that may be asked while a step waits.

@@ -12,8 +12,10 @@ mod registry;
 mod table;
 mod task;
 mod transport;
+mod unfinished;
 
 pub use call::{Ending, Keyboard, Stopped, Stream};
 pub use endpoint::{Endpoint, Resolver};
 pub use mailbox::Typed;
 pub use registry::{HubLimits, HubStatus, Hubs, Served};
+pub use unfinished::Notebook;

@@ -21,6 +21,7 @@ use crate::listed::Listed;
 use crate::mailbox::{Handle, Message};
 use crate::table::{SharedTable, Table};
 use crate::task::Task;
+use crate::unfinished::{Note, Notebook};
 
 pub struct HubLimits {
     pub hubs: usize,
@@ -46,15 +47,17 @@ pub struct Hubs {
     dialects: Arc<Dialects>,
     budget: Budget,
     limits: HubLimits,
+    notebook: Option<Arc<Notebook>>,
     room: Arc<Semaphore>,
     next_call: AtomicU64,
 }
 
 impl Hubs {
-    pub fn new(dialects: Arc<Dialects>, budget: Budget, limits: HubLimits) -> Arc<Self> {
+    /// Without a `notebook`, only this process remembers what a console was left at.
+    pub fn new(dialects: Arc<Dialects>, budget: Budget, limits: HubLimits, notebook: Option<Notebook>) -> Arc<Self> {
         let (table, resolver, next_call) = Default::default();
         let room = Arc::new(Semaphore::new(limits.calls));
-        Arc::new(Self { table, resolver, dialects, budget, limits, room, next_call })
+        Arc::new(Self { table, resolver, dialects, budget, limits, notebook: notebook.map(Arc::new), room, next_call })
     }
 
     /// Joins or opens the console's Hub. Dropping the future cancels the call.
@@ -128,8 +131,10 @@ impl Hubs {
         let id: Arc<str> = format!("{:016x}", Uuid::new_v4().as_u64_pair().1).into();
         let hub_id = id.clone();
         let new_session_id = Box::new(move || format!("{hub_id}_{}", Uuid::new_v4().simple()));
-        let mid_line = keys.iter().filter(|key| table.left_mid_line.remove(key)).count() > 0;
-        let mut console = Console::new(self.dialects.clone(), self.budget.clone(), new_session_id, mid_line, now());
+        let note = self.notebook.as_ref().zip(keys.first()).and_then(|(notebook, key)| notebook.note(key));
+        let remembered = keys.iter().filter_map(|key| table.left_unfinished.remove(key)).last();
+        let left = remembered.or(note.as_ref().and_then(Note::says));
+        let mut console = Console::new(self.dialects.clone(), self.budget.clone(), new_session_id, left, now());
         console.capacity = self.limits.each;
         let (sender, mailbox) = mpsc::unbounded_channel();
         let task = Task {
@@ -142,7 +147,13 @@ impl Hubs {
         let handle = Handle { id: id.clone(), mailbox: sender, peer: task.line.peer.clone() };
         table.by_id.insert(id.clone(), handle.clone());
         table.assign(&handle, endpoint);
-        let entry = Entry { table: self.table.clone(), id, max_remembered: self.limits.hubs };
+        let entry = Entry {
+            table: self.table.clone(),
+            id,
+            max_remembered: self.limits.hubs,
+            notebook: self.notebook.clone(),
+            note,
+        };
         let span = tracing::info_span!(parent: None, "hub", id = %entry.id);
         tokio::spawn(task.run(entry).instrument(span));
         handle

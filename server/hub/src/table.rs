@@ -1,8 +1,10 @@
 //! Which Hub holds which console.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use eve_iac_engine::Unfinished;
 
 use crate::endpoint::{Endpoint, Key};
 use crate::listed::NodeKey;
@@ -24,8 +26,8 @@ pub struct Table {
     pub by_id: HashMap<Arc<str>, Handle>,
     /// The keys that each Hub has taken. Another may have taken one over since.
     keys_of: HashMap<Arc<str>, Vec<Key>>,
-    /// Consoles whose last Hub closed where an Enter would confirm something.
-    pub left_mid_line: HashSet<Key>,
+    /// Consoles whose last Hub closed where an Enter would not be harmless.
+    pub left_unfinished: HashMap<Key, Unfinished>,
     pub stopped: bool,
 }
 

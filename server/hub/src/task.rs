@@ -31,7 +31,7 @@ pub struct Task {
 
 impl Task {
     /// Runs until it is stopped, or nobody needs the console and its `entry` can be given up.
-    pub async fn run(mut self, entry: Entry) {
+    pub async fn run(mut self, mut entry: Entry) {
         let mut timer = pin!(sleep(NOTHING_DUE));
         loop {
             tokio::select! {
@@ -45,13 +45,15 @@ impl Task {
             // With no budget left a read is refused, which would look like a silence.
             let drained = coop::has_budget_remaining() && self.line.drain(&mut self.console);
             self.console.advance(drained, now());
+            entry.keep_up(self.console.unfinished());
             self.line.send(self.console.take_outgoing(), self.console.take_break());
             self.line.keep_up(&self.console);
             if let Some(address) = self.line.take_arrival() {
                 entry.arrive(address);
+                entry.keep_up(self.console.unfinished());
             }
             self.hand_out();
-            if self.console.is_over(now()) && entry.retire(&self.mailbox, self.console.is_mid_line()) {
+            if self.console.is_over(now()) && entry.retire(&self.mailbox, self.console.unfinished()) {
                 return;
             }
             let soonest = Instant::now() + TICK;

@@ -21,7 +21,7 @@ fn exec(command: &str) -> Call {
 #[tokio::test]
 async fn a_call_that_is_cancelled_before_its_hub_takes_it_is_never_typed() {
     let limits = HubLimits { hubs: 1, calls: 8, each: Capacity::default() };
-    let hubs = Hubs::new(Dialects::built_in(), Budget::new(1 << 20), limits);
+    let hubs = Hubs::new(Dialects::built_in(), Budget::new(1 << 20), limits, None);
     let console = eve_iac_lab::Console::Sim { lab: String::new(), node: String::new() };
     let endpoint = hubs.resolver.resolve(&console).await.unwrap();
     let reply = async |call| hubs.call(endpoint.clone(), call).await.unwrap().reply;

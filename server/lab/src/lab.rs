@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use eve_iac_engine::Settings;
+use eve_iac_engine::{SecretWords, Settings};
 
 use crate::error::LabError;
 use crate::lookup::{Index, NodeNotFound};
 use crate::manifest::{self, Named, ServerLab};
 use crate::node::{self, Node, NodeReader};
+use crate::secrets::{Expansions, Secrets};
 use crate::spelling::{self, TOPOLOGY_KEYS};
 use crate::variables::Variables;
 use crate::yaml::{self, Entry, Kind, Value};
@@ -51,6 +52,8 @@ pub struct Lab {
     index: Index,
     nodes_from: Option<Arc<ServerLab>>,
     expanded_bytes: usize,
+    secrets: Secrets,
+    pub expansions: Arc<Expansions>,
 }
 
 impl Lab {
@@ -68,6 +71,11 @@ impl Lab {
     /// The server whose nodes are this lab's, as the topology lists none. Parse again with its `listed_nodes`.
     pub fn nodes_from(&self) -> Option<&ServerLab> {
         self.nodes_from.as_deref()
+    }
+
+    /// Its passwords, passphrases and `send_secret`s.
+    pub fn secrets(&self) -> &SecretWords {
+        &self.secrets.0
     }
 
     /// In file order.
@@ -110,14 +118,23 @@ impl Lab {
         let defaults = yaml::get(top, "defaults").map(|entry| mapping(entry, "username: admin")).transpose()?;
         // The name is only a label, so an unset variable in it stops nothing.
         let name = node::name(top, variables).ok().flatten().unwrap_or_else(|| source.name.to_owned());
-        let mut reader = NodeReader::new(source, variables, server, defaults.unwrap_or_default())?;
+        let expansions = Arc::new(Expansions::new(source.variables.iter().copied()));
+        let mut reader = NodeReader::new(source, variables, expansions.clone(), server, defaults.unwrap_or_default())?;
         let nodes = entries.iter().map(|entry| reader.read(entry)).collect::<Result<Vec<_>, _>>()?;
-        Ok(Self { name, index: Index::new(&nodes), nodes, nodes_from, expanded_bytes: variables.expanded_bytes() })
+        Ok(Self {
+            name,
+            index: Index::new(&nodes),
+            secrets: Secrets::of(&nodes),
+            expansions,
+            nodes,
+            nodes_from,
+            expanded_bytes: variables.expanded_bytes(),
+        })
     }
 }
 
 fn as_nodes(names: &[String]) -> Entry {
-    let entry = |key: &str, kind| Entry { key: key.into(), line: 1, value: Value { line: 1, kind } };
+    let entry = |key: &str, kind| Entry { key: key.into(), line: 1, value: Value::new(1, kind) };
     entry("nodes", Kind::Map(names.iter().map(|name| entry(name, Kind::Empty)).collect()))
 }
 

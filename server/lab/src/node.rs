@@ -7,6 +7,7 @@ use eve_iac_engine::Settings;
 use crate::console::{self, Console};
 use crate::error::LabError;
 use crate::manifest::Named;
+use crate::secrets::Expansions;
 use crate::settings::SettingsReader;
 use crate::spelling::{self, NODE_KEYS, SETTING_KEYS};
 use crate::ssh::SshSettings;
@@ -23,6 +24,8 @@ pub struct Node {
     pub console_text: String,
     /// That of its lab.
     pub origin: Origin,
+    /// Those of its lab.
+    pub expansions: Arc<Expansions>,
     /// A bad value or an unset variable spoils only the nodes that use it.
     pub target: Result<Target, LabError>,
     /// Boxed, as few nodes have one.
@@ -41,6 +44,7 @@ pub struct Target {
 pub(crate) struct NodeReader<'a> {
     source: &'a Source<'a>,
     variables: &'a Variables<'a>,
+    expansions: Arc<Expansions>,
     settings: SettingsReader<'a>,
     server: &'a Named,
     keys: Vec<&'static str>,
@@ -50,12 +54,13 @@ impl<'a> NodeReader<'a> {
     pub fn new(
         source: &'a Source<'a>,
         variables: &'a Variables<'a>,
+        expansions: Arc<Expansions>,
         server: &'a Named,
         defaults: &[Entry],
     ) -> Result<Self, LabError> {
         let keys = [NODE_KEYS, SETTING_KEYS].concat();
         spelling::refuse_misspellings(defaults, &keys)?;
-        Ok(Self { source, variables, settings: SettingsReader::new(defaults, variables), server, keys })
+        Ok(Self { source, variables, expansions, settings: SettingsReader::new(defaults, variables), server, keys })
     }
 
     pub fn read(&mut self, node: &Entry) -> Result<Node, LabError> {
@@ -86,6 +91,7 @@ impl<'a> NodeReader<'a> {
             name: name.ok().flatten().unwrap_or_else(|| key.to_owned()),
             console_text: console::shown(written),
             origin: self.source.origin,
+            expansions: self.expansions.clone(),
             target,
             is_guest_only: guest.is_some() && console.is_none() && self.server.is_none(),
             guest,

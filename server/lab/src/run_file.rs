@@ -8,7 +8,7 @@ use crate::error::{LabError, quoted};
 use crate::patterns::Patterns;
 use crate::spelling::{self, RUN_FILE_KEYS};
 use crate::steps::{EXAMPLE, StepReader, Surroundings};
-use crate::yaml::{self, Entry, MAX_FILE_BYTES, Value};
+use crate::yaml::{self, Entry, Kind, MAX_FILE_BYTES, Value};
 
 #[derive(Clone, Debug)]
 pub struct RunStep {
@@ -16,6 +16,8 @@ pub struct RunStep {
     pub line: usize,
     /// The file that its lines came from.
     pub send_file: Option<String>,
+    /// The line of the run file on which each of its `send_lines` stands.
+    pub file_lines: Vec<usize>,
     pub step: Step,
 }
 
@@ -39,7 +41,25 @@ fn read_steps(file: &Value, outside: &Outside) -> Result<Vec<RunStep>, LabError>
     })?;
     let steps = StepReader { surroundings: outside, patterns: &mut Patterns::default(), lines: 0 }.read_list(list)?;
     let send_file = |item: &Value| Some(yaml::get(item.entries()?, "send_file")?.text().ok()?.to_owned());
-    Ok(steps.into_iter().map(|(item, step)| RunStep { line: item.line, send_file: send_file(item), step }).collect())
+    let placed = |(item, step): (&Value, Step)| {
+        let written = item.entries().and_then(|entries| yaml::get(entries, "send_lines"));
+        let file_lines = written.map(|entry| file_lines(&entry.value)).unwrap_or_default();
+        RunStep { line: item.line, send_file: send_file(item), file_lines, step }
+    };
+    Ok(steps.into_iter().map(placed).collect())
+}
+
+fn file_lines(lines: &Value) -> Vec<usize> {
+    match &lines.kind {
+        Kind::List(items) => items.iter().map(|item| item.line).collect(),
+        Kind::Text(text) if lines.is_block => {
+            // A block starts at its first line that has text.
+            let first = lines.line.saturating_sub(text.lines().take_while(|line| line.is_empty()).count());
+            (first..).take(text.lines().count()).collect()
+        }
+        Kind::Text(text) => vec![lines.line; text.lines().count()],
+        _ => Vec::new(),
+    }
 }
 
 impl Surroundings for Outside<'_> {

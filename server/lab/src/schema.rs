@@ -119,6 +119,10 @@ struct Settings {
     pacing: Option<Pacing>,
     /// The silence before a console with no known prompt gets one Enter: 5000 by default, or never.
     wake_after_ms: Option<WakeAfter>,
+    /// Go regexps: a line of output that matches one is the device's complaint.
+    errors: Option<Lines>,
+    /// Go regexps: a line of output that matches one is neither a complaint nor a remark.
+    notices: Option<Lines>,
     /// Steps for `console ready`, where credentials alone do not reach a prompt.
     login: Option<Vec<Step>>,
     /// How to log in to an ssh:// console.
@@ -209,6 +213,8 @@ struct Step {
     send_lines: Lines,
     /// A file of such lines, relative to the run file.
     send_file: Text,
+    /// Fail at a line to which the device, in configuration mode, says anything but a known notice.
+    strict: Flag,
     /// Send a BREAK.
     send_break: Flag,
     /// Questions to answer, in any order, while the step waits.
@@ -255,7 +261,7 @@ mod tests {
     #[test]
     fn the_schemas_have_the_keys_that_are_read() {
         assert_keys::<Topology>(&[TOPOLOGY_KEYS]);
-        assert_keys::<NodeSchema>(&[NODE_KEYS, SETTING_KEYS, &["ssh"]]);
+        assert_keys::<NodeSchema>(&[NODE_KEYS, SETTING_KEYS, WORDING_KEYS, &["ssh"]]);
         assert_keys::<Ssh>(&[SSH_KEYS]);
         assert_keys::<Manifest>(&[MANIFEST_KEYS]);
         assert_keys::<Eve>(&[SERVER_KEYS, &["lab"]]);

@@ -1,14 +1,15 @@
 //! A node's optional settings, over the lab's defaults.
 
+use std::rc::Rc;
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use eve_iac_engine::{Enter, Pacing, Settings};
+use eve_iac_engine::{Enter, Pacing, Pattern, Settings};
 
 use crate::error::LabError;
 use crate::patterns::Patterns;
-use crate::spelling::SETTING_KEYS;
+use crate::spelling::{SETTING_KEYS, WORDING_KEYS};
 use crate::steps::{StepReader, Surroundings};
 use crate::variables::Variables;
 use crate::yaml::{self, Entry, Kind};
@@ -74,7 +75,27 @@ impl<'a> SettingsReader<'a> {
                 _ => {}
             }
         }
+        settings.errors = self.wording(node, "errors");
+        settings.notices = self.wording(node, "notices");
         Ok(Arc::new(settings))
+    }
+
+    /// One regexp or a list of them. What is no text is another tool's value, and text that is no regexp means itself.
+    fn wording(&mut self, node: &[Entry], key: &str) -> Vec<Pattern> {
+        let Some(entry) = self.effective(node, key) else { return Vec::new() };
+        let values = match &entry.value.kind {
+            Kind::List(items) => &items[..],
+            Kind::Text(text) if is_count_or_flag(text) => &[],
+            _ => std::slice::from_ref(&entry.value),
+        };
+        let texts =
+            values.iter().filter_map(|value| if let Kind::Text(text) = &value.kind { Some(text) } else { None });
+        let compile = |text: &Rc<str>| {
+            let text = self.variables.expand(text, &entry).unwrap_or_else(|_| text.to_string());
+            let pattern = self.patterns.compile(&entry, text.clone());
+            pattern.or_else(|_| self.patterns.compile(&entry, literal(&text))).ok()
+        };
+        texts.filter_map(compile).collect()
     }
 }
 
@@ -93,7 +114,16 @@ impl Surroundings for Variables<'_> {
 }
 
 fn is_setting(entry: &Entry) -> bool {
-    SETTING_KEYS.contains(&&*entry.key)
+    SETTING_KEYS.contains(&&*entry.key) || WORDING_KEYS.contains(&&*entry.key)
+}
+
+fn is_count_or_flag(text: &str) -> bool {
+    text.parse::<f64>().is_ok() || ["true", "false", "yes", "no", "on", "off"].contains(&&*text.to_ascii_lowercase())
+}
+
+/// A pattern that matches this very text.
+fn literal(text: &str) -> String {
+    text.chars().flat_map(|mark| mark.is_ascii_punctuation().then_some('\\').into_iter().chain([mark])).collect()
 }
 
 fn credential(entry: &Entry, text: String) -> Result<String, LabError> {

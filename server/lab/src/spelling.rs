@@ -6,6 +6,8 @@ use crate::yaml::{self, Entry};
 pub(crate) const TOPOLOGY_KEYS: &[&str] = &["name", "defaults", "nodes"];
 pub(crate) const SETTING_KEYS: &[&str] =
     &["username", "password", "enable_password", "dialect", "prompt", "enter", "pacing", "wake_after_ms", "login"];
+/// Labs of format 1 may have these as another tool's keys, so neither they nor words like them are ever an error.
+pub(crate) const WORDING_KEYS: &[&str] = &["errors", "notices"];
 pub(crate) const NODE_KEYS: &[&str] = &["name", "console", "guest"];
 pub(crate) const SSH_KEYS: &[&str] = &["password", "key", "passphrase", "agent", "known_hosts", "host_key", "command"];
 pub(crate) const MANIFEST_KEYS: &[&str] = &["eve", "gns3"];
@@ -22,6 +24,7 @@ pub(crate) const STEP_KEYS: &[&str] = &[
     "send_break",
     "answers",
     "optional",
+    "strict",
     "timeout_ms",
 ];
 pub(crate) const ANSWER_KEYS: &[&str] = &["expect", "send", "send_secret", "send_secret_env", "max"];

@@ -54,9 +54,13 @@ impl StepReader<'_> {
                 "expect" => step.expect = Some(self.patterns.compile(entry, entry.text()?.to_owned())?),
                 "answers" => step.answers = self.answers(entry)?,
                 "optional" => step.optional = flag(entry)?,
+                "strict" => step.strict = flag(entry)?,
                 "timeout_ms" => step.timeout = timeout(entry)?,
                 _ => {}
             }
+        }
+        if let Some(entry) = yaml::get(entries, "strict").filter(|_| !matches!(step.send, Some(Keys::Lines(_)))) {
+            return Err(entry.error("applies to lines; give the step `send_lines` or `send_file`, or remove it"));
         }
         let waiting = entries.iter().find(|entry| matches!(&*entry.key, "answers" | "optional"));
         match (&step.expect, waiting, &step.send) {

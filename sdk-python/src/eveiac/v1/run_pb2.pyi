@@ -40,6 +40,8 @@ class ConsoleRunStep(google.protobuf.message.Message):
     """Up to 32 questions to answer, in any order, while the step waits for its expect."""
     optional: builtins.bool
     """If expect times out, skip this step and go on."""
+    strict: builtins.bool
+    """Fail with DEVICE_ERROR at the first of send_lines that gets a remark."""
     def __init__(
         self,
         *,
@@ -52,6 +54,7 @@ class ConsoleRunStep(google.protobuf.message.Message):
         send_break: builtins.bool | None = ...,
         answers: abc.Iterable[run_pb2.ConsoleRunAnswer] | None = ...,
         optional: builtins.bool | None = ...,
+        strict: builtins.bool | None = ...,
     ) -> None: ...
 
 class ConsoleRunAnswer(google.protobuf.message.Message):
@@ -98,6 +101,22 @@ class RunConsoleRequest(google.protobuf.message.Message):
         wake: builtins.bool | None = ...,
     ) -> None: ...
 
+class ConsoleRemark(google.protobuf.message.Message):
+    """What a device said in configuration mode to a line that it did not reject. Log lines and known notices are left out."""
+    line: builtins.int
+    """The one of send_lines, counted from 1."""
+    text: builtins.str
+    """The device's words."""
+    step: builtins.int
+    """The step, from 0."""
+    def __init__(
+        self,
+        *,
+        line: builtins.int | None = ...,
+        text: builtins.str | None = ...,
+        step: builtins.int | None = ...,
+    ) -> None: ...
+
 class ConsoleRunStepResult(google.protobuf.message.Message):
     """What one step did."""
     ok: builtins.bool
@@ -118,6 +137,8 @@ class ConsoleRunStepResult(google.protobuf.message.Message):
     """The device's complaint about one of send_lines, or empty."""
     failed_line: builtins.int
     """The one of send_lines at which the step failed, counted from 1 as in an editor; else 0."""
+    failed_text: builtins.str
+    """The text of that line."""
     def __init__(
         self,
         *,
@@ -130,6 +151,7 @@ class ConsoleRunStepResult(google.protobuf.message.Message):
         answered: builtins.int | None = ...,
         device_error: builtins.str | None = ...,
         failed_line: builtins.int | None = ...,
+        failed_text: builtins.str | None = ...,
     ) -> None: ...
 
 class RunConsoleResponse(google.protobuf.message.Message):
@@ -166,6 +188,10 @@ class RunConsoleResponse(google.protobuf.message.Message):
     """The failed step's failed_line."""
     device_error: builtins.str
     """The failed step's device_error."""
+    remarks: _containers.RepeatedCompositeFieldContainer[run_pb2.ConsoleRemark]
+    """The remarks on every step's send_lines, in order."""
+    failed_text: builtins.str
+    """The failed step's failed_text."""
     def __init__(
         self,
         *,
@@ -185,4 +211,6 @@ class RunConsoleResponse(google.protobuf.message.Message):
         elapsed_ms: builtins.int | None = ...,
         failed_line: builtins.int | None = ...,
         device_error: builtins.str | None = ...,
+        remarks: abc.Iterable[run_pb2.ConsoleRemark] | None = ...,
+        failed_text: builtins.str | None = ...,
     ) -> None: ...

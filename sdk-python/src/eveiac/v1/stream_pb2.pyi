@@ -32,6 +32,9 @@ class WatchConsoleRequest(google.protobuf.message.Message):
     """First replay up to this much of the history: 65,536 at most."""
     wait_for_console: builtins.bool
     """Keep dialling a console that is not up yet. Without this, the call fails with CONNECT_FAILED or NODE_STOPPED."""
+    mask_secrets: builtins.bool
+    """Put ******** in place of the lab's passwords and secrets, as whole words, wherever they appear. The length of an
+    event's data then differs from its byte numbers, and a word that may be the start of a secret comes with the next."""
     def __init__(
         self,
         *,
@@ -41,6 +44,7 @@ class WatchConsoleRequest(google.protobuf.message.Message):
         after_seq: builtins.int | None = ...,
         history_bytes: builtins.int | None = ...,
         wait_for_console: builtins.bool | None = ...,
+        mask_secrets: builtins.bool | None = ...,
     ) -> None: ...
 
 class AttachConsoleRequest(google.protobuf.message.Message):

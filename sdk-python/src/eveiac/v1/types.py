@@ -16,6 +16,7 @@ from eveiac.v1.ready_pb2 import WaitConsoleReadyEachResponse as WaitConsoleReady
 from eveiac.v1.run_pb2 import ConsoleRunStep as ConsoleRunStep
 from eveiac.v1.run_pb2 import ConsoleRunAnswer as ConsoleRunAnswer
 from eveiac.v1.run_pb2 import RunConsoleRequest as RunConsoleRequest
+from eveiac.v1.run_pb2 import ConsoleRemark as ConsoleRemark
 from eveiac.v1.run_pb2 import ConsoleRunStepResult as ConsoleRunStepResult
 from eveiac.v1.run_pb2 import RunConsoleResponse as RunConsoleResponse
 from eveiac.v1.stream_pb2 import WatchConsoleRequest as WatchConsoleRequest
@@ -125,6 +126,8 @@ class ErrorCode(ApiEnum):
     """The node has no `guest`, or no guest agent answers there."""
     GUEST_ERROR = 26
     """The guest could not do it: a program, a file or a user is missing, access is denied, or the disk is full."""
+    ECHO_MISMATCH = 27
+    """The device's echo was not the line that was typed. Unless `sent` is true, the line was erased and has not run."""
 
 
 class Phase(ApiEnum):
@@ -208,6 +211,7 @@ __all__ = [
     "ConsoleRunStep",
     "ConsoleRunAnswer",
     "RunConsoleRequest",
+    "ConsoleRemark",
     "ConsoleRunStepResult",
     "RunConsoleResponse",
     "WatchConsoleRequest",

@@ -1,14 +1,13 @@
 //! One log line for each write: who, node, session and what. It holds no secret, and no attached person's keys.
 
-use eve_iac_api::ErrorCode;
-use eve_iac_engine::{Body, Call, Keys, Mode, Reply, Request, Step, StepResult, WatchRequest, head};
+use eve_iac_api::{Error, ErrorCode};
+use eve_iac_engine::{Body, Call, Keys, MASK, Mode, Reply, Request, Step, StepResult, WatchRequest, head};
 use eve_iac_lab::Node;
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::access::Access;
 use crate::wire;
 
-const MASK: &str = "********";
 const MAX_TEXT_BYTES: usize = 1024;
 /// The rest of a session's id is what makes it unguessable.
 const SESSION_BYTES: usize = 29;
@@ -54,12 +53,25 @@ impl Audit {
             }
             Request::Watch(WatchRequest { attach: Some(Mode::Interact | Mode::Exclusive), .. }) => "attach".to_owned(),
             Request::Watch(WatchRequest { attach: None | Some(Mode::Observe), .. }) => return None,
-            // These send no text of the caller's: at most a wake's Enter, or the lab's credentials.
-            Request::Wait(_) | Request::History { .. } | Request::Open { .. } | Request::Ready(_) => return None,
+            // Getting a node ready takes many of these, and has one line for them all.
+            Request::Ready(_) => return None,
+            // These send at most a wake's Enter.
+            Request::Wait(_) | Request::History { .. } | Request::Open { .. } => return None,
         };
         let who = access.label(&call.owner);
         let (node, what) = (node.key.clone(), head(&what, MAX_TEXT_BYTES).to_owned());
         Some(Self { who, node, session: call.session.clone().unwrap_or_default(), what, steps, outcome: None })
+    }
+
+    /// For all the keys that getting a node ready may take: wakes, credentials and answers to a pager.
+    pub fn of_ready(node: &Node, owner: &str, session: Option<&str>, access: &Access) -> Self {
+        let session = session.unwrap_or_default().to_owned();
+        let what = "ready".to_owned();
+        Self { who: access.label(owner), node: node.key.clone(), session, what, steps: Vec::new(), outcome: None }
+    }
+
+    pub fn conclude_with(&mut self, error: Option<&Error>) {
+        self.outcome = Some(error.map(Error::code));
     }
 
     pub fn conclude(&mut self, reply: &Reply) {
@@ -74,7 +86,9 @@ impl Audit {
             }
         }
         reply.session.iter().for_each(|session| self.session.clone_from(&session.id));
-        self.outcome = Some(reply.fault.clone().map(|fault| wire::error(fault).code()));
+        let was_rejected = matches!(&reply.body, Body::Exec(executed) if !executed.device_error.is_empty());
+        let code = reply.fault.clone().map(|fault| wire::error(fault).code());
+        self.outcome = Some(code.or(was_rejected.then_some(ErrorCode::DeviceError)));
     }
 }
 

@@ -37,6 +37,10 @@ impl Caller {
         self.agent.endpoint(&self.access, node.origin, &target.console, since).await
     }
 
+    pub fn concealed(&self, fault: Fault, node: &Node) -> Fault {
+        Fault { message: self.access.concealed(fault.message, &node.expansions), ..fault }
+    }
+
     pub fn target<'a>(&self, node: &'a Node) -> Result<&'a Target, Error> {
         let target = node.target.as_ref().map_err(lab_error)?;
         let dialects = &self.agent.config.dialects;
@@ -81,6 +85,7 @@ impl Caller {
             Err(fault) => Served { hub_id: String::new(), reply: fault.into() },
         };
         let mut reply = served.reply;
+        reply.fault = reply.fault.map(|fault| self.concealed(fault, node));
         if let Some(audit) = &mut audit {
             audit.conclude(&reply);
         }

@@ -81,12 +81,12 @@ impl Caller {
                 Glance {
                     console: address.map(|address| format!("telnet://{address}")),
                     hub: self.agent.hubs.status(&endpoint).await,
-                    error: endpoint.stopped().map(wire::error),
+                    error: endpoint.stopped().map(|fault| wire::error(self.concealed(fault, node))),
                 }
             }
             // A name that does not resolve is no fault in the lab.
             Err(fault) if fault.code == Code::ConnectFailed && !is_listed => Glance::default(),
-            Err(fault) => Glance { error: Some(wire::error(fault)), ..Glance::default() },
+            Err(fault) => Glance { error: Some(wire::error(self.concealed(fault, node))), ..Glance::default() },
         }
     }
 }

@@ -37,11 +37,21 @@ fn step(step: ConsoleRunStep, patterns: &mut Patterns) -> Result<Step, Error> {
     if expect.is_none() && (step.optional || !step.answers.is_empty()) {
         return Err(invalid("`answers` and `optional` apply while a step waits; give it an `expect`"));
     }
+    if step.strict && !matches!(send, Some(Keys::Lines(_))) {
+        return Err(invalid("`strict` applies to lines; give the step `send_lines`, or leave it out"));
+    }
     if step.answers.len() > MAX_ANSWERS {
         return Err(invalid(format!("give {MAX_ANSWERS} `answers` at most")));
     }
     let answers = step.answers.into_iter().map(|wire| answer(wire, patterns)).collect::<Result<_, _>>()?;
-    Ok(Step { expect, answers, send, timeout: checks::timeout(step.timeout_ms, MAX_WAIT_MS)?, optional: step.optional })
+    Ok(Step {
+        expect,
+        answers,
+        send,
+        timeout: checks::timeout(step.timeout_ms, MAX_WAIT_MS)?,
+        optional: step.optional,
+        strict: step.strict,
+    })
 }
 
 fn answer(answer: ConsoleRunAnswer, patterns: &mut Patterns) -> Result<Answer, Error> {

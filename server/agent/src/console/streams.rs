@@ -1,15 +1,18 @@
 //! `WatchConsole` and `AttachConsole`.
 
+use std::sync::Arc;
+
 use eve_iac_api::{AttachConsoleRequest, ConsoleEvent, ConsoleEventKind, Error, WatchConsoleRequest};
-use eve_iac_engine::{Code, Event, Filter, Mode, RING_BYTES, Reply, Request, Showing, WatchRequest};
+use eve_iac_engine::{Code, Event, Filter, Mode, RING_BYTES, Reply, Request, Showing, WatchRequest, WordMask};
 use eve_iac_hub::{Ending, Keyboard, Stream as HubStream, Typed};
-use eve_iac_lab::Node;
+use eve_iac_lab::{Expansions, Node};
 use futures_util::stream::{self, Stream, StreamExt};
 use tokio::time::{Duration, sleep};
 use tokio_util::task::AbortOnDropHandle;
 use tonic::Streaming;
 
 use super::audit::Audit;
+use crate::access::Access;
 use crate::caller::{Caller, find};
 use crate::checks::invalid;
 use crate::wire;
@@ -25,7 +28,11 @@ struct Events {
     mode: Mode,
     /// Only for an attach.
     filter: Option<Filter>,
+    /// Only for a watch that asks for it.
+    mask: Option<WordMask>,
     audit: Option<Audit>,
+    access: Access,
+    expansions: Arc<Expansions>,
 }
 
 impl Caller {
@@ -47,6 +54,7 @@ impl Caller {
                 opened => break opened.map_err(refusal)?,
             }
         };
+        events.mask = request.mask_secrets.then(|| WordMask::new(lab.secrets().clone()));
         let opened = events.next().await.transpose()?;
         let rest = stream::unfold(events, async |mut events| Some((events.next().await?, events)));
         Ok(stream::iter(opened.map(Ok)).chain(rest))
@@ -97,7 +105,20 @@ impl Caller {
         if let (Some(audit), Err(Ending::Failed(fault))) = (&mut audit, &stream) {
             audit.conclude(&fault.clone().into());
         }
-        Ok(stream.map(|stream| Events { stream, node: node.key.clone(), mode, filter, audit }))
+        let stream = stream.map_err(|ending| match ending {
+            Ending::Failed(fault) => Ending::Failed(self.concealed(fault, node)),
+            other => other,
+        });
+        Ok(stream.map(|stream| Events {
+            stream,
+            node: node.key.clone(),
+            mode,
+            filter,
+            mask: None,
+            audit,
+            access: self.access.clone(),
+            expansions: node.expansions.clone(),
+        }))
     }
 }
 
@@ -135,8 +156,15 @@ impl Events {
         match event {
             Ok(event) => Some(Ok(self.on_the_wire(event))),
             Err(Ending::Closed) => None,
-            Err(ending) => Some(Err(refusal(ending))),
+            Err(ending) => {
+                let error = refusal(ending);
+                Some(Err(Error { message: self.concealed(error.message), ..error }))
+            }
         }
+    }
+
+    fn concealed(&self, message: String) -> String {
+        self.access.concealed(message, &self.expansions)
     }
 
     fn on_the_wire(&mut self, event: Event) -> ConsoleEvent {
@@ -158,12 +186,22 @@ impl Events {
                 }
             }
             Event::Data { seq, bytes, replayed } => {
-                let data = self.filter.as_mut().map_or_else(|| bytes.to_vec(), |filter| filter.drawing(&bytes));
+                let data = match (&mut self.filter, &mut self.mask) {
+                    (Some(filter), _) => filter.drawing(&bytes),
+                    (None, Some(mask)) => mask.feed(&bytes),
+                    (None, None) => bytes.to_vec(),
+                };
                 ConsoleEvent { data, seq, end_seq: seq + bytes.len() as u64, replayed, ..of(Kind::Data) }
             }
-            Event::Gap { seq, end } => ConsoleEvent { seq, end_seq: end, ..of(Kind::Gap) },
+            Event::Gap { seq, end } => {
+                // What was held back is lost with the rest of its word.
+                self.mask.as_mut().map(WordMask::finish);
+                ConsoleEvent { seq, end_seq: end, ..of(Kind::Gap) }
+            }
             Event::Connected => of(Kind::Connected),
-            Event::Disconnected(fault) => ConsoleEvent { message: fault.message, ..of(Kind::Disconnected) },
+            Event::Disconnected(fault) => {
+                ConsoleEvent { message: self.concealed(fault.message), ..of(Kind::Disconnected) }
+            }
             Event::Phase(showing) => at(Kind::Phase, showing),
             Event::KeysHeld(holder) => ConsoleEvent {
                 message: format!("your keys wait for the turn of {holder} to end"),

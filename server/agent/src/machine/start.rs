@@ -28,7 +28,8 @@ impl Caller {
             let who = self.access.label(&self.owner);
             tracing::info!(target: "eve_iac::write", ?who, node = ?node.key, login = ?user, ?what);
         }
-        self.agent.guests.call(guest, Request { user, order: Some(order) }, &self.agent.stop).await
+        let call = self.agent.guests.call(guest, Request { user, order: Some(order) }, &self.agent.stop).await;
+        call.map_err(|error| Error { message: self.access.concealed(error.message, &node.expansions), ..error })
     }
 }
 

@@ -1,11 +1,10 @@
 //! Makes a text fit for a model: without the call's secrets, and no longer than its budget.
 
-use eve_iac_engine::{head, tail};
+use eve_iac_engine::{MASK, head, tail};
 use serde_json::Value;
 
 pub const TEXT_BYTES: usize = 32 << 10;
 pub const LINE_BYTES: usize = 512;
-const MASK: &str = "********";
 
 pub struct Bounds {
     /// Longest first, so that no part of one is left by another.

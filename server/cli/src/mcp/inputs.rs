@@ -124,6 +124,8 @@ pub struct Step {
     send_raw: Option<String>,
     /// Configuration lines. Each waits for its prompt, and the first that the device rejects stops the run.
     send_lines: Vec<String>,
+    /// Also stop at a line that the device answers with a remark.
+    strict: bool,
     /// A serial BREAK.
     send_break: bool,
     /// Questions that may come, in any order, before `expect` does.
@@ -156,7 +158,8 @@ pub struct Sessions {
 
 impl From<Step> for ConsoleRunStep {
     fn from(step: Step) -> Self {
-        let Step { expect, send, send_secret, send_raw, send_lines, send_break, answers, optional, timeout_ms } = step;
+        let Step { expect, send, send_secret, send_raw, send_lines, strict, send_break, answers, optional, timeout_ms } =
+            step;
         let answer = |Answer { expect, send, send_secret, max }| ConsoleRunAnswer {
             expect: Some(expect),
             send,
@@ -164,6 +167,6 @@ impl From<Step> for ConsoleRunStep {
             max,
         };
         let answers = answers.into_iter().map(answer).collect();
-        Self { expect, send, send_secret, send_raw, send_lines, send_break, answers, optional, timeout_ms }
+        Self { expect, send, send_secret, send_raw, send_lines, strict, send_break, answers, optional, timeout_ms }
     }
 }

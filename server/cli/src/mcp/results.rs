@@ -102,11 +102,23 @@ pub struct Ran {
     /// Of that step's `send_lines`, from 1.
     pub failed_line: Option<u32>,
     pub device_error: String,
+    /// What the device said to lines of configuration that it did not reject. Read these: one may be a refusal.
+    pub remarks: Vec<Remark>,
     /// The optional steps that timed out.
     pub skipped_steps: Vec<usize>,
     pub transcript: String,
     pub truncated: bool,
     pub rx_to: u64,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub struct Remark {
+    /// From 0.
+    pub step: u32,
+    /// Of that step's `send_lines`, from 1.
+    pub line: u32,
+    pub text: String,
 }
 
 #[derive(Default, Serialize, JsonSchema)]

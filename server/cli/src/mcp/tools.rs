@@ -17,6 +17,7 @@ const FETCHED_BYTES: u32 = 32 << 20;
 const MANY_BYTES: usize = 64 << 10;
 const MAX_TARGETS: usize = 256;
 const MAX_LISTED: usize = 256;
+const MAX_REMARKS: usize = 32;
 const MAX_GROUPS: usize = 32;
 
 pub type Called<T> = Result<Reply<T>, Error>;
@@ -123,14 +124,20 @@ impl Tools {
         let request = RunConsoleRequest { lab: self.lab(lab)?, node: Some(node), steps, timeout_ms, session_id, wake };
         let got = self.client().await?.run_console(request).await?;
         let (transcript, cut) = bounds.text(&got.transcript, TEXT_BYTES);
+        let remark = |remark: &ConsoleRemark| results::Remark {
+            step: remark.step,
+            line: remark.line,
+            text: bounds.line(&remark.text),
+        };
         let ran = results::Ran {
             console: Console::new(&got.node, &got.prompt, got.phase(), (got.session_id, got.recovered), bounds),
             failed_step: got.failed_step.try_into().ok(),
             failed_line: Some(got.failed_line).filter(|line| *line > 0),
             device_error: bounds.line(&got.device_error),
+            remarks: got.remarks.iter().take(MAX_REMARKS).map(remark).collect(),
             skipped_steps: (0..got.steps.len()).filter(|place| got.steps[*place].skipped).collect(),
             transcript,
-            truncated: cut || got.truncated,
+            truncated: cut || got.truncated || got.remarks.len() > MAX_REMARKS,
             rx_to: got.rx_to,
         };
         Ok(Reply::new(got.error, bounds, ran))

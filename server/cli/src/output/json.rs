@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use eve_iac_api::{DESCRIPTORS, Error, ErrorCode};
+use eve_iac_engine::is_reordering;
 use prost::Name;
 use prost_reflect::{DescriptorPool, DynamicMessage, EnumDescriptor, Kind, ReflectMessage, Value as Field};
 use serde::Serialize;
@@ -75,13 +76,14 @@ fn enum_value(number: i32, descriptor: Option<&EnumDescriptor>) -> Value {
     name.map_or(number.into(), Value::String)
 }
 
-/// JSON lets DEL and the C1 controls through, and terminals act on the latter.
+/// JSON lets through the C1 controls and the characters that reorder text, and terminals act on both.
 struct EscapeAllControls;
 
 impl Formatter for EscapeAllControls {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()> {
         let mut rest = fragment;
-        while let Some((at, control)) = rest.char_indices().find(|(_, character)| character.is_control()) {
+        let is_unsafe = |(_, character): &(usize, char)| character.is_control() || is_reordering(*character);
+        while let Some((at, control)) = rest.char_indices().find(is_unsafe) {
             write!(writer, "{}\\u{:04x}", &rest[..at], u32::from(control))?;
             rest = &rest[at + control.len_utf8()..];
         }
@@ -134,8 +136,8 @@ mod tests {
     #[test]
     fn controls_are_escaped() {
         let mut line = Vec::new();
-        write_line(&mut line, &json!("\x1b\u{e9}\u{9b}2J\x7f")).unwrap();
-        assert_eq!(String::from_utf8(line).unwrap(), "\"\\u001b\u{e9}\\u009b2J\\u007f\"\n");
+        write_line(&mut line, &json!("\x1b\u{e9}\u{9b}2J\x7f\u{202e}")).unwrap();
+        assert_eq!(String::from_utf8(line).unwrap(), "\"\\u001b\u{e9}\\u009b2J\\u007f\\u202e\"\n");
     }
 
     #[test]

@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::iter::Peekable;
 use std::str::Chars;
 
+use eve_iac_engine::is_reordering;
+
 const ESC: char = '\x1b';
 const BEL: char = '\x07';
 const CSI: char = '\u{9b}';
 const STRING_TERMINATOR: char = '\u{9c}';
 
-/// The text without escape sequences, and with no control character but tab and LF.
+/// The text without escape sequences, and with no control character but tab and LF, and none that reorders text.
 pub fn plain(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
@@ -46,7 +48,7 @@ pub fn escaped(bytes: &[u8]) -> String {
 }
 
 fn is_unsafe(character: char) -> bool {
-    character.is_control() && character != '\n' && character != '\t'
+    character.is_control() && character != '\n' && character != '\t' || is_reordering(character)
 }
 
 fn skip_escape(rest: &mut Peekable<Chars>) {
@@ -80,6 +82,7 @@ mod tests {
             ("a\x1b]0;never ended\nb", "a\nb"),
             ("a\x1b(Bb\x1bcc\u{9b}2Jd", "abcd"),
             ("a\r\n\0\x08\x7f\u{85}b\x1b", "a\nb"),
+            ("a\u{202e}b\u{2066}c\u{5d0}", "abc\u{5d0}"),
             ("\x1b\x1b[2J[2J", "[2J"),
         ] {
             assert_eq!(plain(text), wanted);

@@ -12,7 +12,7 @@ use secrecy::ExposeSecret;
 
 use super::Target;
 use crate::Outcome;
-use crate::output::{Output, progress};
+use crate::output::{Output, one_line, progress};
 
 const EXAMPLES: &str = "\
 Example:
@@ -56,8 +56,16 @@ impl RunVerb {
         let mut result = progress::with_spinner(&client, &lab, &self.target.node, call).await?;
         let failed_step = usize::try_from(result.failed_step).ok().and_then(|index| steps.get(index));
         if let Some((error, step)) = result.error.as_mut().zip(failed_step) {
-            let sent_from = step.send_file.as_ref().map(|file| format!("{file}: ")).unwrap_or_default();
-            error.message = format!("{} line {}: {sent_from}{}", self.file.display(), step.line, error.message);
+            // The agent counts a step's own lines, and a reader wants those of the file.
+            let counted = format!("stopped at line {},", result.failed_line);
+            let message = error.message.replacen(&counted, "stopped at", 1);
+            error.message = format!("{}: {message}", place(&self.file, step, result.failed_line));
+        }
+        for remark in &result.remarks {
+            if let Some(step) = steps.get(remark.step as usize) {
+                let place = place(&self.file, step, remark.line);
+                output.note(format_args!("{place}: {} remarked: {}", result.node, one_line(remark.text.trim())));
+            }
         }
         output.response(&result, result.error.as_ref(), || {
             output.lines(&result.transcript);
@@ -67,6 +75,13 @@ impl RunVerb {
             }
         })
     }
+}
+
+/// Where a step stands, or with a `line` other than 0, that one of its lines.
+fn place(run_file: &Path, step: &RunStep, line: u32) -> String {
+    let in_run_file = line.checked_sub(1).and_then(|index| step.file_lines.get(index as usize)).unwrap_or(&step.line);
+    let in_sent_file = step.send_file.as_ref().filter(|_| line > 0).map(|file| format!(": {file} line {line}"));
+    format!("{} line {in_run_file}{}", run_file.display(), in_sent_file.unwrap_or_default())
 }
 
 fn read_steps(path: &Path) -> Result<Vec<RunStep>, Error> {
@@ -95,6 +110,7 @@ fn to_wire(RunStep { step, .. }: &RunStep) -> ConsoleRunStep {
         expect: step.expect.as_ref().map(|pattern| pattern.as_str().to_owned()),
         answers: step.answers.iter().map(answer).collect(),
         optional: step.optional,
+        strict: step.strict,
         timeout_ms: Some(step.timeout.as_millis() as u32),
         ..sending(step.send.as_ref())
     }

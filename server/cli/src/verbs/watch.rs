@@ -1,8 +1,9 @@
 //! `console watch`.
 
 use std::cell::Cell;
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args, ValueHint};
@@ -16,6 +17,8 @@ use crate::Outcome;
 use crate::exit::Exit;
 use crate::output::{Output, json, one_line};
 use crate::signals::stop_signal;
+
+const PRIVATE_MODE: u32 = 0o600;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +39,7 @@ pub struct Watch {
     /// Every node
     #[arg(long, group = "which", requires = "output_dir", conflicts_with_all = ["session", "after_seq"])]
     all: bool,
-    /// Append to NODE.log here, starting with the history, and wait for consoles that are not up yet
+    /// Append to NODE.log here, starting with the history and with the lab's secrets masked, and wait for consoles that are not up yet
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     output_dir: Option<PathBuf>,
     /// First print this much history, up to 65536
@@ -63,6 +66,7 @@ impl Watch {
             after_seq: self.after_seq,
             history_bytes: self.bytes.or(self.output_dir.as_ref().map(|_| RING_BYTES as u32)),
             wait_for_console: self.output_dir.is_some(),
+            mask_secrets: self.output_dir.is_some(),
         };
         let (stopped, exit) = (stop_signal(&[])?, Cell::new(Exit::Ok));
         let watching = async {
@@ -137,8 +141,7 @@ impl Watch {
 
     async fn record(&self, client: &Client, request: WatchConsoleRequest, path: &Path) -> Result<(), Error> {
         let (mut events, mut filter) = (client.watch_console(request).await?, Filter::default());
-        let mut file =
-            File::options().create(true).append(true).open(path).map_err(|error| unwritable(path, &error))?;
+        let mut file = open_private(path).map_err(|error| unwritable(path, &error))?;
         while let Some(event) = events.next().await? {
             let bytes = match notice(&event) {
                 Some(notice) => format!("\n[eve-iac: {notice}]\n").into_bytes(),
@@ -152,6 +155,15 @@ impl Watch {
     fn shown(&self, event: ConsoleEvent, filter: &mut Filter) -> Vec<u8> {
         if self.raw { event.data } else { filter.plain(&event.data).into_bytes() }
     }
+}
+
+/// A recording may hold a whole configuration, so only its owner may read it, also if an earlier one made the file.
+fn open_private(path: &Path) -> io::Result<File> {
+    let file = File::options().create(true).append(true).mode(PRIVATE_MODE).open(path)?;
+    if file.metadata()?.is_file() {
+        file.set_permissions(Permissions::from_mode(PRIVATE_MODE))?;
+    }
+    Ok(file)
 }
 
 fn notice(event: &ConsoleEvent) -> Option<String> {

@@ -164,6 +164,8 @@ pub struct Executed {
     pub resumed: bool,
     pub truncated: bool,
     pub device_error: String,
+    /// What else the device said to a command in configuration mode, but for log messages and known notices.
+    pub remark: String,
     pub prompt_guessed: bool,
 }
 
@@ -188,6 +190,17 @@ pub struct StepResult {
     pub device_error: String,
     /// Of its lines, from 1; 0 if none failed.
     pub failed_line: u32,
+    /// The text of that line.
+    pub failed_text: String,
+    pub remarks: Vec<Remark>,
+}
+
+/// What a device said to a line of configuration that it did not reject.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Remark {
+    /// Of the step's lines, from 1.
+    pub line: u32,
+    pub text: String,
 }
 
 #[derive(Default)]

@@ -32,7 +32,7 @@ use turns::Writer;
 use wait::Wait;
 use wake::Waking;
 
-use crate::device::{Device, Wire};
+use crate::device::{Device, Unfinished, Wire};
 use crate::{Budget, Code, Dialects, Fault, RING_BYTES, Settings, Showing};
 
 /// How long a console is kept after its last client has gone.
@@ -81,11 +81,17 @@ pub struct Console {
 }
 
 impl Console {
-    /// `mid_line` is what [`is_mid_line`](Self::is_mid_line) said when this console's last Hub closed.
-    pub fn new(dialects: Arc<Dialects>, budget: Budget, new_id: IdSource, mid_line: bool, now: Instant) -> Self {
+    /// `left` is what [`unfinished`](Self::unfinished) said when this console's last Hub closed.
+    pub fn new(
+        dialects: Arc<Dialects>,
+        budget: Budget,
+        new_id: IdSource,
+        left: Option<Unfinished>,
+        now: Instant,
+    ) -> Self {
         Self {
             capacity: Capacity::default(),
-            device: Device::new(dialects, budget, mid_line, now),
+            device: Device::new(dialects, budget, left, now),
             leases: Leases::new(new_id),
             writers: VecDeque::new(),
             waits: Vec::new(),
@@ -107,9 +113,6 @@ impl Console {
             Ok(ticket) => ticket,
             Err(fault) => return self.replies.push((id, Reply { fault: Some(fault), ..Reply::showing(&self.device) })),
         };
-        if self.writers.is_empty() {
-            self.device.read_with(&call.settings, now);
-        }
         let writer = match call.request {
             Request::Exec(request) => Writer::Exec(Exec::new(request, call.settings, now)),
             Request::Ready(request) => Writer::Exec(Exec::for_ready(request, call.settings, now)),
@@ -256,9 +259,9 @@ impl Console {
         self.alone_since.is_some_and(|since| !self.ever_connected || now >= since + LINGER)
     }
 
-    /// Whether an Enter would confirm or submit something.
-    pub fn is_mid_line(&self) -> bool {
-        self.device.is_mid_line()
+    /// What the console is in the middle of, if an Enter would not be harmless.
+    pub fn unfinished(&self) -> Option<Unfinished> {
+        self.device.unfinished()
     }
 
     pub fn take_outgoing(&mut self) -> Vec<u8> {

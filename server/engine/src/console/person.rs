@@ -43,7 +43,7 @@ impl Console {
             self.streams[place].1.held.keys.extend(&keys[..at]);
             self.drop_keys(place, "an abort key followed them");
             self.interrupt_turn(&self.streams[place].0.owner.clone(), now);
-            self.device.stop_typing();
+            self.device.stop_typing(now);
             self.person = None;
             keys = &keys[at..];
         }
@@ -69,7 +69,7 @@ impl Console {
             return self.events.push((Some(id), Event::KeysDropped(reason.to_owned())));
         }
         self.interrupt_turn(&self.streams[place].0.owner.clone(), now);
-        self.device.stop_typing();
+        self.device.stop_typing(now);
         self.device.discard_output();
         self.device.send_break(now);
     }
@@ -131,6 +131,7 @@ impl Console {
         }
         device.discard_output();
         let (ticket, stream) = &mut self.streams[place];
+        device.read_with(&ticket.settings, now);
         let Held { keys, held_at } = std::mem::take(&mut stream.held);
         let earlier = self.person.take().filter(|person| person.id == ticket.id);
         let several_lines = keys[..keys.len() - 1].iter().any(|key| matches!(key, b'\r' | b'\n'));

@@ -65,7 +65,7 @@ impl Console {
             return Some((after(again(WAKE_AGAIN)), settings));
         }
         // Only a caller who asks may take the risk that Enter goes to a question or to somebody else's command.
-        if device.was_left_mid_line() || device.is_running() {
+        if device.left_unfinished().is_some() || device.is_running() {
             return None;
         }
         if let Some(Ticket { settings, .. }) = callers.clone().find(|ticket| ticket.waking == Waking::Always) {

@@ -15,9 +15,9 @@ const KEY_WAIT: Duration = Duration::from_secs(1);
 const QUESTION_TRIES: usize = 2;
 /// A password prompt may come back this often before it gives up.
 const PASSWORD_TRIES: usize = 3;
-const CTRL_C: &[u8] = b"\x03";
-const CTRL_U: &[u8] = b"\x15";
-const BACKSPACE: u8 = 0x08;
+pub const CTRL_C: &[u8] = b"\x03";
+pub const CTRL_U: &[u8] = b"\x15";
+pub const BACKSPACE: u8 = 0x08;
 
 #[derive(Clone)]
 enum Attempt {
@@ -42,7 +42,7 @@ impl Abort {
 impl Device {
     /// Stops whatever shows.
     pub fn abort(&mut self, now: Instant) {
-        if self.typist.is_typing() {
+        if self.is_typing() {
             return self.erase_line(now);
         }
         let backspaces = vec![BACKSPACE; self.tracker.cursor_line().chars().count()];
@@ -78,7 +78,7 @@ impl Device {
 
     /// Leaves the console usable, whatever our request for privilege brings.
     pub fn abandon_escalation(&mut self, now: Instant) {
-        if self.typist.is_typing() {
+        if self.is_typing() {
             return self.erase_line(now);
         }
         self.discard_output();
@@ -86,7 +86,8 @@ impl Device {
     }
 
     /// Drops all that we were still going to type.
-    pub fn stop_typing(&mut self) {
+    pub fn stop_typing(&mut self, now: Instant) {
+        self.drop_submission(now);
         self.typist = Typist::default();
         self.abort = None;
         self.is_escalation_abandoned = false;
@@ -97,6 +98,7 @@ impl Device {
     }
 
     fn begin_abort(&mut self, attempts: VecDeque<Attempt>, now: Instant) {
+        self.drop_submission(now);
         self.typist = Typist::default();
         self.discard_output();
         self.abort = Some(Abort { attempts, next_at: now, tried_at: None });

@@ -10,24 +10,29 @@ use secrecy::{ExposeSecret, SecretString};
 
 use super::{Device, Shown, Wanted};
 use crate::settings::{Pacing, Settings};
+use crate::tracker::Entered;
+
+const QUIT_PAGER: u8 = b'q';
 
 impl Device {
-    /// Sends a command and Enter, and collects its output.
+    /// Types a command, sends Enter once its echo is right, and collects its output.
     pub fn command(&mut self, text: &str, wanted: Wanted, settings: &Settings, now: Instant) {
-        self.tracker.begin_command(text, wanted, &self.budget);
-        self.send_line(text, settings, now);
+        let is_at_prompt = self.believed().is_prompt();
+        self.tracker.begin_command(text, wanted, &self.settings, &self.budget);
+        self.submit(text, 0, is_at_prompt, settings, now);
     }
 
     /// Sends a command as far as its `?`, with no Enter, and collects the help that this may bring.
     pub fn ask_help(&mut self, text: &str, wanted: Wanted, settings: &Settings, now: Instant) {
-        self.tracker.begin_help(text, wanted, &self.budget);
+        self.unsent = None;
+        self.tracker.begin_help(text, wanted, &self.settings, &self.budget);
         self.send(text.as_bytes(), settings.pacing, false, now);
     }
 
     /// Finishes a command whose first `typed` bytes brought no help.
     pub fn complete_command(&mut self, text: &str, typed: usize, settings: &Settings, now: Instant) {
         self.tracker.complete_command(text);
-        self.send_line(&text[typed..], settings, now);
+        self.submit(text, typed, true, settings, now);
     }
 
     /// Gives a command the password that it asks for, and collects the output that follows.
@@ -36,21 +41,32 @@ impl Device {
         self.send_secret(secret, settings, now);
     }
 
-    /// Sends a line whose output is not collected.
+    /// Sends a line whose output is not collected. At a prompt its echo is checked like a command's.
     pub fn enter(&mut self, text: &str, settings: &Settings, now: Instant) {
         self.note_prompt();
-        self.tracker.enter(text);
-        self.send_line(text, settings, now);
+        let is_at_prompt = self.tracker.enter(Entered::Text(text), &self.settings);
+        // Where `?` brings help, the echo is more than the line.
+        let may_bring_help = text.contains('?') && self.platform().help_key() != Some(false);
+        if is_at_prompt && !may_bring_help {
+            self.submit(text, 0, true, settings, now);
+        } else {
+            self.send_line(text, settings, now);
+        }
     }
 
     pub fn enter_secret(&mut self, secret: &SecretString, settings: &Settings, now: Instant) {
-        self.tracker.enter("");
+        // Anywhere but at a password prompt, a shell may take it apart and quote a piece.
+        let may_be_parsed = !matches!(self.latest(), Shown::Password | Shown::NewPassword);
+        self.tracker.enter(Entered::Secret, &self.settings);
         self.send_secret(secret, settings, now);
+        if may_be_parsed {
+            self.mask.arm_pieces(secret);
+        }
     }
 
     pub fn wake(&mut self, settings: &Settings, now: Instant) {
         tracing::info!("sending Enter to wake the console");
-        self.tracker.invite_answer();
+        self.tracker.invite_answer(false);
         self.send_line("", settings, now);
         self.is_wake_unanswered = true;
     }
@@ -65,11 +81,12 @@ impl Device {
                 self.tracker.press(typed, &self.settings, now);
             }
             if has_enter {
-                self.tracker.enter("");
+                self.tracker.enter(Entered::AfterKeys(&String::from_utf8_lossy(typed)), &self.settings);
                 self.last_enter = self.ring.end();
+                self.is_enter_checked = false;
             }
         }
-        self.was_left_mid_line = false;
+        self.left = None;
         self.send(keys, pacing, false, now);
     }
 
@@ -80,11 +97,11 @@ impl Device {
         }
     }
 
-    /// Moves on the pager that is believed to show, if one is.
+    /// Moves on the pager that is believed to show, if one is, or leaves it if it only repeats itself.
     pub fn answer_pager(&mut self, now: Instant) {
         if let Shown::Pager(pager) = *self.believed() {
-            self.tracker.leave_pager(pager);
-            self.send_at_once(&[pager.key], now);
+            let makes_progress = self.tracker.leave_pager(pager);
+            self.send_at_once(&[if makes_progress { pager.key } else { QUIT_PAGER }], now);
         }
     }
 
@@ -93,13 +110,14 @@ impl Device {
         self.send_with_enter(secret.expose_secret(), true, settings, now);
     }
 
-    fn send_line(&mut self, text: &str, settings: &Settings, now: Instant) {
+    pub(super) fn send_line(&mut self, text: &str, settings: &Settings, now: Instant) {
         self.send_with_enter(text, false, settings, now);
     }
 
     fn send_with_enter(&mut self, text: &str, is_hidden: bool, settings: &Settings, now: Instant) {
         self.last_enter = self.ring.end();
-        self.was_left_mid_line = false;
+        self.is_enter_checked = false;
+        self.left = None;
         self.send([text, settings.enter.keys()].concat().as_bytes(), settings.pacing, is_hidden, now);
     }
 
@@ -107,7 +125,7 @@ impl Device {
         self.send(keys, Pacing::None, false, now);
     }
 
-    fn send(&mut self, keys: &[u8], pacing: Pacing, is_hidden: bool, now: Instant) {
+    pub(super) fn send(&mut self, keys: &[u8], pacing: Pacing, is_hidden: bool, now: Instant) {
         if !keys.is_empty() {
             self.typist.push(keys, pacing, is_hidden);
             self.silent_since = now;

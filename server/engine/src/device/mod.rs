@@ -2,13 +2,15 @@
 //!
 //! Bytes come in through Telnet and the secret mask, to the ring and the tracker. Keys go out through the typist, and
 //! the tracker hears of each. This is all that `console/` sees of the engine below it: `status.rs` has what it may ask,
-//! `keys.rs` what it may type, and `abort.rs` how it gets back to a prompt.
+//! `keys.rs` what it may type, `submission.rs` how a line is checked before its Enter, and `abort.rs` how it gets back
+//! to a prompt.
 
 mod abort;
 mod keys;
 mod link;
 mod memory;
 mod status;
+mod submission;
 mod timed_mask;
 mod typist;
 
@@ -20,6 +22,8 @@ use abort::Abort;
 use link::Link;
 pub use link::Wire;
 use memory::Memory;
+use submission::Submission;
+pub use submission::Unsent;
 use timed_mask::TimedMask;
 use typist::Typist;
 
@@ -29,8 +33,16 @@ use crate::mask::Rest;
 use crate::pattern::Pattern;
 use crate::ring::Ring;
 use crate::settings::Settings;
-use crate::tracker::Tracker;
 pub use crate::tracker::{Command, Ended, Escalation, Output, Shown, Wanted, leaves_text};
+use crate::tracker::{Echoing, Tracker};
+
+/// What a console is in the middle of, so that an Enter would not be harmless.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unfinished {
+    Question,
+    HalfTyped,
+    Command,
+}
 
 pub struct Device {
     link: Option<Link>,
@@ -39,18 +51,23 @@ pub struct Device {
     tracker: Tracker,
     memory: Memory,
     typist: Typist,
+    submission: Option<Submission>,
+    /// Why the last line got no Enter, until its caller takes that.
+    unsent: Option<Unsent>,
     abort: Option<Abort>,
     budget: Budget,
     /// Those of whoever holds the turn, or held it last: bytes also come between turns.
     settings: Arc<Settings>,
     /// The count of bytes received when Enter was last sent, or the connection was made.
     last_enter: u64,
+    /// That Enter followed an echo, so the device will answer it too, unless it was lost.
+    is_enter_checked: bool,
     /// When any text last came, or any key went.
     silent_since: Instant,
     /// An Enter was sent to wake the console, and no text has come since.
     is_wake_unanswered: bool,
-    /// An earlier connection ended at a question or a half-typed line, which Enter would submit.
-    was_left_mid_line: bool,
+    /// What an earlier connection ended in the middle of, until this one shows otherwise.
+    left: Option<Unfinished>,
     /// The caller for whom we asked for privilege has gone, so nobody will give the password.
     is_escalation_abandoned: bool,
     /// What shows or runs was begun by someone who is attached.
@@ -58,7 +75,7 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn new(dialects: Arc<Dialects>, budget: Budget, was_left_mid_line: bool, now: Instant) -> Self {
+    pub fn new(dialects: Arc<Dialects>, budget: Budget, left: Option<Unfinished>, now: Instant) -> Self {
         Self {
             link: None,
             mask: TimedMask::default(),
@@ -66,13 +83,16 @@ impl Device {
             tracker: Tracker::new(dialects, now),
             memory: Memory::default(),
             typist: Typist::default(),
+            submission: None,
+            unsent: None,
             abort: None,
             budget,
             settings: Arc::default(),
             last_enter: 0,
+            is_enter_checked: false,
             silent_since: now,
             is_wake_unanswered: false,
-            was_left_mid_line,
+            left,
             is_escalation_abandoned: false,
             is_persons: false,
         }
@@ -89,9 +109,13 @@ impl Device {
     pub fn disconnect(&mut self, now: Instant) -> Vec<u8> {
         let held = self.mask.release(Rest::Silent);
         self.show(&held, now);
-        self.was_left_mid_line = self.is_mid_line();
+        // A device that drops the connection during a command has most often restarted, and will need waking.
+        self.left = self.unfinished().filter(|unfinished| *unfinished != Unfinished::Command).or(self.left);
+        if self.drop_submission(now) {
+            self.unsent = Some(Unsent::ConnectionLost);
+        }
         self.tracker.disconnect(now);
-        self.stop_typing();
+        self.stop_typing(now);
         self.link = None;
         held
     }
@@ -105,6 +129,9 @@ impl Device {
             settings.prompt.as_ref().map(Pattern::as_str) == self.settings.prompt.as_ref().map(Pattern::as_str);
         let is_same_dialect = settings.dialect == self.settings.dialect;
         self.settings = settings.clone();
+        if !is_same_prompt {
+            self.tracker.forget_prompts_from_setting();
+        }
         if !(is_same_prompt && is_same_dialect) {
             self.tracker.look(settings, now);
         }
@@ -150,6 +177,7 @@ impl Device {
         self.act_on_belief(now);
         self.advance_abort(now);
         self.flush(now);
+        self.advance_submission(is_drained && !self.mask.is_holding(), now);
         released
     }
 
@@ -162,11 +190,11 @@ impl Device {
             }
             Shown::Login | Shown::Password => {
                 self.memory.fail_trial();
-                self.was_left_mid_line = false;
+                self.left = None;
             }
             Shown::NewPassword => self.memory.pass_trial(),
             Shown::Pager(_) if self.is_collecting() => self.answer_pager(now),
-            Shown::PressReturn | Shown::Booting => self.was_left_mid_line = false,
+            Shown::PressReturn | Shown::Booting => self.left = None,
             _ => {}
         }
     }
@@ -176,7 +204,7 @@ impl Device {
         if self.latest().is_prompt() && !self.mask.is_holding() {
             self.mask.disarm();
             self.memory.pass_trial();
-            self.was_left_mid_line = false;
+            self.left = None;
             self.is_escalation_abandoned = false;
         }
     }
@@ -185,7 +213,8 @@ impl Device {
     pub fn due(&self) -> Option<Instant> {
         let reading = if self.mask.is_holding() { self.mask.due() } else { self.tracker.due() };
         let link = self.link.as_ref().and_then(Link::busy_until);
-        [reading, link, self.typist.due(), self.abort.as_ref().map(Abort::due)].into_iter().flatten().min()
+        let submission = self.submission_due().filter(|_| !self.mask.is_holding());
+        [reading, link, self.typist.due(), submission, self.abort.as_ref().map(Abort::due)].into_iter().flatten().min()
     }
 
     pub fn take_outgoing(&mut self) -> Vec<u8> {

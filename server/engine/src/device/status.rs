@@ -6,9 +6,9 @@
 use std::time::Instant;
 
 use super::memory::Memory;
-use super::{Command, Device, Ended, Output, Shown};
+use super::{Command, Device, Ended, Output, Shown, Unfinished};
 use crate::dialect::{Complaint, Platform};
-use crate::phase::{Phase, Showing};
+use crate::phase::Showing;
 use crate::ring::Ring;
 
 /// The connection and its traffic.
@@ -20,7 +20,18 @@ impl Device {
     /// Whether a new line may be typed now.
     pub fn is_ready(&self) -> bool {
         let takes_keys = self.link.as_ref().is_some_and(|link| link.busy_until().is_none());
-        takes_keys && !self.typist.is_typing() && !self.is_aborting()
+        takes_keys && !self.is_typing() && !self.is_aborting()
+    }
+
+    /// Whether keys are still to be sent, if only the Enter of a line.
+    pub(super) fn is_typing(&self) -> bool {
+        self.typist.is_typing() || self.submission.is_some()
+    }
+
+    /// Whether a line that is typed ahead now could be joined to the last one, whose Enter may have been lost, or would
+    /// miss a prompt that is about to be believed.
+    pub fn is_unsettled(&self) -> bool {
+        self.is_enter_checked && self.is_running() && self.last_enter == self.ring.end() || self.tracker.is_settling()
     }
 
     pub fn can_break(&self) -> bool {
@@ -93,14 +104,29 @@ impl Device {
         self.tracker.cursor_line().is_empty()
     }
 
-    /// Whether Enter would submit or confirm something.
-    pub fn is_mid_line(&self) -> bool {
-        self.was_left_mid_line || self.typist.is_typing() || matches!(self.latest(), Shown::Question | Shown::HalfTyped)
+    /// What the console is in the middle of, by what it shows or by the word of an earlier connection.
+    pub fn unfinished(&self) -> Option<Unfinished> {
+        match self.latest() {
+            Shown::Question => Some(Unfinished::Question),
+            Shown::MaybeQuestion if *self.believed() == Shown::MaybeQuestion => Some(Unfinished::Question),
+            Shown::Password | Shown::NewPassword if self.asker().is_some() => Some(Unfinished::Question),
+            Shown::HalfTyped => Some(Unfinished::HalfTyped),
+            _ if self.is_typing() => Some(Unfinished::HalfTyped),
+            // A restart ends its command, even if we do not stay to see it.
+            Shown::Booting => self.left,
+            _ if self.is_running_ours() => Some(Unfinished::Command),
+            _ => self.left,
+        }
     }
 
-    /// The same by the word of an earlier connection, until this one shows otherwise.
-    pub fn was_left_mid_line(&self) -> bool {
-        self.was_left_mid_line
+    /// What an earlier connection ended in the middle of, until this one shows otherwise.
+    pub fn left_unfinished(&self) -> Option<Unfinished> {
+        self.left
+    }
+
+    /// Whether the password prompt that is believed belongs to the command that asked for privilege.
+    pub fn is_askers_own_prompt(&self) -> bool {
+        self.tracker.is_askers_own_prompt(self.settings.username.as_deref())
     }
 
     /// The command that asked for the login or password that shows, if the console itself did not.
@@ -161,9 +187,9 @@ impl Device {
         self.tracker.discard_output();
     }
 
-    /// Finds the device's complaint in a command's output, and learns from its wording.
-    pub fn complaint_in(&mut self, output: &str, phase: Phase) -> Option<Complaint> {
-        self.tracker.complaint_in(output, phase, &self.settings)
+    /// The device's complaint in a command's output, and in configuration mode its remarks.
+    pub fn judge(&mut self, ended: &Ended) -> (Option<Complaint>, String) {
+        self.tracker.judge(ended, &self.settings)
     }
 }
 

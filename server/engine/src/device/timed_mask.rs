@@ -33,6 +33,10 @@ impl TimedMask {
         self.mask.arm(secret);
     }
 
+    pub fn arm_pieces(&mut self, secret: &SecretString) {
+        self.mask.arm_pieces(secret);
+    }
+
     /// Stops hiding. Nothing may be held.
     pub fn disarm(&mut self) {
         self.mask.disarm();

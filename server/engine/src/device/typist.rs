@@ -33,6 +33,10 @@ struct Pausing {
 pub struct Typist {
     queue: VecDeque<(Vec<u8>, Pause)>,
     pausing: Option<Pausing>,
+    last_key_at: Option<Instant>,
+    /// A key waits for its echo, and no byte has come since.
+    is_unanswered: bool,
+    has_missed_answer: bool,
 }
 
 impl Typist {
@@ -48,6 +52,7 @@ impl Typist {
     }
 
     pub fn note_received(&mut self, bytes: &[u8]) {
+        self.is_unanswered = false;
         self.pausing.take_if(|pausing| pausing.echo.is_some_and(|echo| bytes.contains(&echo)));
     }
 
@@ -58,6 +63,9 @@ impl Typist {
             && let Some((keys, pause)) = self.queue.pop_front()
         {
             link.send(&keys);
+            self.last_key_at = Some(now);
+            self.has_missed_answer |= self.is_unanswered;
+            self.is_unanswered = matches!(pause, Pause::ForEcho);
             self.pausing = match pause {
                 Pause::None => None,
                 Pause::ForEcho => Some(Pausing { until: now + ECHO_WAIT, echo: keys.last().copied() }),
@@ -68,6 +76,15 @@ impl Typist {
 
     pub fn due(&self) -> Option<Instant> {
         self.pausing.filter(|_| self.is_typing()).map(|pausing| pausing.until)
+    }
+
+    pub fn last_key_at(&self) -> Option<Instant> {
+        self.last_key_at
+    }
+
+    /// Whether a key that waited for its echo got no answer of any kind.
+    pub fn has_missed_answer(&self) -> bool {
+        self.has_missed_answer || self.is_unanswered
     }
 
     pub fn is_typing(&self) -> bool {

@@ -89,8 +89,8 @@ impl Dialects {
             common: select(&dialects, |dialect| dialect.name == COMMON),
             dialects,
             vocabulary,
-            tables: Default::default(),
-            finders: Default::default(),
+            tables: std::array::from_fn(|_| OnceLock::new()),
+            finders: std::array::from_fn(|_| OnceLock::new()),
             continuations: OnceLock::new(),
         }
     }

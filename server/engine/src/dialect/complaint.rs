@@ -1,46 +1,150 @@
 //! Finds the line of a command's output in which the device objects to the command.
 //!
 //! A listing or a log may quote any error text, so a complaint counts only where a device would put its own: anywhere
-//! in a short output, or at the start of a long one.
+//! in a short output, or at the start of a long one. A line of configuration that is taken is usually answered with
+//! silence, so there any words of failure count, and whatever else is said is a remark for the caller to see.
 
 use super::kind::Kind;
 use super::platform::{Clue, Platform};
+use crate::pattern::Pattern;
 use crate::phase::Phase;
+use crate::text::head;
 
 const SHORT_OUTPUT_LINES: usize = 12;
-/// How many lines of a long output are examined.
+/// How many lines of a long output are examined, and how far down a caret may stand.
 const OPENING_LINES: usize = 3;
+/// Of a longer line, only the start is searched for words of failure.
+const MAX_JUDGED_BYTES: usize = 512;
+/// What may lead up to a caret, or underline a word with it.
+const CARET_FILLERS: [char; 6] = [' ', '\t', '-', '.', '_', '~'];
 
 pub struct Complaint {
     pub line: String,
     /// More privilege might help.
     pub is_refusal: bool,
     /// What its wording says about the platform.
-    pub clue: Clue,
+    pub clue: Option<Clue>,
 }
 
-/// `phase` is that of the prompt which followed the output.
-pub fn find_complaint(output: &str, phase: Phase, platform: Platform) -> Option<Complaint> {
-    let dialects = platform.dialects();
-    let mut lines = output.lines().filter(|line| !line.trim().is_empty());
-    let mut examined: Vec<_> = lines.by_ref().take(SHORT_OUTPUT_LINES).collect();
-    let is_short = lines.next().is_none();
-    if !is_short {
-        examined.truncate(OPENING_LINES);
+/// A command's output, and all that it takes to judge it.
+pub struct Response<'a> {
+    pub command: &'a str,
+    pub output: &'a str,
+    /// That of the prompt which followed the output.
+    pub phase: Phase,
+    /// The command was typed in configuration mode, and is not one that only prints.
+    pub is_to_configuration: bool,
+    pub platform: Platform<'a>,
+    /// The node's own patterns.
+    pub errors: &'a [Pattern],
+    pub notices: &'a [Pattern],
+}
+
+impl<'a> Response<'a> {
+    pub fn complaint(&self) -> Option<Complaint> {
+        let mut lines = self.lines().filter(|line| !self.is(Kind::Log, line));
+        let mut examined: Vec<_> = lines.by_ref().take(SHORT_OUTPUT_LINES).collect();
+        let is_short = lines.next().is_none();
+        if !is_short {
+            examined.truncate(OPENING_LINES);
+        }
+        let unlisted = || {
+            let line = self
+                .by_node_errors()
+                .or_else(|| self.by_caret(&examined).filter(|_| is_short))
+                .or_else(|| self.by_words_of_failure(&examined))?;
+            Some(Complaint { line: line.trim().to_owned(), is_refusal: false, clue: None })
+        };
+        self.by_dialects(&examined, is_short).or_else(unlisted)
     }
-    let among = platform.error_dialects(phase);
-    let (line, refusing, objecting) = examined.iter().filter(|line| !is_counter(line)).find_map(|line| {
-        let refusing = dialects.owners(Kind::Refusal, line) & among;
-        let objecting = refusing | dialects.owners(Kind::Error, line) & among;
-        (objecting != 0).then_some((line, refusing, objecting))
-    })?;
-    // A listing may quote a refusal, and running that command again is not what anyone asked for.
-    let goes_with_refusal =
-        |line: &&str| [Kind::Aside, Kind::Refusal, Kind::Log].into_iter().any(|kind| dialects.is(kind, line));
-    let says_no_more = is_short && examined.iter().all(goes_with_refusal);
-    let clue = Clue::Error(objecting);
-    let is_refusal = phase == Phase::User && says_no_more && platform.may_be(refusing, clue);
-    Some(Complaint { line: line.trim().to_owned(), is_refusal, clue })
+
+    /// The lines that are neither log messages nor known notices.
+    pub fn remarks(&self) -> impl Iterator<Item = &'a str> {
+        self.lines().filter(|line| !self.never_counts(line))
+    }
+
+    fn lines(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.output.lines().filter(|line| !line.trim().is_empty())
+    }
+
+    fn is(&self, kind: Kind, line: &str) -> bool {
+        self.platform.dialects().is(kind, line)
+    }
+
+    fn never_counts(&self, line: &str) -> bool {
+        self.is(Kind::Log, line) || self.is(Kind::Notice, line) || matches_any(self.notices, line)
+    }
+
+    fn by_dialects(&self, examined: &[&str], is_short: bool) -> Option<Complaint> {
+        let dialects = self.platform.dialects();
+        let among = self.platform.error_dialects(self.phase);
+        let (line, refusing, objecting) = examined.iter().filter(|line| !is_counter(line)).find_map(|line| {
+            let refusing = dialects.owners(Kind::Refusal, line) & among;
+            let objecting = refusing | dialects.owners(Kind::Error, line) & among;
+            (objecting != 0 && !self.never_counts(line)).then_some((line, refusing, objecting))
+        })?;
+        // A listing may quote a refusal, and running that command again is not what anyone asked for.
+        let goes_with_refusal = |line: &&str| self.is(Kind::Aside, line) || self.is(Kind::Refusal, line);
+        let says_no_more = is_short && examined.iter().all(goes_with_refusal);
+        let clue = Clue::Error(objecting);
+        let is_refusal = self.phase == Phase::User && says_no_more && self.platform.may_be(refusing, clue);
+        Some(Complaint { line: line.trim().to_owned(), is_refusal, clue: Some(clue) })
+    }
+
+    /// The user has said what counts, so these count on any line.
+    fn by_node_errors(&self) -> Option<&'a str> {
+        if self.errors.is_empty() {
+            return None;
+        }
+        self.lines().find(|line| matches_any(self.errors, line) && !self.never_counts(line))
+    }
+
+    /// A caret points at the word that the device could not take. The words that go with it are the complaint.
+    fn by_caret(&self, examined: &[&'a str]) -> Option<&'a str> {
+        // A shell prints other programs' text, and a compiler's caret points into a file.
+        if self.phase == Phase::Shell {
+            return None;
+        }
+        let place = examined.iter().take(OPENING_LINES).position(|line| is_caret(line))?;
+        let caret = examined[place];
+        let has_words = caret.contains(char::is_alphabetic);
+        let below = examined.get(place + 1).filter(|_| !has_words);
+        let above = examined[..place].iter().find(|line| !has_words && !line.contains(self.command.trim()));
+        Some(*below.or(above).unwrap_or(&caret)).filter(|line| !self.never_counts(line))
+    }
+
+    fn by_words_of_failure(&self, examined: &[&'a str]) -> Option<&'a str> {
+        let mut is_advice = false;
+        examined.iter().copied().filter(|_| self.is_to_configuration).find(|line| {
+            // Advice may run over several lines. A line with a mark of its own starts a new message.
+            let goes_on = is_advice && !line.trim_start().starts_with('%');
+            let words = self.without_arguments(line);
+            is_advice = goes_on || self.is(Kind::Advice, &words);
+            let objects = self.is(Kind::Failure, &words) || !is_advice && self.is(Kind::Objection, &words);
+            objects && !is_counter(line) && !self.never_counts(line)
+        })
+    }
+
+    /// A device may repeat a name that it was given, and `bad-hosts` says nothing of failure.
+    fn without_arguments(&self, line: &str) -> String {
+        let bare = |word: &'_ str| word.trim_matches(|mark: char| !mark.is_alphanumeric()).to_owned();
+        let arguments = self.command.split_whitespace().skip(1).map(bare);
+        let last = arguments.clone().last();
+        let names: Vec<_> = arguments.filter(|word| !word.chars().all(char::is_alphabetic)).chain(last).collect();
+        let kept = head(line, MAX_JUDGED_BYTES).split(' ').filter(|word| !names.contains(&bare(word)));
+        kept.collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn matches_any(patterns: &[Pattern], line: &str) -> bool {
+    patterns.iter().any(|pattern| pattern.find(line).is_some())
+}
+
+fn is_caret(line: &str) -> bool {
+    let Some((before, after)) = line.split_once('^') else { return false };
+    let is_alone = after.trim_matches(|mark| mark == '^' || CARET_FILLERS.contains(&mark)).is_empty();
+    let is_labelled = after.trim_start_matches('^').starts_with(' ') && !before.is_empty();
+    before.trim_matches(CARET_FILLERS).is_empty() && (is_alone || is_labelled)
 }
 
 /// A line of statistics, such as `Invalid input packets: 12` or `Error: none`.

@@ -35,10 +35,16 @@ pub enum Kind {
     TextBlock,
     TextBlockOpened,
     TextBlockEnd,
+    Notice,
+    Advice,
+    Failure,
+    Objection,
+    SudoPassword,
+    BootProof,
 }
 
 impl Kind {
-    pub const ALL: [Self; 27] = {
+    pub const ALL: [Self; 33] = {
         use Kind::*;
         [
             Banner,
@@ -68,13 +74,33 @@ impl Kind {
             TextBlock,
             TextBlockOpened,
             TextBlockEnd,
+            Notice,
+            Advice,
+            Failure,
+            Objection,
+            SudoPassword,
+            BootProof,
         ]
     };
 
     /// The kinds that a file which replaces a built-in dialect takes over from it, unless it has its own.
-    pub const INHERITED: [Self; 7] = {
+    pub const INHERITED: [Self; 13] = {
         use Kind::*;
-        [LikelyPrivileged, LikelyConfig, LikelyShell, Aside, TextBlock, TextBlockOpened, TextBlockEnd]
+        [
+            LikelyPrivileged,
+            LikelyConfig,
+            LikelyShell,
+            Aside,
+            TextBlock,
+            TextBlockOpened,
+            TextBlockEnd,
+            Notice,
+            Advice,
+            Failure,
+            Objection,
+            SudoPassword,
+            BootProof,
+        ]
     };
 
     /// The pattern with the anchors that its kind implies.
@@ -84,12 +110,13 @@ impl Kind {
             User | Privileged | Config | Shell => format!("^(?:{pattern})$"),
             Header | ConfigHeader => format!("^ *(?:{pattern}) *$"),
             TextBlockEnd => format!(r"^\s*(?:{pattern})\s*$"),
-            Error | Refusal | Aside | Log => format!("^[ \t]*(?:{pattern})"),
+            Error | Refusal | Aside | Log | Notice => format!("^[ \t]*(?:{pattern})"),
             TextBlock => format!("^(?:{pattern})(?: |$)"),
             Pager => format!(" *(?:{pattern}) *$"),
-            Question | Login | Password | NewPassword => format!("(?:{pattern}) *$"),
+            Question | Login | Password | NewPassword | SudoPassword => format!("(?:{pattern}) *$"),
             LikelyPrivileged | LikelyConfig | LikelyShell => format!(r"(?:{pattern})\s*$"),
-            Banner | PressReturn | Countdown | Boot | Reboot | Restarted | TextBlockOpened => format!("(?:{pattern})"),
+            Advice | Failure | Objection | BootProof | Banner | PressReturn | Countdown | Boot | Reboot | Restarted
+            | TextBlockOpened => format!("(?:{pattern})"),
         }
     }
 }

@@ -17,7 +17,7 @@ mod text_block;
 mod words;
 
 pub use catalogue::{DialectError, DialectSet, Dialects};
-pub use complaint::{Complaint, find_complaint};
+pub use complaint::{Complaint, Response};
 pub use continuations::Certainty;
 pub use kind::Kind;
 pub use platform::{Clue, Clues, Header, Platform};

@@ -43,6 +43,10 @@ pub enum Role {
     Remote,
     /// It connects to another console, which may have a login.
     Attaches,
+    /// It takes the next line that is typed as its input.
+    ReadsInput,
+    /// It may switch the terminal's echo on or off.
+    ChangesEcho,
 }
 
 /// Where in a command a role's words count.
@@ -61,11 +65,10 @@ impl Role {
     fn place(self) -> WordPlace {
         use Role::*;
         match self {
-            Prints | MayAsk | Echoes | Leaves | Escalates | Sudo => WordPlace::First,
+            Prints | MayAsk | Echoes | Leaves | Escalates | Sudo | ReadsInput => WordPlace::First,
             PrintsAsVerb => WordPlace::Opening,
-            Prefix | PrintsLogs | ShowsVersion | Pages | Moves | Renames | Restarts | Remote | Attaches => {
-                WordPlace::Anywhere
-            }
+            Prefix | PrintsLogs | ShowsVersion | Pages | Moves | Renames | Restarts | Remote | Attaches
+            | ChangesEcho => WordPlace::Anywhere,
             Shell => WordPlace::Alone,
         }
     }
@@ -111,6 +114,11 @@ impl Vocabulary {
             note(word, WordPlace::Anywhere);
         }
         note(command.trim(), WordPlace::Alone);
+        // Whose password is asked for must not depend on how a program is named.
+        let mut programs = words(command).filter_map(|path| path.rsplit_once('/'));
+        if programs.any(|(_, name)| self.roles_of(name).contains(&Role::Remote)) {
+            roles.add(Role::Remote);
+        }
         roles
     }
 

@@ -19,7 +19,7 @@ impl Filter {
     pub fn drawing(&mut self, bytes: &[u8]) -> Vec<u8> {
         let mut kept = Vec::with_capacity(bytes.len());
         self.0.feed(bytes, &mut |token, _| match token {
-            Token::Text(text) => text.split(char::is_control).for_each(|piece| kept.extend(piece.as_bytes())),
+            Token::Text(text) => text.split(is_unsafe).for_each(|piece| kept.extend(piece.as_bytes())),
             Token::Control(ENQ) | Token::Escape(b'Z') => {}
             Token::Control(control) => kept.push(control),
             Token::Escape(letter) => kept.extend([0x1b, letter]),
@@ -36,13 +36,22 @@ impl Filter {
     pub fn plain(&mut self, bytes: &[u8]) -> String {
         let mut kept = String::with_capacity(bytes.len());
         self.0.feed(bytes, &mut |token, _| match token {
-            Token::Text(text) => kept.extend(text.split(char::is_control)),
+            Token::Text(text) => kept.extend(text.split(is_unsafe)),
             Token::Control(control @ (b'\t' | b'\n')) => kept.push(control.into()),
             Token::Escape(b'E') => kept.push('\n'),
             _ => {}
         });
         kept
     }
+}
+
+/// Whether a character changes the order in which the text after it is shown, so that it reads as other text.
+pub fn is_reordering(character: char) -> bool {
+    matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}' | '\u{61c}')
+}
+
+fn is_unsafe(character: char) -> bool {
+    character.is_control() || is_reordering(character)
 }
 
 fn draws(parameters: &[u8], action: u8) -> bool {
@@ -62,8 +71,7 @@ mod tests {
     #[test]
     fn queries_go_and_drawing_stays_however_the_bytes_are_split() {
         let drawing = "\x1b[1;31ma\u{e9}\x1b[m\x1b[2J\x1b(0q\x1b[?25l\x08\r\n";
-        let queries =
-            "\x1b[6n\x1b[c\x1b[>c\x1bZ\x05\x1b[18t\x1b]11;?\x07\x1bP$qm\x1b\\\x1b[?u\x1b[?1;1004h\x1b[?7$p\u{9b}";
+        let queries = "\x1b[6n\x1b[c\x1b[>c\x1bZ\x05\x1b[18t\x1b]11;?\x07\x1bP$qm\x1b\\\x1b[?u\x1b[?1;1004h\x1b[?7$p\u{9b}\u{202e}";
         let bytes = [queries, drawing, queries].concat().into_bytes();
         for size in 1..=bytes.len() {
             let mut for_terminal = Filter::default();

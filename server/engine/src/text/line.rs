@@ -70,6 +70,11 @@ impl Line {
         &self.text[..self.text.trim_end_matches(' ').len().max(self.index(column))]
     }
 
+    /// The text in front of `column`.
+    pub fn before(&self, column: usize) -> &str {
+        &self.text[..self.index(column)]
+    }
+
     /// Moves the first `columns` to the end of `out`.
     pub fn spill(&mut self, columns: usize, out: &mut String) {
         out.extend(self.text.drain(..self.index(columns)));

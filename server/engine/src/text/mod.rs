@@ -8,10 +8,11 @@ mod filter;
 mod line;
 mod page;
 mod screen;
+mod unended;
 mod utf8;
 
 pub use escape::{Parser, Token};
-pub use filter::Filter;
+pub use filter::{Filter, is_reordering};
 pub use page::Page;
 pub use screen::{COLUMNS, Query, ROWS, Screen, render};
 pub use utf8::Utf8;

@@ -41,6 +41,8 @@ pub struct Page {
     marker: Option<Marker>,
     /// The offset of each recent line, and the number of its first byte.
     line_seqs: VecDeque<(u64, u64)>,
+    after_unended_line: Option<u64>,
+    turned_at: Option<u64>,
 }
 
 impl Page {
@@ -89,6 +91,21 @@ impl Page {
     /// The current line, without blanks past the cursor.
     pub fn line(&self) -> &str {
         self.line.shown(self.column)
+    }
+
+    /// The current line as far as the cursor.
+    pub fn before_cursor(&self) -> &str {
+        self.line.before(self.column)
+    }
+
+    /// Whether the line that ends just before `offset` had no line end of its own, and the shell added one.
+    pub fn is_after_unended_line(&self, offset: u64) -> bool {
+        self.after_unended_line == Some(offset)
+    }
+
+    /// The offset at which the screen was last cleared.
+    pub fn turned_at(&self) -> Option<u64> {
+        self.turned_at
     }
 
     /// The number of the first byte of the recent line that holds `offset`.
@@ -244,5 +261,13 @@ impl Page {
         }
         self.line.truncate(0);
         self.freeze();
+        self.turned_at = Some(self.end());
+    }
+
+    /// Finishes the current line as `text`, which had no line end of its own.
+    pub(super) fn end_unended_line(&mut self, text: String, seq: u64) {
+        self.line = text.into();
+        self.down(seq);
+        self.after_unended_line = Some(self.end());
     }
 }

@@ -4,6 +4,7 @@
 //! person would read, in order. It also keeps the replies that terminal queries are owed, for the tracker to send or
 //! drop.
 
+use super::unended::Padded;
 use super::{Page, Parser, Token};
 
 /// The size that the Hub reports: wide, so that devices do not wrap.
@@ -15,6 +16,7 @@ const MAX_REPLY_BYTES: usize = 128;
 
 /// Numbers in escape sequences: private modes, and styles.
 const KEYPAD_MODE: usize = 1;
+const PASTE_MODE: usize = 2004;
 const OTHER_SCREEN_MODES: [usize; 3] = [47, 1047, 1049];
 const PLAIN_STYLE: usize = 0;
 const REVERSE_STYLE: usize = 7;
@@ -108,6 +110,11 @@ impl Screen {
         self.terminal.other_screen && self.terminal.addressed
     }
 
+    /// Whether a program has set the terminal up as only a line editor does.
+    pub fn in_line_editor(&self) -> bool {
+        self.terminal.paste_mode || self.terminal.keypad || self.terminal.asked_on_line
+    }
+
     /// Whether the current line starts in reverse video.
     pub fn line_is_reversed(&self) -> bool {
         self.terminal.line_reversed
@@ -137,6 +144,10 @@ struct Terminal {
     addressed: bool,
     replies: Vec<u8>,
     probed_size: bool,
+    paste_mode: bool,
+    /// The device has asked where the cursor is, on the current line.
+    asked_on_line: bool,
+    padded: Option<Padded>,
 }
 
 impl Terminal {
@@ -145,7 +156,7 @@ impl Terminal {
             Token::Text(text) if text.is_ascii() => self.print(text, seq),
             Token::Text(text) => text.split(char::is_control).for_each(|piece| self.print(piece, seq)),
             Token::Control(b'\t') => self.print("\t", seq),
-            Token::Control(b'\r') => self.page.move_to(0),
+            Token::Control(b'\r') => self.carriage_return(seq),
             Token::Control(0x08) => self.page.move_to(self.page.column().saturating_sub(1)),
             Token::Control(b'\n' | 0x0b | 0x0c) | Token::Escape(b'E' | b'D') => self.new_line(seq),
             Token::Escape(b'M') => self.cursor_row = self.cursor_row.saturating_sub(1),
@@ -177,6 +188,15 @@ impl Terminal {
         }
     }
 
+    fn carriage_return(&mut self, seq: u64) {
+        let line = self.page.before_cursor();
+        match self.padded.take().and_then(|padded| padded.into_output(line)) {
+            Some(output) => self.page.end_unended_line(output, seq),
+            None => self.padded = Padded::of(line),
+        }
+        self.page.move_to(0);
+    }
+
     fn bottom(&self) -> usize {
         ROWS - 1 + self.extra_rows
     }
@@ -188,6 +208,8 @@ impl Terminal {
         self.row = self.bottom().min(self.row + 1);
         self.cursor_row = self.row;
         self.line_reversed = false;
+        self.asked_on_line = false;
+        self.padded = None;
     }
 
     fn follow_cursor(&mut self, seq: u64) {
@@ -245,6 +267,7 @@ impl Terminal {
             b'u' => self.restore(),
             b'n' if first == 5 => self.reply("\x1b[0n"),
             b'n' if first == 6 => {
+                self.asked_on_line = true;
                 self.probed_size |= column >= COLUMNS - 1 || self.cursor_row > self.row;
                 self.reply(&format!("\x1b[{};{}R", self.cursor_row + 1, column.min(COLUMNS - 1) + 1));
             }
@@ -309,6 +332,8 @@ impl Terminal {
             if mode == KEYPAD_MODE {
                 self.keypad = on;
                 self.addressed = false;
+            } else if mode == PASTE_MODE {
+                self.paste_mode = on;
             } else if OTHER_SCREEN_MODES.contains(&mode) {
                 self.other_screen = on;
                 self.addressed = false;

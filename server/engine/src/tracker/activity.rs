@@ -3,9 +3,14 @@
 //! The same line means different things in different states: `Password:` is a login on an idle console, and may be mere
 //! output while a command runs. All changes go through [`Activity::apply`]; `docs/architecture.md` has the diagram.
 
+use super::arrival::Arrival;
+use super::backlog::Backlog;
 use super::command::Command;
 use super::echo::Echo;
 use super::finding::{Finding, Shown};
+use super::paging::Paging;
+use super::typing::LineStart;
+use crate::phase::Phase;
 
 #[derive(Default)]
 enum ActivityState {
@@ -18,7 +23,7 @@ enum ActivityState {
     HalfTyped {
         is_shown: bool,
     },
-    Running(Running),
+    Running(Box<Running>),
     /// No key has answered this question. Whatever is printed after it, Enter still would.
     Asking {
         question: Finding,
@@ -32,6 +37,8 @@ pub enum Origin {
     /// We sent it and Enter, or a key that a question or a pager was waiting for.
     #[default]
     Submitted,
+    /// Its text is typed, and its Enter waits for the echo.
+    Typing,
     /// We sent it as far as a `?`, with no Enter.
     HelpKey,
     /// Nobody typed it through us. A line only looked like a command, typed on another connection.
@@ -44,8 +51,14 @@ pub struct Running {
     pub origin: Origin,
     /// `None` if it began with no line of ours.
     pub echo: Option<Echo>,
-    /// A pager has been answered during it.
-    pub has_paged: bool,
+    /// Follows the echo key by key, until that is known to be whole.
+    pub arrival: Option<Arrival>,
+    pub start: LineStart,
+    /// That of the prompt at which it was typed.
+    pub phase: Option<Phase>,
+    /// It was typed while an earlier line may still have been running.
+    pub may_follow_another: bool,
+    pub paging: Paging,
     /// It has printed the words of a reboot.
     pub is_rebooting: bool,
 }
@@ -53,13 +66,27 @@ pub struct Running {
 pub enum ActivityEvent<'a> {
     /// A command begins. If it `answers_question`, that question may have asked for the rest of an open quote.
     Started {
-        running: Running,
+        running: Box<Running>,
         answers_question: bool,
     },
     /// The `?` that was typed brought no help, so the line goes on to be this whole command.
     LineCompleted(Command),
+    /// The line that has just started is typed without its Enter.
+    EnterHeld,
+    /// It was erased, and is typed again.
+    Retyped(Box<Arrival>),
+    /// Its Enter is sent, after an echo that `was_seen` or not.
+    EnterReleased {
+        was_seen: bool,
+    },
+    /// It will get no Enter.
+    Withdrawn {
+        is_erased: bool,
+    },
     /// We sent a line that starts no command and may bring no answer at all: a wake, or a login.
-    AnswerInvited,
+    AnswerInvited {
+        has_text: bool,
+    },
     /// We sent keys with no Enter, at a prompt or elsewhere on a line that takes text.
     Typed {
         leaves_text: bool,
@@ -69,7 +96,6 @@ pub enum ActivityEvent<'a> {
     Pressed,
     /// We answered a line that may have been a question, or gave a pager a line.
     PauseAnswered,
-    PagerAnswered,
     /// A line says that the device is restarting.
     RebootAnnounced,
     Believed(&'a Finding),
@@ -87,6 +113,11 @@ pub struct Activity {
     is_left_open: bool,
     /// The last command may have left a shell.
     is_leaving: bool,
+    /// The last command asked for a restart, and at most its questions have been answered since.
+    is_restart_asked: bool,
+    /// A line with text was sent where no prompt showed, so another would be typed ahead of it.
+    is_line_unanswered: bool,
+    backlog: Backlog,
 }
 
 impl Activity {
@@ -96,19 +127,30 @@ impl Activity {
             ActivityEvent::Started { running, answers_question } => {
                 self.is_left_open = running.command.is_open() || answers_question && self.is_left_open;
                 self.is_leaving = running.command.may_log_out();
+                let in_shell = running.phase == Some(Phase::Shell);
+                self.is_restart_asked =
+                    running.command.asks_for_restart(in_shell) || answers_question && self.is_restart_asked;
                 self.is_answer_invited = false;
+                self.backlog.take_unentered();
                 self.state = ActivityState::Running(running);
             }
-            ActivityEvent::LineCompleted(command) => {
-                if let ActivityState::Running(Running { echo: Some(echo), command: typed, origin, .. }) =
-                    &mut self.state
-                {
-                    echo.retype(command.text());
-                    *typed = command;
-                    *origin = Origin::Submitted;
+            ActivityEvent::LineCompleted(_)
+            | ActivityEvent::EnterHeld
+            | ActivityEvent::Retyped(_)
+            | ActivityEvent::EnterReleased { .. } => {
+                if let ActivityState::Running(running) = &mut self.state {
+                    Self::apply_to_line(running, event);
                 }
             }
-            ActivityEvent::AnswerInvited => {
+            ActivityEvent::Withdrawn { is_erased } => {
+                let withdrawn = self.take_running();
+                self.is_answer_invited = true;
+                self.is_left_open = false;
+                self.state = idle_state(!is_erased, false);
+                return withdrawn;
+            }
+            ActivityEvent::AnswerInvited { has_text } => {
+                self.is_line_unanswered |= has_text;
                 self.is_answer_invited = true;
                 self.state = ActivityState::Unknown;
             }
@@ -127,16 +169,12 @@ impl Activity {
                     self.state = ActivityState::Unknown;
                 }
             }
-            ActivityEvent::PagerAnswered => {
-                if let ActivityState::Running(running) = &mut self.state {
-                    running.has_paged = true;
-                }
-            }
             ActivityEvent::RebootAnnounced => match &mut self.state {
                 ActivityState::Running(running) => running.is_rebooting = true,
                 state => {
                     *state = ActivityState::Unknown;
                     self.asker = None;
+                    self.settle();
                 }
             },
             ActivityEvent::Believed(finding) => return self.believe(finding),
@@ -144,6 +182,7 @@ impl Activity {
                 let ended = self.take_running();
                 self.is_answer_invited = false;
                 self.asker = None;
+                self.settle();
                 self.state = ActivityState::Unknown;
                 return ended;
             }
@@ -162,6 +201,13 @@ impl Activity {
         if goes_on {
             return None;
         }
+        if shown.is_prompt() || matches!(shown, Shown::Login | Shown::PressReturn) {
+            self.settle();
+        } else if *shown == Shown::HalfTyped {
+            self.backlog.note_unentered_on_line();
+        } else if *shown != Shown::Booting {
+            self.is_line_unanswered = false;
+        }
         let ended = self.take_running();
         self.asker = self.asker_after(shown, ended.as_ref());
         let is_password = matches!(shown, Shown::Password | Shown::NewPassword);
@@ -173,6 +219,33 @@ impl Activity {
             idle_state(is_half_typed, true)
         };
         ended
+    }
+
+    /// No earlier key can bring anything more.
+    fn settle(&mut self) {
+        self.backlog = Backlog::default();
+        self.is_line_unanswered = false;
+    }
+
+    /// Applies an event about the line that has been started, and has no Enter yet.
+    fn apply_to_line(running: &mut Running, event: ActivityEvent) {
+        match event {
+            ActivityEvent::LineCompleted(command) => {
+                if let Some((echo, arrival)) = running.echo.as_mut().zip(running.arrival.as_mut()) {
+                    echo.retype(command.text());
+                    arrival.extend_to(command.text());
+                }
+                running.command = command;
+                running.origin = Origin::Submitted;
+            }
+            ActivityEvent::EnterHeld => running.origin = Origin::Typing,
+            ActivityEvent::Retyped(arrival) => running.arrival = Some(*arrival),
+            ActivityEvent::EnterReleased { was_seen } => {
+                running.origin = Origin::Submitted;
+                running.arrival.take_if(|_| was_seen);
+            }
+            _ => {}
+        }
     }
 
     /// The command that is asking for credentials, once `shown` is believed and has `ended` a command or not.
@@ -193,7 +266,7 @@ impl Activity {
 
     fn take_running(&mut self) -> Option<Running> {
         match std::mem::take(&mut self.state) {
-            ActivityState::Running(running) => Some(running),
+            ActivityState::Running(running) => Some(*running),
             other => {
                 self.state = other;
                 None
@@ -216,6 +289,39 @@ impl Activity {
     /// The echo follows the page for itself, which changes no state here.
     pub fn echo_mut(&mut self) -> Option<&mut Echo> {
         if let ActivityState::Running(running) = &mut self.state { running.echo.as_mut() } else { None }
+    }
+
+    /// The same holds for these three.
+    pub fn arrival_mut(&mut self) -> Option<&mut Arrival> {
+        let ActivityState::Running(running) = &mut self.state else { return None };
+        // After Enter, the first line of output ends the search.
+        running.arrival.as_mut().filter(|arrival| running.origin != Origin::Submitted || !arrival.is_past())
+    }
+
+    pub fn paging_mut(&mut self) -> Option<&mut Paging> {
+        if let ActivityState::Running(running) = &mut self.state { Some(&mut running.paging) } else { None }
+    }
+
+    pub fn backlog_mut(&mut self) -> &mut Backlog {
+        &mut self.backlog
+    }
+
+    pub fn backlog(&self) -> &Backlog {
+        &self.backlog
+    }
+
+    /// Whether a line is typed whose Enter waits for its echo.
+    pub fn is_typing(&self) -> bool {
+        self.running().is_some_and(|running| running.origin == Origin::Typing)
+    }
+
+    /// Whether a line that is sent now would have to wait for an earlier one.
+    pub fn is_busy(&self) -> bool {
+        self.running().is_some() || self.is_line_unanswered
+    }
+
+    pub fn is_restart_asked(&self) -> bool {
+        self.is_restart_asked
     }
 
     /// Where the running command's output starts on the page, or 0 if that is not known.

@@ -8,14 +8,17 @@ use std::time::Instant;
 
 use super::Tracker;
 use super::activity::Origin;
-use super::command::Command;
+use super::command::{Command, Escalation};
 use super::echo::{Echo, Echoing};
-use super::finding::{Finding, Shown};
+use super::finding::{Doubt, Finding, Shown};
 use super::knowledge::Epoch;
 use super::output::{Capture, Ended, Output, unfinished_end};
-use crate::dialect::{Complaint, Platform, find_complaint};
+use crate::dialect::{Complaint, Kind, Platform, Response};
 use crate::phase::{Phase, Showing};
 use crate::settings::Settings;
+
+/// A prompt for the enable password has this many words at most, as in `Enter enable password :`.
+const MAX_PASSWORD_PROMPT_WORDS: usize = 4;
 
 impl Tracker {
     pub fn believed(&self) -> &Finding {
@@ -109,7 +112,7 @@ impl Tracker {
 
     /// What the running command has printed, if its output is wanted.
     pub fn output_so_far(&self) -> Option<Output> {
-        let echo = self.activity.echo()?;
+        let echo = self.activity.echo().filter(|_| !self.activity.is_typing())?;
         let page = self.view.page();
         Some(self.capture.collector()?.copy(page, echo.output_from()..unfinished_end(self.latest(), echo, page)))
     }
@@ -128,10 +131,54 @@ impl Tracker {
         self.capture = Capture::Unwanted;
     }
 
-    /// Finds the device's complaint in a command's output, and learns from its wording.
-    pub fn complaint_in(&mut self, output: &str, phase: Phase, settings: &Settings) -> Option<Complaint> {
-        let complaint = find_complaint(output, phase, self.platform(settings))?;
-        self.knowledge.note_clue(complaint.clue);
-        Some(complaint)
+    /// Whether keys were typed ahead, or aborted something, and no prompt has been believed since.
+    pub fn has_keys_ahead(&self) -> bool {
+        self.activity.backlog().since().is_some()
+    }
+
+    /// Whether a prompt has come after such keys, and a short silence will tell whether it is the last.
+    pub fn is_settling(&self) -> bool {
+        let latest = self.latest();
+        self.has_keys_ahead()
+            && self.belief.has_pending()
+            && latest.shown.is_prompt()
+            && latest.doubt <= Doubt::MayBeOutput
+    }
+
+    /// Whether the password prompt that is believed is the one of the command that asked for privilege, and not of a
+    /// program that it has started.
+    pub fn is_askers_own_prompt(&self, username: Option<&str>) -> bool {
+        let Some(asker) = self.asker() else { return false };
+        let line = self.believed().line.trim();
+        let names_nobody = line.split_whitespace().count() <= MAX_PASSWORD_PROMPT_WORDS && !line.contains('@');
+        if asker.escalation() != Some(Escalation::Sudo) {
+            return names_nobody;
+        }
+        // A prompt for another user comes from another machine's sudo.
+        let named = line.rsplit_once(" for ").map(|(_, user)| user.trim_end_matches([':', ' ']));
+        let is_in_prompt = |user: &str| self.knowledge.prompts().last().is_some_and(|last| last.text.contains(user));
+        let is_ours = named.is_none_or(|user| username.is_none_or(|name| name == user) || is_in_prompt(user));
+        self.dialects.is(Kind::SudoPassword, line) && is_ours || names_nobody && asker.has_only_options()
+    }
+
+    /// Judges a command's output, and learns from its wording. Returns the device's complaint, and in configuration
+    /// mode its remarks.
+    pub fn judge(&mut self, ended: &Ended, settings: &Settings) -> (Option<Complaint>, String) {
+        let response = Response {
+            command: ended.command.text(),
+            output: &ended.output.text,
+            phase: ended.showing.phase,
+            is_to_configuration: ended.was_in_configuration && !ended.command.only_prints(),
+            platform: self.platform(settings),
+            errors: &settings.errors,
+            notices: &settings.notices,
+        };
+        let complaint = response.complaint();
+        let has_remarks = ended.was_in_configuration && complaint.is_none();
+        let remarks = if has_remarks { response.remarks().collect::<Vec<_>>().join("\n") } else { String::new() };
+        if let Some(clue) = complaint.as_ref().and_then(|complaint| complaint.clue) {
+            self.knowledge.note_clue(clue);
+        }
+        (complaint, remarks)
     }
 }

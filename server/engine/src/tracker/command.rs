@@ -12,6 +12,9 @@ pub enum Escalation {
     Sudo,
 }
 
+/// What separates the commands of a list or a pipe.
+const PART_SEPARATORS: [char; 3] = [';', '&', '|'];
+
 /// The default is a command whose text we do not know, such as the answer to a question.
 #[derive(Clone, Default)]
 pub struct Command {
@@ -21,17 +24,31 @@ pub struct Command {
     is_list: bool,
     is_piped: bool,
     is_open: bool,
+    /// How many of its parts take a line of input.
+    readers: usize,
+    has_printing_part: bool,
+    /// One of its parts has a word for a restart as its program, and not as an argument.
+    runs_restart: bool,
 }
 
 impl Command {
     pub fn classify(text: &str, dialects: &Dialects) -> Self {
-        Self {
+        let mut command = Self {
             text: text.to_owned(),
             roles: dialects.roles_in(text),
             is_list: text.contains([';', '&']),
             is_piped: text.contains('|'),
             is_open: is_open(text),
+            ..Self::default()
+        };
+        for part in text.split(PART_SEPARATORS) {
+            let mut programs = words(part).map(|word| dialects.roles_in(word.rsplit('/').next().unwrap_or(word)));
+            let Some(program) = programs.find(|roles| !roles.has(Role::Sudo)) else { continue };
+            command.readers += usize::from(program.has(Role::ReadsInput) && !command.is_piped && !part.contains('<'));
+            command.has_printing_part |= program.has(Role::Prints) || program.has(Role::Echoes);
+            command.runs_restart |= program.has(Role::Restarts);
         }
+        command
     }
 
     pub fn text(&self) -> &str {
@@ -83,6 +100,34 @@ impl Command {
 
     pub fn prints_logs(&self) -> bool {
         self.roles.has(Role::PrintsLogs)
+    }
+
+    /// Whether it asks for a restart. A shell's scripts take any word as an argument, so there it must be the program.
+    pub fn asks_for_restart(&self, in_shell: bool) -> bool {
+        if in_shell { self.runs_restart } else { self.roles.has(Role::Restarts) }
+    }
+
+    pub fn readers(&self) -> usize {
+        self.readers
+    }
+
+    pub fn may_change_echo(&self) -> bool {
+        self.roles.has(Role::ChangesEcho)
+    }
+
+    /// Whether it may print text with no line end, and leads to no other prompt.
+    pub fn may_leave_line_open(&self) -> bool {
+        self.has_printing_part && !self.leads_elsewhere()
+    }
+
+    /// Whether it may lead to the prompt of another device or user.
+    pub fn leads_elsewhere(&self) -> bool {
+        self.may_log_out() || self.roles.has(Role::Remote) || self.roles.has(Role::Attaches)
+    }
+
+    /// Whether it has nothing but options after its first word, and so starts no program that could ask for a password.
+    pub fn has_only_options(&self) -> bool {
+        words(&self.text).skip(1).all(|word| word.starts_with('-'))
     }
 
     /// One with no text may be the answer to a question such as whether to reload.

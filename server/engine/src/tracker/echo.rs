@@ -4,8 +4,7 @@
 //! completed, be split by log lines, come twice or not come at all, so it is matched loosely. Blanks are ignored
 //! throughout, since wrapping adds them.
 
-use std::collections::HashSet;
-
+use super::arrival::LetterPairs;
 use crate::dialect::{Dialects, Kind};
 use crate::text::Page;
 
@@ -13,8 +12,6 @@ use crate::text::Page;
 const MAX_OTHER_LINES: usize = 64;
 /// On a device that may not echo, less of the command than this may as well be its answer.
 const MIN_PARTIAL_BYTES: usize = 12;
-/// The share of a scrolled or garbled line's letter pairs that must occur in what was typed.
-const MIN_LIKENESS: f32 = 0.7;
 /// A line that scrolls sideways has a mark such as `$` at either end, and fills at least half of the usual width.
 const SCROLL_MARK_BYTES: usize = 2;
 const USUAL_COLUMNS: usize = 80;
@@ -54,6 +51,8 @@ struct EchoProgress {
     /// The count of lines that were not echo. Before it is whole, log messages do not count.
     other_lines: usize,
     is_whole: bool,
+    /// The echo was checked before Enter, and the cursor was then on the line at this offset, which had text or not.
+    entered_on: Option<(u64, bool)>,
     /// Nothing later can be echo.
     is_over: bool,
 }
@@ -98,7 +97,19 @@ impl Echo {
 
     /// Whether the cursor is still on the line that we typed on.
     pub fn is_on_typed_line(&self, page: &Page) -> bool {
-        page.end() <= self.line_start
+        page.end() <= self.progress.entered_on.map_or(self.line_start, |(offset, _)| offset)
+    }
+
+    /// All that shows is known to be echo, or to have come before it, and Enter is sent now.
+    pub fn vouch(&mut self, page: &Page) {
+        self.echoing = Echoing::Yes;
+        self.progress = EchoProgress {
+            next_line: page.end(),
+            output_from: page.line_end(),
+            matched: self.typed.len(),
+            entered_on: Some((page.end(), !page.line().trim().is_empty())),
+            ..EchoProgress::default()
+        };
     }
 
     pub fn output_from(&self) -> u64 {
@@ -158,6 +169,12 @@ impl Echo {
     fn read(&mut self, line: &str, is_first: bool, dialects: &Dialects) -> bool {
         let text = self.without_prompt(line, is_first);
         let candidate = Candidate { text, squeezed: squeeze(text), is_first, has_prompt: text.len() < line.len() };
+        if let Some((_, had_text)) = self.progress.entered_on.filter(|_| !self.progress.is_whole) {
+            self.progress.is_whole = true;
+            if had_text || candidate.squeezed.is_empty() {
+                return true;
+            }
+        }
         if !self.progress.is_whole {
             return self.read_while_expected(&candidate, dialects);
         }
@@ -282,11 +299,7 @@ impl Echo {
     }
 
     fn resembles(&self, shown: &str) -> bool {
-        let line = [self.prompt.as_bytes(), self.typed.as_bytes()].concat();
-        let known: HashSet<_> = line.windows(2).collect();
-        let pairs = shown.as_bytes().windows(2);
-        let count = pairs.len();
-        count > 0 && pairs.filter(|pair| known.contains(pair)).count() as f32 >= count as f32 * MIN_LIKENESS
+        LetterPairs::of(&[self.prompt.as_str(), &self.typed].concat()).make_up(shown)
     }
 
     fn without_prompt<'a>(&self, line: &'a str, is_first: bool) -> &'a str {

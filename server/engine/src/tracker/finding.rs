@@ -52,6 +52,8 @@ pub struct Prompt {
     pub fits: DialectSet,
     /// It has been seen with a line of its own above it, such as `[edit]`.
     pub has_header: bool,
+    /// Only a node's `prompt` setting says that it is one.
+    pub is_from_setting: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +73,8 @@ pub enum Doubt {
     FirstPage,
     /// It differs little from what is known, or is just what the command should bring.
     Slight,
+    /// A prompt so short that ordinary lines start with it. An echo that cannot be read waits as long.
+    MayOpenLine,
     /// It answers a key of ours that started no command, such as a wake or a login.
     Invited,
     /// It is well known, but no key of ours asked for it.
@@ -79,8 +83,14 @@ pub enum Doubt {
     OpenQuote,
     /// Log messages have followed it.
     UnderLogs,
+    /// Keys were typed ahead or aborted something, and may bring another prompt.
+    KeysAhead,
+    /// A short prompt, on a console where earlier output had lines that start with it.
+    HasOpenedLine,
     /// It shares its line with other text.
     AfterText,
+    /// No key has been echoed, and we do not yet know whether this device shows keys before Enter.
+    FirstEcho,
     /// A new prompt that we did not ask for. It may be old output that a terminal server replays.
     MayBeReplayed,
     /// A question, while a command runs whose output may hold one.
@@ -101,6 +111,8 @@ pub enum Doubt {
     UnderText,
     /// A device that is going down may still print a prompt, or a login.
     Rebooting,
+    /// A line that was typed ahead has brought no prompt, and may be running without a word.
+    PromptOwed,
 }
 
 #[derive(Clone, Default)]
@@ -121,6 +133,8 @@ pub struct Finding {
     pub is_covered: bool,
     /// Nothing but a silence speaks for this prompt, and the caller is told so.
     pub is_guess: bool,
+    /// A line that was typed ahead may still be running, so the end of the next command is a guess.
+    pub may_be_busy: bool,
     /// This question asks for the rest of the last command.
     pub is_continuation: bool,
     /// The name of the rule that found it, and the rule's words for what it found.

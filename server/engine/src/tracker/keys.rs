@@ -7,16 +7,29 @@ use std::time::Instant;
 
 use super::Tracker;
 use super::activity::{ActivityEvent, Origin, Running};
+use super::backlog::ABORT_KEYS;
 use super::command::Command;
 use super::echo::Echo;
-use super::finding::{Pager, Shown};
+use super::finding::{Doubt, Pager, Shown};
 use super::output::{Capture, Collector, Wanted};
+use super::rules::Scene;
+use super::typing::LineStart;
 use crate::budget::Budget;
+use crate::mask::MASK;
 use crate::settings::Settings;
 use crate::text::{Parser, Token};
 
 /// Keys that end or drop a half-typed line: Enter, Ctrl-C, Ctrl-U and Ctrl-Z.
 const CLEARING_KEYS: &[u8] = b"\r\n\x03\x15\x1a";
+
+/// What an Enter follows.
+#[derive(Clone, Copy)]
+pub enum Entered<'a> {
+    Text(&'a str),
+    Secret,
+    /// Keys that have been reported as pressed, too lately for their echo to show.
+    AfterKeys(&'a str),
+}
 
 /// Whether a line has text on it after these keys.
 pub fn leaves_text(keys: &[u8], had_text: bool) -> bool {
@@ -30,15 +43,14 @@ pub fn leaves_text(keys: &[u8], had_text: bool) -> bool {
 }
 
 impl Tracker {
-    /// Exec sends a command and Enter, and wants its output.
-    pub fn begin_command(&mut self, text: &str, wanted: Wanted, budget: &Budget) {
-        self.collect(self.submitted(Command::classify(text, &self.dialects), text), wanted, budget);
+    /// Exec sends a command, and wants its output.
+    pub fn begin_command(&mut self, text: &str, wanted: Wanted, settings: &Settings, budget: &Budget) {
+        self.collect(self.typed_here(text, settings), wanted, budget);
     }
 
     /// The same for a command that ends with `?` and gets no Enter.
-    pub fn begin_help(&mut self, text: &str, wanted: Wanted, budget: &Budget) {
-        let running = self.submitted(Command::classify(text, &self.dialects), text);
-        self.collect(Running { origin: Origin::HelpKey, ..running }, wanted, budget);
+    pub fn begin_help(&mut self, text: &str, wanted: Wanted, settings: &Settings, budget: &Budget) {
+        self.collect(Running { origin: Origin::HelpKey, ..self.typed_here(text, settings) }, wanted, budget);
     }
 
     /// The same for the password that exec's command has asked for. That command goes on.
@@ -51,43 +63,74 @@ impl Tracker {
         self.activity.apply(ActivityEvent::LineCompleted(Command::classify(text, &self.dialects)));
     }
 
-    /// Enter is sent after `text`, and nobody collects the output. A secret is given as no text.
-    pub fn enter(&mut self, text: &str) {
+    /// A line is sent, and nobody collects the output. Returns whether its text starts a command at a prompt.
+    pub fn enter(&mut self, line: Entered, settings: &Settings) -> bool {
         self.believe_pending();
+        let (text, shown_as, just_pressed) = match line {
+            Entered::Text(text) => (text, text, ""),
+            Entered::Secret => ("", MASK, ""),
+            Entered::AfterKeys(keys) => ("", "", keys),
+        };
         if matches!(self.believed().shown, Shown::Prompt(_) | Shown::HalfTyped) {
             self.knowledge.forget_restart();
         }
-        if self.is_running() {
-            // Unless the command has paused for it, the line is its input, or waits for it to end.
-            if self.believed().shown.is_pause() {
-                self.leave_line(ActivityEvent::PauseAnswered);
-            }
-            return;
-        }
         match (&self.believed().shown, self.asker()) {
-            (Shown::Prompt(_), _) => self.start(self.submitted(Command::classify(text, &self.dialects), text)),
+            (shown, _) if shown.is_pause() && self.is_running() => self.leave_line(ActivityEvent::PauseAnswered),
+            (Shown::Nothing | Shown::Booting, _) if self.activity.is_busy() => self.enter_ahead(shown_as),
+            (Shown::Prompt(_), _) => {
+                self.start(self.typed_here(text, settings));
+                return true;
+            }
             (Shown::HalfTyped, _) => {
                 let typed = self.knowledge.prompts().text_after(self.cursor_line()).unwrap_or_default();
-                self.start(self.submitted(Command::classify(&[typed, text].concat(), &self.dialects), ""));
+                self.start(
+                    self.submitted(Command::classify(&[typed, just_pressed, text].concat(), &self.dialects), ""),
+                );
             }
             (Shown::Question, _) => self.start(self.submitted(Command::default(), "")),
             (shown, Some(asker)) if shown.asks_for_credentials() => self.start(self.submitted(asker.clone(), "")),
-            _ => self.invite_answer(),
+            _ => self.invite_answer(!(shown_as.is_empty() && just_pressed.is_empty())),
         }
+        false
+    }
+
+    /// The line is the input of what runs, or waits for that to end.
+    fn enter_ahead(&mut self, text: &str) {
+        // A program that has taken the screen or the keypad reads every key itself.
+        let screen = self.view.screen();
+        let is_input = (screen.in_painting_program() || screen.in_scrolling_program()) && self.is_past_echo();
+        if is_input && !self.latest().shown.is_prompt() {
+            self.activity.backlog_mut().take_unentered();
+            return;
+        }
+        let running = self.activity.command().cloned();
+        let offset = self.answers_from();
+        self.activity.backlog_mut().enter(text, running.as_ref(), &self.dialects, offset);
+    }
+
+    /// Where on the page a prompt may start that has not been accounted for.
+    fn answers_from(&self) -> u64 {
+        self.view.page().end().max(self.view.fresh_from())
     }
 
     /// We wake the console or log in. That starts no command, and may bring no answer at all.
-    pub fn invite_answer(&mut self) {
+    pub fn invite_answer(&mut self, has_text: bool) {
         self.discard_output();
-        self.leave_line(ActivityEvent::AnswerInvited);
+        self.leave_line(ActivityEvent::AnswerInvited { has_text });
     }
 
     /// Keys are sent with no Enter.
     pub fn press(&mut self, keys: &[u8], settings: &Settings, now: Instant) {
         self.believe_pending();
         self.take_ended();
+        let is_ahead = matches!(self.believed().shown, Shown::Nothing | Shown::Booting) && self.activity.is_busy();
+        let is_abort = keys.iter().any(|key| ABORT_KEYS.contains(key));
+        if is_ahead || is_abort || self.activity.backlog().is_unentered_on_line() {
+            let offset = self.answers_from();
+            self.activity.backlog_mut().press(keys, offset);
+        }
         match self.believed().shown {
-            Shown::Pager(pager) => self.leave_pager(pager),
+            Shown::Pager(pager) => _ = self.leave_pager(pager),
             Shown::MaybeQuestion => self.leave_line(ActivityEvent::PauseAnswered),
             _ if self.is_running() => {}
             Shown::Question => self.start(Running::default()),
@@ -115,10 +158,11 @@ impl Tracker {
         }
     }
 
-    /// A key answers the pager that is believed to show. Its marker is not output.
-    pub fn leave_pager(&mut self, pager: Pager) {
+    /// A key answers the pager that is believed to show. Its marker is not output. Returns whether it makes progress.
+    pub fn leave_pager(&mut self, pager: Pager) -> bool {
         self.view.note_pager_key();
-        if self.believed().offset < self.view.page().end() {
+        let marker_at = self.believed().offset;
+        if marker_at < self.view.page().end() {
             self.omit_covered_marker();
         } else {
             self.view.remove_marker(pager.marker_start);
@@ -126,8 +170,22 @@ impl Tracker {
         if !self.is_running() {
             self.start(Running::default());
         }
-        self.activity.apply(ActivityEvent::PagerAnswered);
         self.belief.clear();
+        let repeats_from = self.turn_page(marker_at);
+        if let Some((from, collector)) = repeats_from.zip(self.capture.collector_mut()) {
+            collector.omit(from..marker_at);
+        }
+        repeats_from.is_none()
+    }
+
+    /// Notes the page that ends at this offset. If the pager is stuck, returns where its repeats start.
+    fn turn_page(&mut self, end: u64) -> Option<u64> {
+        let output_from = self.activity.output_from().max(self.view.fresh_from());
+        let paging = self.activity.paging_mut()?;
+        let start = paging.page_start().unwrap_or(output_from);
+        let page = self.view.page();
+        let was_cleared = page.turned_at().is_some_and(|offset| offset >= start) && paging.has_begun();
+        paging.turn(page.between(start, end)[0], end, was_cleared)
     }
 
     /// Log messages have pushed the marker up, to where the device will not erase it.
@@ -142,16 +200,42 @@ impl Tracker {
     }
 
     fn believe_pending(&mut self) {
+        // Typing at a prompt does not settle whether an earlier line is still to be run.
+        if self.has_keys_ahead() && self.latest().shown.is_prompt() && self.latest().doubt > Doubt::MayBeOutput {
+            return;
+        }
         if let Some(finding) = self.belief.take_for_typing() {
             self.believe(finding, self.last_byte_at());
         }
     }
 
+    /// A command whose whole text we type at what now shows.
+    fn typed_here(&self, text: &str, settings: &Settings) -> Running {
+        let scene = Scene::new(&self.view, &self.knowledge, &self.activity, settings, self.platform(settings));
+        let believed = self.believed();
+        Running {
+            arrival: (!text.trim().is_empty()).then(|| self.arrival_of(text, self.last_byte_at())),
+            start: LineStart {
+                line: self.cursor_line().to_owned(),
+                fresh_from: self.view.fresh_from(),
+                has_editor: scene.has_line_editor(believed),
+            },
+            ..self.submitted(Command::classify(text, &self.dialects), text)
+        }
+    }
+
     /// A command that runs because Enter was sent after `typed`.
     fn submitted(&self, command: Command, typed: &str) -> Running {
-        let prompt = self.knowledge.prompts().last().map_or("", |last| &last.text);
-        let echo = Echo::new(typed, prompt, self.view.page(), self.knowledge.echoing());
-        Running { command, echo: Some(echo), ..Running::default() }
+        let last = self.knowledge.prompts().last();
+        let echo = Echo::new(typed, last.map_or("", |last| &last.text), self.view.page(), self.knowledge.echoing());
+        let is_at_prompt = matches!(self.believed().shown, Shown::Prompt(_) | Shown::HalfTyped);
+        Running {
+            command,
+            echo: Some(echo),
+            phase: last.filter(|_| is_at_prompt).map(|last| last.phase),
+            may_follow_another: self.believed().may_be_busy,
+            ..Running::default()
+        }
     }
 
     fn collect(&mut self, running: Running, wanted: Wanted, budget: &Budget) {
@@ -164,7 +248,7 @@ impl Tracker {
         let answers_question = self.believed().shown == Shown::Question;
         self.knowledge.confirm_prompt();
         self.discard_output();
-        self.leave_line(ActivityEvent::Started { running, answers_question });
+        self.leave_line(ActivityEvent::Started { running: Box::new(running), answers_question });
     }
 
     /// A key has answered all that shows, so nothing on the page asks for anything any more.

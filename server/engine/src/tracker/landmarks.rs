@@ -33,7 +33,7 @@ pub fn scan(view: &View, activity: &Activity, knowledge: &mut Knowledge, dialect
     let mut foreign = None;
     for (offset, line) in lines.into_iter().rev() {
         let end = offset + line.len() as u64;
-        if dialects.is(Kind::Reboot, line) {
+        if dialects.is(Kind::Reboot, line) && (takes_word_for_reboot(activity) || is_proof(line, command, dialects)) {
             reboot = Some(Landmark::Reboot { end });
             is_output = false;
             knowledge.forget_platform();
@@ -53,6 +53,17 @@ pub fn scan(view: &View, activity: &Activity, knowledge: &mut Knowledge, dialect
         }
     }
     reboot.or(foreign)
+}
+
+/// A script may speak of rebooting something else, and then ask a question that a wake's Enter would answer.
+fn takes_word_for_reboot(activity: &Activity) -> bool {
+    let is_mid_dialogue =
+        activity.running().is_some() || activity.open_question().is_some() || activity.is_half_typed();
+    !is_mid_dialogue || activity.running().is_some_and(|running| running.is_rebooting || activity.is_restart_asked())
+}
+
+fn is_proof(line: &str, command: Option<&Command>, dialects: &Dialects) -> bool {
+    dialects.is(Kind::BootProof, line) && !command.is_some_and(Command::prints_logs)
 }
 
 /// Any command but one that only restarts may merely print a boot's words, and go down later.

@@ -3,11 +3,13 @@
 //! The work is in five parts, and data flows one way through them. Bytes go into the [`view`]. The [`rules`] read that
 //! view, the [`knowledge`] and the [`activity`], and give a finding with a doubt. The [`belief`] holds the finding
 //! until the console has been silent for long enough. Only then does it change the knowledge and the activity, and end
-//! a command. This file is that loop. `keys.rs` is what our own keys do to it, and `answers.rs` is what the rest of the
-//! engine may ask.
+//! a command. This file is that loop. `keys.rs` is what our own keys do to it, `typing.rs` is the check of a line's
+//! echo before its Enter, and `answers.rs` is what the rest of the engine may ask.
 
 mod activity;
 mod answers;
+mod arrival;
+mod backlog;
 mod belief;
 mod command;
 mod echo;
@@ -16,19 +18,23 @@ mod keys;
 mod knowledge;
 mod landmarks;
 mod output;
+mod paging;
 mod queries;
 mod rules;
 mod shape;
+mod typing;
 mod view;
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use activity::{Activity, ActivityEvent, Origin, Running};
+pub use arrival::Verdict;
 use belief::Belief;
 pub use command::{Command, Escalation};
+pub use echo::Echoing;
 pub use finding::{Finding, Shown};
-pub use keys::leaves_text;
+pub use keys::{Entered, leaves_text};
 pub use knowledge::Epoch;
 use knowledge::Knowledge;
 use landmarks::Landmark;
@@ -36,9 +42,12 @@ use output::Capture;
 pub use output::{Ended, Output, Wanted};
 use rules::Scene;
 pub use shape::has_prompt_shape;
+use shape::is_one_mark;
+pub use typing::{Erasure, MAX_UNEDITED_BYTES};
 use view::View;
 
 use crate::dialect::{Clue, Dialects, Kind, Platform};
+use crate::phase::Phase;
 use crate::settings::Settings;
 
 /// How many lines at the start of a version listing may name the platform.
@@ -72,6 +81,9 @@ impl Tracker {
         if let Some(collector) = self.capture.collector_mut() {
             collector.push_raw(bytes);
         }
+        if let Some(arrival) = self.activity.arrival_mut() {
+            arrival.feed(bytes, &self.dialects, now);
+        }
         self.look(settings, now);
         has_text
     }
@@ -87,9 +99,14 @@ impl Tracker {
         }
         self.view.follow_lines(&self.dialects);
         let scene = Scene::new(&self.view, &self.knowledge, &self.activity, settings, self.platform(settings));
-        let finding = rules::find(&scene);
+        let finding = if self.activity.is_typing() { Finding::default() } else { rules::find(&scene) };
         self.belief.consider(finding, now);
         self.trim_page();
+    }
+
+    /// The next writer has another `prompt` setting, so what only the last one vouched for is no longer known.
+    pub fn forget_prompts_from_setting(&mut self) {
+        self.knowledge.forget_prompts_from_setting();
     }
 
     /// When `advance` next has something to do.
@@ -156,7 +173,10 @@ impl Tracker {
     }
 
     fn believe(&mut self, finding: Finding, now: Instant) {
-        let Finding { rule, line, doubt, caution, is_guess, description, .. } = &finding;
+        let Finding { rule, doubt, caution, is_guess, description, .. } = &finding;
+        // What somebody has typed may be a password.
+        let has_keys = finding.shown == Shown::HalfTyped || self.activity.is_half_typed();
+        let line = Some(&finding.line).filter(|_| !has_keys && (finding.shown.is_prompt() || !self.has_keys_ahead()));
         let waited = now.saturating_duration_since(self.last_byte_at());
         tracing::debug!(rule, ?line, doubt = ?doubt.max(caution), ?waited, guessed = is_guess, "saw {description}");
         let ended = self.activity.apply(ActivityEvent::Believed(&finding));
@@ -178,6 +198,9 @@ impl Tracker {
         if ended.is_some_and(|running| running.is_rebooting) {
             self.knowledge.reboot();
         }
+        if ended.is_some_and(|running| running.command.may_change_echo()) {
+            self.knowledge.forget_echo();
+        }
         match &finding.shown {
             _ if is_logged_out => self.knowledge.log_out(),
             Shown::Prompt(prompt) => {
@@ -185,6 +208,9 @@ impl Tracker {
                 if ended.is_none() {
                     let above = self.view.page().lines_before(0, finding.offset).next();
                     self.knowledge.learn_header(&finding.line, above.map(|(_, line)| line));
+                    if rules::has_context_line(self.view.page(), finding.offset) {
+                        self.knowledge.note_context_line();
+                    }
                 }
             }
             Shown::Pager(_) => self.knowledge.note_clue(Clue::Pager(self.dialects.owners(Kind::Pager, &finding.line))),
@@ -203,8 +229,21 @@ impl Tracker {
             None => output::unfinished_end(self.latest(), &echo, page),
         };
         let (output, _share) = collector.finish(page, echo.output_from()..output_end);
-        if finding.is_some_and(|finding| finding.shown.is_prompt()) && echo.has_text() {
-            self.knowledge.learn_echo(echo.has_begun());
+        let prompt = finding.filter(|finding| finding.shown.is_prompt());
+        let is_known_to_echo = self.knowledge.echoing() == Echoing::Yes;
+        // An echoing device that answers with a bare prompt has got the Enter alone.
+        let has_vanished = is_known_to_echo && !echo.has_begun() && prompt.is_some() && output.text.trim().is_empty();
+        let was_damaged = running.arrival.is_some_and(|arrival| {
+            let is_copy = self.knowledge.echoing() != Echoing::No && arrival.was_damaged(is_known_to_echo);
+            is_copy || has_vanished && running.origin == Origin::Submitted
+        });
+        if prompt.is_some() && echo.has_text() && !running.command.may_change_echo() {
+            self.knowledge.learn_echo(echo.has_begun() || was_damaged && !has_vanished);
+        }
+        if prompt.is_some_and(|prompt| {
+            is_one_mark(&prompt.line) && rules::opens_a_line(&prompt.line, &output.text, &self.dialects)
+        }) {
+            self.knowledge.note_prompt_opened_line();
         }
         if running.command.shows_version() {
             for line in output.text.lines().take(VERSION_LINES) {
@@ -215,9 +254,11 @@ impl Tracker {
             shown: finding.map(|finding| finding.shown.clone()),
             showing: finding.map(|finding| self.showing(finding)).unwrap_or_default(),
             is_guess: finding.is_some_and(|finding| finding.is_guess),
+            was_in_configuration: running.phase == Some(Phase::Config),
+            was_damaged,
             output,
             rx_to: self.view.received(),
-            was_paged: running.has_paged && !running.command.names_pager(),
+            was_paged: running.paging.has_begun() && !running.command.names_pager(),
             command: running.command,
             at: now,
             _share,
@@ -228,9 +269,10 @@ impl Tracker {
     fn trim_page(&mut self) {
         let is_running = self.is_running();
         let Some(cut) = self.view.excess(is_running) else { return };
+        let is_typing = self.activity.is_typing();
         if let Some(echo) = self.activity.echo_mut() {
             echo.stop();
-            if let Some(collector) = self.capture.collector_mut() {
+            if let Some(collector) = self.capture.collector_mut().filter(|_| !is_typing) {
                 collector.save(self.view.page(), echo.output_from()..cut);
             }
         }

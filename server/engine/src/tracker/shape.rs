@@ -9,6 +9,8 @@ pub const CUT_NAME_BYTES: usize = 10;
 /// A prompt such as `$` or `=>` is so short that ordinary text often ends with it.
 pub const SHORT_PROMPT_BYTES: usize = 2;
 const MAX_PROMPT_WORDS: usize = 5;
+/// How many places in a line are tried as the end of a prompt that was never seen alone.
+const MAX_SPLITS: usize = 4;
 
 const ENDINGS: &[char] = &['#', '>', '$', '%', '❯', '➜', '»', 'λ'];
 /// Marks that come and go in a prompt, for unsaved changes and the like.
@@ -47,6 +49,23 @@ fn is_progress_or_markup(text: &str) -> bool {
 
 pub fn is_short(prompt: &str) -> bool {
     prompt.trim().len() <= SHORT_PROMPT_BYTES
+}
+
+/// Whether a prompt is a single mark, such as `# `, with which comments, quotes and examples start too.
+pub fn is_one_mark(prompt: &str) -> bool {
+    prompt.trim().len() == 1
+}
+
+/// Whether a line is all within square brackets or braces, as the context above a prompt is.
+pub fn is_context_line(line: &str) -> bool {
+    let text = line.trim().trim_start_matches(LEADING_FLAGS);
+    text.starts_with(['[', '{']) && text.ends_with([']', '}'])
+}
+
+/// Each way in which a line may be a prompt and then what was typed there.
+pub fn split_after_prompt(line: &str) -> impl Iterator<Item = (&str, &str)> {
+    let ends = line.match_indices(['#', '>', '$', '%']).take(MAX_SPLITS).map(|(at, _)| at + 1);
+    ends.map(|end| line.split_at(end + usize::from(line[end..].starts_with(' '))))
 }
 
 /// Whether a prompt is all within one pair of brackets, as `<R1>` and `[R1]` are. A flag in capitals may come first.

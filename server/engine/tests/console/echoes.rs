@@ -6,10 +6,11 @@ const LONG: &str = "show running-config | include interface|description|address|
 
 fn echoes_as(prompt: &str, command: &str, echo: &str) {
     println!("{echo:?}");
+    let enter = if echo.contains("<<=\r>>") { "" } else { "<<=\r>>" };
     // As the first command, when nothing is known of the device's echo, and as a later one.
     at(prompt, |rig| {
         for _ in 0..2 {
-            rig.sends(command, &format!("{echo}\r\nup\r\n{prompt}")).prints("up\n");
+            rig.exec(exec(command), &format!("<<={command}>>{echo}{enter}\r\nup\r\n{prompt}")).prints("up\n");
             rig.still_works(prompt);
         }
     });
@@ -38,7 +39,7 @@ fn scrolled_sideways() {
 fn repainted() {
     echoes_as("u@fw> ", "show a b", "show \r\x1b[Ku@fw> <<300>>show a \r\x1b[Ku@fw> show a b");
     echoes_as("u@r1> ", "show a b", "show a   \x08\x08\x08 b \ru@r1> show a b ");
-    echoes_as("[a@R1] > ", "export", "e\r[a@R1] > ex\x1b[K\r[a@R1] > export\r\n\r[a@R1] > export");
+    echoes_as("[a@R1] > ", "export", "e\r[a@R1] > ex\x1b[K\r[a@R1] > export<<=\r>>\r\n\r[a@R1] > export");
     echoes_as("u@box ~ % ", "ls -l", "l\x08ls -l\x1b[?2004l\r");
     echoes_as("u@box ~> ", "ls", "l\x1b[90ms -la /tmp\x1b[m\x1b[10Ds\x1b[K");
 }
@@ -46,14 +47,21 @@ fn repainted() {
 #[test]
 fn completed_or_doubled() {
     echoes_as("u@r1> ", "sh int ter", "show interfaces terse ");
-    echoes_as("sw#", "show version", "show version\r\nsw#show version");
-    echoes_as("PS C:\\> ", "Get-Date", "GGet-Date");
+    echoes_as("sw#", "show version", "show version<<=\r>>\r\nsw#show version");
+    echoes_as("PS C:\\> ", "Get-Date", "G\x1b[1DGet-Date");
     echoes_as("ctl> ", "status", "STATUS");
 }
 
 #[test]
 fn late() {
-    echoes_as("R1#", "show a", "<<2500>>show<<2500>> a");
+    at("R1#", |rig| {
+        // The first line does not wait that long for an echo that may never come.
+        rig.sends("show a", "<<2000>>show<<2500>> a\r\nup\r\nR1#").prints("up\n");
+    });
+    at("R1#", |rig| {
+        rig.still_works("R1#");
+        rig.echoes("show a", "<<2500>>show<<2500>> a", "\r\nup\r\nR1#").prints("up\n");
+    });
 }
 
 #[test]
@@ -76,6 +84,6 @@ fn output_that_repeats_the_command_is_output() {
 fn a_stale_prompt_before_the_echo_ends_nothing() {
     at("R1#", |rig| {
         rig.still_works("R1#");
-        rig.sends("show a", "\r\nR1#<<800>>show a\r\nup\r\nR1#").prints("up\n");
+        rig.echoes("show a", "\r\nR1#<<800>>show a", "\r\nup\r\nR1#").prints("up\n");
     });
 }

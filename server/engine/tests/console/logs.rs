@@ -50,8 +50,8 @@ fn on_the_prompts_line() {
 fn inside_the_echo() {
     with_each_message("R1#", |rig, message| {
         for (before, again) in [("\r\n", ""), ("", ""), ("\r\n", "R1#show i")] {
-            let script = format!("show i{before}{message}\r\n{again}p route\r\nnone\r\nR1#");
-            rig.sends("show ip route", &script).prints("none\n");
+            let echo = format!("show i{before}{message}\r\n{again}p route");
+            rig.echoes("show ip route", &echo, "\r\nnone\r\nR1#").prints("none\n");
         }
     });
 }

@@ -33,7 +33,7 @@ fn each_line_waits_for_its_prompt_and_nothing_follows_a_rejected_one() {
 fn a_banners_lines_wait_for_their_echo() {
     for (opener, says, closer) in [("banner motd ^C", "Enter TEXT message.\r\n", "^C"), ("banner motd", "", "EOF")] {
         at(CONFIG, |rig| {
-            let body = "<<=! why?\r>><<900>>! why?\r\n<<=\r>>\r\n<<=% Invalid input\r>>% Invalid input\r\n";
+            let body = "<<=! why?>><<900>>! why?<<=\r>>\r\n<<=\r>>\r\n<<=% Invalid input\r>>% Invalid input\r\n";
             let script = format!(
                 "<<={opener}\r>>{opener}\r\n{says}{body}<<={closer}\r>>{closer}\r\n<<900>>{CONFIG}<<=a\r>>a\r\n{CONFIG}"
             );

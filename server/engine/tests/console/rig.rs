@@ -1,7 +1,8 @@
 //! A console whose device is played by the test.
 //!
 //! In a script, `<<300>>` is a pause of 300 ms, and `<<=keys>>` waits for exactly those keys. Every key that is sent
-//! must be awaited, so each test also shows that nothing else was typed.
+//! must be awaited, so each test also shows that nothing else was typed. Where the keys are a line and its Enter, and
+//! the script goes on with that line, the device echoes it before the Enter comes.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -78,14 +79,14 @@ pub fn wait(pattern: &str) -> WaitRequest {
 
 impl Rig {
     pub fn new() -> Self {
-        Self::after(false)
+        Self::after(None)
     }
 
-    /// `mid_line` is how the last Hub left the console.
-    pub fn after(mid_line: bool) -> Self {
+    /// `left` is how the last Hub left the console.
+    pub fn after(left: Option<Unfinished>) -> Self {
         let (now, mut ids) = (Instant::now(), 0..);
         let new_id = Box::new(move || ids.next().unwrap().to_string());
-        let mut console = Console::new(Dialects::built_in(), Budget::new(1 << 30), new_id, mid_line, now);
+        let mut console = Console::new(Dialects::built_in(), Budget::new(1 << 30), new_id, left, now);
         console.connected(Wire::Bytes, now);
         let (settings, session, wake, trickles, typed, replies, calls) = Default::default();
         Self { console, settings, session, wake, now, trickles, typed, replies, calls }
@@ -119,9 +120,19 @@ impl Rig {
         let mut parts = script.split("<<");
         self.shows(parts.next().unwrap().as_bytes());
         for part in parts {
-            let (direction, text) = part.split_once(">>").unwrap();
+            let (direction, mut text) = part.split_once(">>").unwrap();
             match direction.strip_prefix('=') {
                 Some(keys) => {
+                    let line = keys.strip_suffix('\r').filter(|line| !line.is_empty() && text.starts_with(line));
+                    if let Some(line) = line {
+                        self.pass_until(PATIENCE, |rig| rig.typed.len() >= line.len());
+                        if self.typed == line.as_bytes() {
+                            self.typed.clear();
+                            self.shows(line.as_bytes());
+                            self.typed.splice(..0, line.bytes());
+                            text = &text[line.len()..];
+                        }
+                    }
                     self.pass_until(PATIENCE, |rig| rig.typed.len() >= keys.len());
                     assert_eq!(String::from_utf8_lossy(&std::mem::take(&mut self.typed)), keys);
                 }
@@ -177,6 +188,12 @@ impl Rig {
     #[track_caller]
     pub fn sends(&mut self, command: &str, script: &str) -> Outcome {
         self.exec(exec(command), &format!("<<={command}\r>>{script}"))
+    }
+
+    /// The device answers the command's keys with `echo`, gets Enter, and plays `script`.
+    #[track_caller]
+    pub fn echoes(&mut self, command: &str, echo: &str, script: &str) -> Outcome {
+        self.exec(exec(command), &format!("<<={command}>>{echo}<<=\r>>{script}"))
     }
 
     /// The same, after a plain echo.

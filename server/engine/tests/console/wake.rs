@@ -46,8 +46,19 @@ fn never_at_a_question_a_half_typed_line_or_a_countdown() {
 }
 
 #[test]
-fn never_after_a_hub_that_closed_at_a_question() {
-    Rig::after(true).exec(exec("show a"), "").fails(Code::NoPrompt);
+fn never_after_a_hub_that_closed_in_the_middle_of_something_unless_asked() {
+    for (left, code) in [
+        (Unfinished::Question, Code::InputRequired),
+        (Unfinished::HalfTyped, Code::ConsoleBusy),
+        (Unfinished::Command, Code::ConsoleBusy),
+    ] {
+        let mut rig = Rig::after(Some(left));
+        rig.exec(exec("show a"), "").fails(code);
+        assert_eq!(rig.console.unfinished(), Some(left));
+        rig.wake = true;
+        rig.exec(exec("show a"), WOKEN).prints("a\n");
+        assert_eq!(rig.console.unfinished(), None);
+    }
 }
 
 #[test]

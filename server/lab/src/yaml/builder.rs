@@ -61,7 +61,7 @@ impl Builder {
     }
 
     pub fn finish(self) -> Value {
-        self.root.unwrap_or(Value { line: 1, kind: Kind::Empty })
+        self.root.unwrap_or(Value::new(1, Kind::Empty))
     }
 
     fn alias(&mut self, anchor: usize, line: usize) -> Result<(), LabError> {
@@ -90,7 +90,7 @@ impl Builder {
     fn close(&mut self, build: impl Fn(&[Measured]) -> Result<Kind, LabError>) -> Result<(), LabError> {
         let Some(Open { line, anchor, foreign_tag, children }) = self.open.pop() else { return Ok(()) };
         let measured = Measured {
-            value: Value { line, kind: if foreign_tag { Kind::Tagged } else { build(&children)? } },
+            value: Value::new(line, if foreign_tag { Kind::Tagged } else { build(&children)? }),
             bytes: BYTES_PER_VALUE + children.iter().map(|child| child.bytes).sum::<usize>(),
             depth: 1 + children.iter().map(|child| child.depth).max().unwrap_or(0),
             is_merge_key: false,
@@ -134,7 +134,7 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, line: usize) -> Mea
     };
     Measured {
         spelling: matches!(kind, Kind::Null).then(|| text.into()),
-        value: Value { line, kind },
+        value: Value { line, kind, is_block: style == ScalarStyle::Literal },
         bytes: BYTES_PER_VALUE + text.len(),
         depth: 0,
         is_merge_key: plain && text == "<<",

@@ -19,6 +19,8 @@ pub const MAX_FILE_BYTES: usize = 4 << 20;
 pub struct Value {
     pub line: usize,
     pub kind: Kind,
+    /// It is a `|` block, so each of its lines is a line of the file.
+    pub is_block: bool,
 }
 
 // No `Debug`: the tree holds secrets.
@@ -80,6 +82,10 @@ pub fn get<'a>(entries: &'a [Entry], key: &str) -> Option<&'a Entry> {
 }
 
 impl Value {
+    pub fn new(line: usize, kind: Kind) -> Self {
+        Self { line, kind, is_block: false }
+    }
+
     pub fn is_absent(&self) -> bool {
         matches!(self.kind, Kind::Empty | Kind::Null)
     }

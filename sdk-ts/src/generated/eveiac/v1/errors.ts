@@ -65,6 +65,8 @@ export const ErrorCode = {
   NO_GUEST_AGENT: "ERROR_CODE_NO_GUEST_AGENT",
   /** GUEST_ERROR - The guest could not do it: a program, a file or a user is missing, access is denied, or the disk is full. */
   GUEST_ERROR: "ERROR_CODE_GUEST_ERROR",
+  /** ECHO_MISMATCH - The device's echo was not the line that was typed. Unless `sent` is true, the line was erased and has not run. */
+  ECHO_MISMATCH: "ERROR_CODE_ECHO_MISMATCH",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -98,6 +100,7 @@ export namespace ErrorCode {
   export type DEVICE_ERROR = typeof ErrorCode.DEVICE_ERROR;
   export type NO_GUEST_AGENT = typeof ErrorCode.NO_GUEST_AGENT;
   export type GUEST_ERROR = typeof ErrorCode.GUEST_ERROR;
+  export type ECHO_MISMATCH = typeof ErrorCode.ECHO_MISMATCH;
   export type UNRECOGNIZED = typeof ErrorCode.UNRECOGNIZED;
 }
 
@@ -184,6 +187,9 @@ export function errorCodeFromJSON(object: any): ErrorCode {
     case 26:
     case "ERROR_CODE_GUEST_ERROR":
       return ErrorCode.GUEST_ERROR;
+    case 27:
+    case "ERROR_CODE_ECHO_MISMATCH":
+      return ErrorCode.ECHO_MISMATCH;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -247,6 +253,8 @@ export function errorCodeToNumber(object: ErrorCode): number {
       return 25;
     case ErrorCode.GUEST_ERROR:
       return 26;
+    case ErrorCode.ECHO_MISMATCH:
+      return 27;
     case ErrorCode.UNRECOGNIZED:
     default:
       return -1;

@@ -43,6 +43,8 @@ export interface ConsoleRunStep {
   answers: ConsoleRunAnswer[];
   /** If expect times out, skip this step and go on. */
   optional: boolean;
+  /** Fail with DEVICE_ERROR at the first of send_lines that gets a remark. */
+  strict: boolean;
 }
 
 /** A question that may come, and its answer: one of send and send_secret. */
@@ -87,6 +89,16 @@ export interface RunConsoleRequest {
   wake: boolean;
 }
 
+/** What a device said in configuration mode to a line that it did not reject. Log lines and known notices are left out. */
+export interface ConsoleRemark {
+  /** The one of send_lines, counted from 1. */
+  line: number;
+  /** The device's words. */
+  text: string;
+  /** The step, from 0. */
+  step: number;
+}
+
 /** What one step did. */
 export interface ConsoleRunStepResult {
   /** The step finished. */
@@ -107,6 +119,8 @@ export interface ConsoleRunStepResult {
   device_error: string;
   /** The one of send_lines at which the step failed, counted from 1 as in an editor; else 0. */
   failed_line: number;
+  /** The text of that line. */
+  failed_text: string;
 }
 
 /** How a run ended. */
@@ -145,6 +159,10 @@ export interface RunConsoleResponse {
   failed_line: number;
   /** The failed step's device_error. */
   device_error: string;
+  /** The remarks on every step's send_lines, in order. */
+  remarks: ConsoleRemark[];
+  /** The failed step's failed_text. */
+  failed_text: string;
 }
 
 function createBaseConsoleRunStep(): ConsoleRunStep {
@@ -158,6 +176,7 @@ function createBaseConsoleRunStep(): ConsoleRunStep {
     send_break: false,
     answers: [],
     optional: false,
+    strict: false,
   };
 }
 
@@ -189,6 +208,9 @@ export const ConsoleRunStep: MessageFns<ConsoleRunStep> = {
     }
     if (message.optional !== false) {
       writer.uint32(72).bool(message.optional);
+    }
+    if (message.strict !== false) {
+      writer.uint32(80).bool(message.strict);
     }
     return writer;
   },
@@ -278,6 +300,14 @@ export const ConsoleRunStep: MessageFns<ConsoleRunStep> = {
             message.optional = reader.bool();
             continue;
           }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.strict = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -304,6 +334,7 @@ export const ConsoleRunStep: MessageFns<ConsoleRunStep> = {
     message.send_break = object.send_break ?? false;
     message.answers = object.answers?.map((e) => ConsoleRunAnswer.fromPartial(e)) || [];
     message.optional = object.optional ?? false;
+    message.strict = object.strict ?? false;
     return message;
   },
 };
@@ -514,6 +545,85 @@ export const RunConsoleRequest: MessageFns<RunConsoleRequest> = {
   },
 };
 
+function createBaseConsoleRemark(): ConsoleRemark {
+  return { line: 0, text: "", step: 0 };
+}
+
+export const ConsoleRemark: MessageFns<ConsoleRemark> = {
+  encode(message: ConsoleRemark, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.line !== 0) {
+      writer.uint32(8).uint32(message.line);
+    }
+    if (message.text !== "") {
+      writer.uint32(18).string(message.text);
+    }
+    if (message.step !== 0) {
+      writer.uint32(24).uint32(message.step);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ConsoleRemark {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseConsoleRemark();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.line = reader.uint32();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.text = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.step = reader.uint32();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<ConsoleRemark>): ConsoleRemark {
+    return ConsoleRemark.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<ConsoleRemark>): ConsoleRemark {
+    const message = createBaseConsoleRemark();
+    message.line = object.line ?? 0;
+    message.text = object.text ?? "";
+    message.step = object.step ?? 0;
+    return message;
+  },
+};
+
 function createBaseConsoleRunStepResult(): ConsoleRunStepResult {
   return {
     ok: false,
@@ -525,6 +635,7 @@ function createBaseConsoleRunStepResult(): ConsoleRunStepResult {
     answered: 0,
     device_error: "",
     failed_line: 0,
+    failed_text: "",
   };
 }
 
@@ -556,6 +667,9 @@ export const ConsoleRunStepResult: MessageFns<ConsoleRunStepResult> = {
     }
     if (message.failed_line !== 0) {
       writer.uint32(72).uint32(message.failed_line);
+    }
+    if (message.failed_text !== "") {
+      writer.uint32(82).string(message.failed_text);
     }
     return writer;
   },
@@ -645,6 +759,14 @@ export const ConsoleRunStepResult: MessageFns<ConsoleRunStepResult> = {
             message.failed_line = reader.uint32();
             continue;
           }
+          case 10: {
+            if (tag !== 82) {
+              break;
+            }
+
+            message.failed_text = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -671,6 +793,7 @@ export const ConsoleRunStepResult: MessageFns<ConsoleRunStepResult> = {
     message.answered = object.answered ?? 0;
     message.device_error = object.device_error ?? "";
     message.failed_line = object.failed_line ?? 0;
+    message.failed_text = object.failed_text ?? "";
     return message;
   },
 };
@@ -693,6 +816,8 @@ function createBaseRunConsoleResponse(): RunConsoleResponse {
     elapsed_ms: 0,
     failed_line: 0,
     device_error: "",
+    remarks: [],
+    failed_text: "",
   };
 }
 
@@ -745,6 +870,12 @@ export const RunConsoleResponse: MessageFns<RunConsoleResponse> = {
     }
     if (message.device_error !== "") {
       writer.uint32(130).string(message.device_error);
+    }
+    for (const v of message.remarks) {
+      ConsoleRemark.encode(v!, writer.uint32(138).fork()).join();
+    }
+    if (message.failed_text !== "") {
+      writer.uint32(146).string(message.failed_text);
     }
     return writer;
   },
@@ -890,6 +1021,22 @@ export const RunConsoleResponse: MessageFns<RunConsoleResponse> = {
             message.device_error = reader.string();
             continue;
           }
+          case 17: {
+            if (tag !== 138) {
+              break;
+            }
+
+            message.remarks.push(ConsoleRemark.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 18: {
+            if (tag !== 146) {
+              break;
+            }
+
+            message.failed_text = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -923,6 +1070,8 @@ export const RunConsoleResponse: MessageFns<RunConsoleResponse> = {
     message.elapsed_ms = object.elapsed_ms ?? 0;
     message.failed_line = object.failed_line ?? 0;
     message.device_error = object.device_error ?? "";
+    message.remarks = object.remarks?.map((e) => ConsoleRemark.fromPartial(e)) || [];
+    message.failed_text = object.failed_text ?? "";
     return message;
   },
 };

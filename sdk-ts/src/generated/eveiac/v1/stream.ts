@@ -138,6 +138,11 @@ export interface WatchConsoleRequest {
     | undefined;
   /** Keep dialling a console that is not up yet. Without this, the call fails with CONNECT_FAILED or NODE_STOPPED. */
   wait_for_console: boolean;
+  /**
+   * Put ******** in place of the lab's passwords and secrets, as whole words, wherever they appear. The length of an
+   * event's data then differs from its byte numbers, and a word that may be the start of a secret comes with the next.
+   */
+  mask_secrets: boolean;
 }
 
 /** The first message says where to attach. Of the later ones only keys and send_break are read. */
@@ -213,6 +218,7 @@ function createBaseWatchConsoleRequest(): WatchConsoleRequest {
     after_seq: undefined,
     history_bytes: undefined,
     wait_for_console: false,
+    mask_secrets: false,
   };
 }
 
@@ -235,6 +241,9 @@ export const WatchConsoleRequest: MessageFns<WatchConsoleRequest> = {
     }
     if (message.wait_for_console !== false) {
       writer.uint32(48).bool(message.wait_for_console);
+    }
+    if (message.mask_secrets !== false) {
+      writer.uint32(56).bool(message.mask_secrets);
     }
     return writer;
   },
@@ -300,6 +309,14 @@ export const WatchConsoleRequest: MessageFns<WatchConsoleRequest> = {
             message.wait_for_console = reader.bool();
             continue;
           }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.mask_secrets = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -323,6 +340,7 @@ export const WatchConsoleRequest: MessageFns<WatchConsoleRequest> = {
     message.after_seq = object.after_seq ?? undefined;
     message.history_bytes = object.history_bytes ?? undefined;
     message.wait_for_console = object.wait_for_console ?? false;
+    message.mask_secrets = object.mask_secrets ?? false;
     return message;
   },
 };

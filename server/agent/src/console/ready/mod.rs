@@ -54,7 +54,14 @@ impl Caller {
             let (progress, mut changes) =
                 watch::channel(ReadyResult { node, phase: Phase::Unknown.into(), ..Default::default() });
             let (caller, session) = (self.clone(), sessions.next());
-            let readying = Readying { caller, session, deadline, after_reboot: request.after_reboot, progress };
+            let readying = Readying {
+                caller,
+                session,
+                deadline,
+                after_reboot: request.after_reboot,
+                secrets: lab.secrets().clone(),
+                progress,
+            };
             let task = AbortOnDropHandle::new(tokio::spawn(readying.run(lab.clone())));
             changes.mark_changed();
             Box::pin(stream::unfold(Some((changes, task)), move |state| async move {

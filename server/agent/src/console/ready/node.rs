@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use eve_iac_api::{Error, ErrorCode, Phase, ReadyResult};
-use eve_iac_engine::{Body, Event, ReadyRequest, Request, RunRequest, Step, WatchRequest};
+use eve_iac_engine::{Body, Event, ReadyRequest, Request, RunRequest, SecretWords, Step, WatchRequest};
 use eve_iac_lab::{Lab, Node};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::caller::{Caller, find};
+use crate::console::audit::Audit;
 use crate::console::call::Answer;
 use crate::console::streams::LOOK_AGAIN;
 use crate::wire;
@@ -25,6 +26,8 @@ pub struct Readying {
     pub session: Option<String>,
     pub deadline: Instant,
     pub after_reboot: bool,
+    /// The lab's, which an error must not quote.
+    pub secrets: SecretWords,
     pub progress: watch::Sender<ReadyResult>,
 }
 
@@ -43,11 +46,14 @@ impl Readying {
         let outcome = async {
             let node = find(&lab, Some(&name))?;
             self.progress.send_modify(|result| result.node.clone_from(&node.key));
-            tokio::select! {
+            let mut audit = Audit::of_ready(node, &self.caller.owner, self.session.as_deref(), &self.caller.access);
+            let outcome = tokio::select! {
                 biased;
                 answer = self.reach(node) => answer,
                 never = self.follow(node) => match never {},
-            }
+            };
+            audit.conclude_with(outcome.as_ref().map_or_else(Some, |answer| answer.error.as_ref()));
+            outcome
         };
         let outcome = outcome.await;
         self.progress.send_modify(|result| {
@@ -143,7 +149,7 @@ impl Readying {
                 attempt.ran_steps = matches!(&ran.body, Body::Run(ran) if !ran.steps.is_empty());
                 match ran.error {
                     Some(error) if attempt.ran_steps => {
-                        let message = format!("in the node's `login`: {}", error.message);
+                        let message = format!("in the node's `login`: {}", self.secrets.hide_in(&error.message));
                         return Ok(Answer { error: Some(Error { message, ..error }), ..ran });
                     }
                     _ if attempt.ran_steps => continue,

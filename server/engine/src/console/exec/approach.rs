@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use super::{Exec, ExecStage};
 use crate::console::{Body, Reply};
-use crate::device::{Device, Shown};
+use crate::device::{Device, Shown, Unfinished};
 use crate::{Code, Fault, Phase};
 
 /// What was typed on the way, so that nothing is typed twice.
@@ -93,7 +93,8 @@ impl Exec {
             Shown::Nothing if device.is_running() => true,
             // Whatever holds the console began before this Hub did. Only a call that asks for nothing else may guess.
             Shown::Nothing => {
-                (self.request.command.is_empty() || device.was_left_mid_line()) && *device.latest() == Shown::Nothing
+                (self.request.command.is_empty() || device.left_unfinished().is_some())
+                    && *device.latest() == Shown::Nothing
             }
             _ => false,
         }
@@ -161,10 +162,20 @@ impl Exec {
             _ if device.is_running() || device.is_aborting() => {
                 (Code::ConsoleBusy, "an earlier command is still running; wait for it, or abort it with --interrupt")
             }
-            _ if device.was_left_mid_line() => (
-                Code::NoPrompt,
+            _ if device.left_unfinished() == Some(Unfinished::Question) => (
+                Code::InputRequired,
                 "the console showed no prompt, and was last seen at a question, which the Enter of --wake would \
                  confirm; back out with --interrupt, or answer it with a run",
+            ),
+            _ if device.left_unfinished() == Some(Unfinished::HalfTyped) => (
+                Code::ConsoleBusy,
+                "the console showed no prompt, and was last seen with a half-typed line, which the Enter of --wake \
+                 would submit; erase it with --interrupt",
+            ),
+            _ if device.left_unfinished() == Some(Unfinished::Command) => (
+                Code::ConsoleBusy,
+                "the console showed no prompt, and was last seen running a command; abort that with --interrupt, or, \
+                 if it has finished and asks nothing, send Enter with --wake",
             ),
             _ => (
                 Code::NoPrompt,

@@ -16,7 +16,7 @@ use approach::Approach;
 use privilege::Escalating;
 
 use super::{ExecRequest, ReadyRequest, Reply};
-use crate::device::{Device, Ended, Shown, Wanted};
+use crate::device::{Device, Ended, Shown, Unsent, Wanted};
 use crate::{Code, Fault, Phase, Settings};
 
 /// A pager's switch gets this long before the result is returned without it.
@@ -127,6 +127,9 @@ impl Exec {
 
     /// Goes as far as it can. Call it only while the exec has the turn.
     pub fn advance(&mut self, device: &mut Device, now: Instant) -> Option<Reply> {
+        if let Some(reply) = self.take_unsent(device) {
+            return Some(reply);
+        }
         match self.stage {
             ExecStage::Approaching(_) => self.approach(device, now),
             ExecStage::AskingHelp(typed) => self.follow_help(typed, device, now),
@@ -137,6 +140,20 @@ impl Exec {
             ExecStage::Escalating(_) => self.follow_escalation(device, now),
             ExecStage::Tidying(_) => (!device.is_aborting() && !device.is_collecting()).then(|| self.tidied(device)),
         }
+    }
+
+    /// The result, if a line that this exec typed has got no Enter.
+    fn take_unsent(&mut self, device: &mut Device) -> Option<Reply> {
+        let unsent = device.take_unsent().filter(|_| !self.is_approaching())?;
+        Some(self.without_enter(unsent, device))
+    }
+
+    fn without_enter(&mut self, unsent: Unsent, device: &mut Device) -> Reply {
+        if matches!(self.stage, ExecStage::Tidying(_)) {
+            return self.tidied(device);
+        }
+        self.has_sent = false;
+        self.refuse(unsent.fault(), device)
     }
 
     fn send(&mut self, device: &mut Device, now: Instant) {
@@ -195,6 +212,10 @@ impl Exec {
 
     /// The time is up, or the caller has gone. Also returns whether the command is left for a retry to collect.
     pub fn give_up(&mut self, device: &mut Device, now: Instant) -> (Reply, bool) {
+        if !self.is_approaching() && device.give_up_mending(now) {
+            device.discard_output();
+            return (self.without_enter(Unsent::Damaged, device), false);
+        }
         let reply = match self.stage {
             ExecStage::Approaching(_) => return (self.refuse(self.obstacle(device), device), false),
             ExecStage::Tidying(_) => return (self.tidied(device), false),
@@ -218,6 +239,9 @@ impl Exec {
 
     /// The connection has ended. There is no reply if the exec can still start afresh.
     pub fn disconnected(&mut self, device: &mut Device) -> Option<Reply> {
+        if let Some(reply) = self.take_unsent(device) {
+            return Some(reply);
+        }
         match self.stage {
             ExecStage::Approaching(_) => {
                 self.stage = ExecStage::Approaching(Approach::default());

@@ -13,12 +13,18 @@ impl Exec {
     /// Also returns whether the device refused the command in a way that privilege might mend.
     pub(super) fn reply_for(&self, ended: Ended, device: &mut Device) -> (Reply, bool) {
         let over_budget = ended.output.is_over_budget.then(Fault::output_budget_spent);
-        let fault = self.fault_at(ended.shown.as_ref(), device).or(over_budget);
+        let damage = ended.was_damaged.then(|| {
+            let message = "the device's echo shows that it got another line than was sent, and it has run that; check \
+                           what took effect, and set the node's `pacing: echo`";
+            Fault::new(Code::EchoMismatch, message).after_sending(true)
+        });
+        let fault = damage.or_else(|| self.fault_at(ended.shown.as_ref(), device)).or(over_budget);
+        let (complaint, remark) = device.judge(&ended);
         let Showing { phase, prompt } = ended.showing;
         let mut executed = self.executed(ended.output, ended.rx_to, device);
-        let complaint = device.complaint_in(&executed.output, phase);
         let refused = complaint.as_ref().is_some_and(|complaint| complaint.is_refusal);
         executed.device_error = complaint.map(|complaint| complaint.line).unwrap_or_default();
+        executed.remark = remark;
         executed.prompt_guessed = ended.is_guess;
         (Reply { fault, session: None, prompt, phase, rx_to: ended.rx_to, body: Body::Exec(executed) }, refused)
     }

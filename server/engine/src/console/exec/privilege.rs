@@ -80,7 +80,7 @@ impl Exec {
     /// Answers a command such as `enable` or `sudo`, which the caller sent, from the lab. Returns whether it did.
     pub(super) fn give_password(&mut self, ended: &Ended, device: &mut Device, now: Instant) -> bool {
         let asked = ended.shown == Some(Shown::Password);
-        let showing = asked && *device.believed() == Shown::Password;
+        let showing = asked && *device.believed() == Shown::Password && device.is_askers_own_prompt();
         let kind = device.asker().and_then(Command::escalation).filter(|_| showing);
         let Some(password) = kind.and_then(|kind| self.usable_password(kind, device)).cloned() else { return false };
         if std::mem::replace(&mut self.has_given_password, true) {

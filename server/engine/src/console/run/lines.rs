@@ -7,8 +7,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::QUOTED_BYTES;
 use crate::console::exec::Exec;
-use crate::console::{Body, ExecRequest, Reply};
+use crate::console::{Body, ExecRequest, Executed, Remark, Reply};
 use crate::device::Device;
 use crate::dialect::{BlockEnd, Kind};
 use crate::text::head;
@@ -34,6 +35,8 @@ pub struct Lines {
     settings: Arc<Settings>,
     /// For each line.
     timeout: Duration,
+    /// A remark counts as a rejection.
+    is_strict: bool,
     current: Option<(Box<Exec>, Awaits)>,
     /// What closes the block of text that is open.
     banner: Option<BlockEnd>,
@@ -41,23 +44,32 @@ pub struct Lines {
     continued: bool,
     /// Of the line in flight, from 1.
     pub number: u32,
+    pub text: String,
     pub sent: bool,
+    has_finished_line: bool,
+    pub remarks: Vec<Remark>,
+    remark_bytes: usize,
     pub output: String,
     pub truncated: bool,
     pub device_error: String,
 }
 
 impl Lines {
-    pub fn new(lines: Vec<String>, timeout: Duration, settings: Arc<Settings>) -> Self {
+    pub fn new(lines: Vec<String>, timeout: Duration, is_strict: bool, settings: Arc<Settings>) -> Self {
         Self {
             left: lines.into_iter(),
             settings,
             timeout,
+            is_strict,
             current: None,
             banner: None,
             continued: false,
             number: 0,
+            text: String::new(),
             sent: false,
+            has_finished_line: false,
+            remarks: Vec::new(),
+            remark_bytes: 0,
             output: String::new(),
             truncated: false,
             device_error: String::new(),
@@ -86,7 +98,7 @@ impl Lines {
                 continue;
             };
             let reply = exec.advance(device, now);
-            self.sent |= exec.has_sent();
+            self.sent = self.has_finished_line || exec.has_sent();
             match (reply, *awaits) {
                 (Some(reply), Awaits::Echo) if !is_rejection(&reply) => {}
                 (Some(reply), _) => {
@@ -102,15 +114,18 @@ impl Lines {
                 (None, _) => return None,
             }
             self.current = None;
+            self.has_finished_line = true;
         }
     }
 
-    /// Leaves the console as an exec that timed out would.
-    pub fn give_up(&mut self, device: &mut Device, now: Instant) {
-        if let Some((mut exec, _)) = self.current.take() {
-            self.keep_output(&exec.give_up(device, now).0);
-            device.discard_output();
-        }
+    /// Leaves the console as an exec that timed out would. Returns a fault if the time went on mending the line.
+    pub fn give_up(&mut self, device: &mut Device, now: Instant) -> Option<Fault> {
+        let (mut exec, _) = self.current.take()?;
+        let (reply, _) = exec.give_up(device, now);
+        self.sent = self.has_finished_line || exec.has_sent();
+        self.keep_output(&reply);
+        device.discard_output();
+        reply.fault.filter(|fault| fault.code == Code::EchoMismatch).map(|fault| self.stopped(fault))
     }
 
     /// Returns whether there was a line left to begin.
@@ -130,6 +145,7 @@ impl Lines {
             _ if literal => Awaits::Prompt,
             _ => BlockEnd::of(&line, dialects).map_or(Awaits::Prompt, Awaits::PromptOrBanner),
         };
+        self.text.clone_from(&line);
         // At a prompt, Tab asks for completion.
         let command = if self.banner.is_some() { line } else { line.replace('\t', " ") };
         let request = ExecRequest {
@@ -158,19 +174,42 @@ impl Lines {
         self.keep_output(&reply);
         if let Body::Exec(executed) = reply.body {
             self.device_error = executed.device_error;
+            self.keep_remark(&executed.remark);
         }
-        let (code, cause) = match reply.fault {
-            _ if brought_help => (
+        let fault = match reply.fault {
+            _ if brought_help => Fault::new(
                 Code::InvalidArgument,
                 "the device took its `?` as a request for help, so it was erased; remove that, or send the line with \
-                 send_raw and Ctrl-V (\"\\x16\") before the `?`"
-                    .to_owned(),
+                 send_raw and Ctrl-V (\"\\x16\") before the `?`",
             ),
-            Some(fault) => (fault.code, fault.message),
+            Some(fault) => fault,
             None if self.device_error.is_empty() => return Ok(()),
-            None => (Code::DeviceError, "the device rejected it; correct it, and see `device_error`".to_owned()),
+            None => {
+                let words = head(&self.device_error, QUOTED_BYTES);
+                Fault::new(Code::DeviceError, format!("the device answered `{words}`; correct the line"))
+            }
         };
-        Err(Fault::new(code, format!("stopped at line {}: {cause}", self.number)))
+        Err(self.stopped(fault))
+    }
+
+    fn stopped(&self, cause: Fault) -> Fault {
+        let text = head(self.text.trim(), QUOTED_BYTES);
+        Fault::new(cause.code, format!("stopped at line {}, `{text}`: {}", self.number, cause.message))
+    }
+
+    fn keep_remark(&mut self, remark: &str) {
+        if remark.is_empty() {
+            return;
+        }
+        if self.is_strict {
+            self.device_error = remark.lines().next().unwrap_or_default().trim().to_owned();
+        }
+        // Past the limit a remark keeps its start, so that no line's remark goes unseen.
+        let room = MAX_OUTPUT_BYTES.saturating_sub(self.remark_bytes).max(QUOTED_BYTES);
+        let text = head(remark, room).to_owned();
+        self.truncated |= text.len() < remark.len();
+        self.remark_bytes += text.len();
+        self.remarks.push(Remark { line: self.number, text });
     }
 
     fn keep_output(&mut self, reply: &Reply) {
@@ -203,5 +242,6 @@ fn banner_due(exec: &Exec, device: &Device) -> Option<Instant> {
 }
 
 fn is_rejection(reply: &Reply) -> bool {
-    matches!(&reply.body, Body::Exec(executed) if !executed.device_error.is_empty())
+    let is_unsent = |executed: &Executed| reply.fault.is_some() && !executed.sent;
+    matches!(&reply.body, Body::Exec(executed) if !executed.device_error.is_empty() || is_unsent(executed))
 }

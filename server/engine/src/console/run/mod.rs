@@ -14,7 +14,7 @@ use expecting::{Expecting, Met, is_cued};
 use lines::Lines;
 
 use super::{Body, Ran, Reply, RunRequest, StepResult};
-use crate::device::{Device, Shown};
+use crate::device::{Device, Shown, Unsent};
 use crate::text::{head, render, tail};
 use crate::{Code, Fault, Found, Keys, Settings, Step};
 
@@ -24,7 +24,8 @@ const MAX_TRANSCRIPT_BYTES: usize = 1 << 20;
 /// Once the steps' results hold this much text, each further text is cut to a short one.
 const MAX_RESULT_BYTES: usize = 8 << 20;
 const SHORT_TEXT_BYTES: usize = 128;
-const QUOTED_PATTERN_BYTES: usize = 200;
+/// How much of a pattern, a line or the device's words an error quotes.
+const QUOTED_BYTES: usize = 200;
 
 enum RunStage {
     Queued,
@@ -52,6 +53,8 @@ pub struct Run {
     transcript: VecDeque<u8>,
     truncated: bool,
     sent: bool,
+    /// A line may turn out not to have been sent after all.
+    had_sent_before_lines: bool,
 }
 
 impl Run {
@@ -69,6 +72,7 @@ impl Run {
             transcript: VecDeque::new(),
             truncated: false,
             sent: false,
+            had_sent_before_lines: false,
         };
         run.allow(run.steps.front().map_or(Duration::ZERO, |step| step.timeout), now);
         run
@@ -119,8 +123,15 @@ impl Run {
     /// Goes as far as it can. Call it only while the run has the turn.
     pub fn advance(&mut self, device: &mut Device, now: Instant) -> Option<Reply> {
         loop {
+            if self.sent
+                && !matches!(self.stage, RunStage::Lines(_))
+                && let Some(unsent) = device.take_unsent()
+            {
+                return Some(self.fail_unsent(unsent, device));
+            }
             match &mut self.stage {
                 RunStage::Queued if device.is_ready() => {
+                    device.take_unsent();
                     self.cursor = first_cursor(device);
                     if self.only_if_cued && !is_cued(self.steps.iter(), self.cursor, device, now) {
                         return Some(self.reply(None, device));
@@ -149,7 +160,7 @@ impl Run {
                 },
                 RunStage::Lines(lines) => {
                     let outcome = lines.advance(device, now);
-                    self.sent |= lines.sent;
+                    self.sent = self.had_sent_before_lines || lines.sent;
                     let deadline = lines.deadline().unwrap_or(now);
                     self.allow(Duration::ZERO, deadline);
                     if let Err(fault) = outcome? {
@@ -166,7 +177,7 @@ impl Run {
                         return Some(self.reply(None, device));
                     }
                 }
-                RunStage::Sending if device.is_ready() => self.send(device, now),
+                RunStage::Sending if may_send(self.steps.front(), device) => self.send(device, now),
                 RunStage::Typing if device.is_ready() => {
                     if !self.next_step(device, now) {
                         self.stage = RunStage::Answering(device.ring().end());
@@ -179,6 +190,13 @@ impl Run {
                 _ => return None,
             }
         }
+    }
+
+    /// The line of the current step got no Enter.
+    fn fail_unsent(&mut self, unsent: Unsent, device: &Device) -> Reply {
+        self.update_result(|result| result.sent = false);
+        self.sent = self.results.iter().any(|result| result.sent || result.answered > 0);
+        self.fail(unsent.fault(), device)
     }
 
     fn begin_step(&mut self, device: &Device, now: Instant) {
@@ -228,9 +246,11 @@ impl Run {
     }
 
     fn send(&mut self, device: &mut Device, now: Instant) {
-        let Some(Step { expect, send: Some(keys), timeout, .. }) = self.steps.front_mut() else { return };
+        let Some(Step { expect, send: Some(keys), timeout, strict, .. }) = self.steps.front_mut() else { return };
         if let Keys::Lines(lines) = keys {
-            self.stage = RunStage::Lines(Box::new(Lines::new(std::mem::take(lines), *timeout, self.settings.clone())));
+            let lines = Lines::new(std::mem::take(lines), *timeout, *strict, self.settings.clone());
+            self.stage = RunStage::Lines(Box::new(lines));
+            self.had_sent_before_lines = self.sent;
             return;
         }
         let in_the_clear = matches!(device.latest(), Shown::Prompt(_) | Shown::Question);
@@ -266,6 +286,8 @@ impl Run {
         result.sent = lines.sent;
         result.device_error = std::mem::take(&mut lines.device_error);
         result.failed_line = if failed { lines.number } else { 0 };
+        result.failed_text = if failed { std::mem::take(&mut lines.text) } else { String::new() };
+        result.remarks = std::mem::take(&mut lines.remarks);
         let output = std::mem::take(&mut lines.output);
         let truncated = lines.truncated;
         let found = Found { output, truncated, ..std::mem::take(&mut result.found) };
@@ -274,14 +296,21 @@ impl Run {
 
     pub fn time_out(&mut self, device: &mut Device, now: Instant) -> Reply {
         if let RunStage::Lines(lines) = &mut self.stage {
-            lines.give_up(device, now);
+            if let Some(fault) = lines.give_up(device, now) {
+                self.sent = self.had_sent_before_lines || lines.sent;
+                return self.fail(fault, device);
+            }
+        } else if matches!(self.stage, RunStage::Typing) && device.give_up_mending(now) {
+            return self.fail_unsent(Unsent::Damaged, device);
         }
         let limit = if Some(self.deadline) == self.overall_deadline { "the run's" } else { "its" };
         let waited_for = match (&self.stage, self.steps.front().and_then(|step| step.expect.as_ref())) {
             (RunStage::Expecting(_), Some(pattern)) => {
-                format!("did not see `{}`", head(pattern.as_str(), QUOTED_PATTERN_BYTES))
+                format!("did not see `{}`", head(pattern.as_str(), QUOTED_BYTES))
             }
-            (RunStage::Lines(lines), _) => format!("got no prompt for line {}", lines.number),
+            (RunStage::Lines(lines), _) => {
+                format!("got no prompt for line {}, `{}`,", lines.number, head(lines.text.trim(), QUOTED_BYTES))
+            }
             _ => "could not be sent".to_owned(),
         };
         let step = self.results.len().saturating_sub(1);
@@ -306,6 +335,12 @@ impl Run {
         let transcript = render(self.transcript.make_contiguous());
         Reply { fault, body: Body::Run(Ran { steps, transcript, truncated: self.truncated }), ..Reply::showing(device) }
     }
+}
+
+/// Raw keys go at once. A line waits until it is clear what it will follow.
+fn may_send(step: Option<&Step>, device: &Device) -> bool {
+    let is_line = step.is_some_and(|step| matches!(step.send, Some(Keys::Line(_) | Keys::Secret(_))));
+    device.is_ready() && !(is_line && device.is_unsettled())
 }
 
 fn type_keys(keys: &Keys, settings: &Settings, device: &mut Device, now: Instant) {

@@ -9,6 +9,7 @@ pub use prompts::Prompts;
 
 use super::echo::Echoing;
 use super::finding::Prompt;
+use super::shape::is_same_device;
 use crate::dialect::{Clue, Clues};
 
 /// A prompt of at most this many characters, such as `$ `, often has the user and host on a line above it.
@@ -23,6 +24,12 @@ struct LoginFacts {
     header_start: Option<String>,
     /// Boot text has been seen, and no prompt since.
     is_booting: bool,
+    /// Whether keys are shown as they are typed, before their Enter.
+    shows_keys: Echoing,
+    /// A command's output has had a line that starts with the prompt.
+    has_prompt_opened_line: bool,
+    /// The first prompt had a line in brackets above it, and a blank line above that.
+    has_context_line: bool,
 }
 
 /// What holds until the next reboot.
@@ -67,6 +74,18 @@ impl Knowledge {
         self.boot.echoing
     }
 
+    pub fn shows_keys(&self) -> Echoing {
+        self.boot.login.shows_keys
+    }
+
+    pub fn has_prompt_opened_line(&self) -> bool {
+        self.boot.login.has_prompt_opened_line
+    }
+
+    pub fn has_context_line(&self) -> bool {
+        self.boot.login.has_context_line
+    }
+
     pub fn clues(&self) -> Clues {
         self.clues
     }
@@ -80,6 +99,10 @@ impl Knowledge {
     }
 
     pub fn learn_prompt(&mut self, prompt: &Prompt, is_guess: bool) {
+        let is_other_program = |last: &Prompt| last.text != prompt.text && !is_same_device(&last.text, &prompt.text);
+        if self.prompts().last().is_some_and(is_other_program) {
+            self.doubt_shows_keys();
+        }
         self.boot.login.prompts.learn(prompt, is_guess);
         self.boot.login.is_booting = false;
         self.clues.note(Clue::Prompt(prompt.fits));
@@ -107,6 +130,33 @@ impl Knowledge {
             Echoing::Yes => Echoing::Unknown,
             Echoing::Unknown | Echoing::No => Echoing::No,
         };
+    }
+
+    pub fn learn_shows_keys(&mut self, were_shown: bool) {
+        self.boot.login.shows_keys = if were_shown { Echoing::Yes } else { Echoing::No };
+    }
+
+    pub fn doubt_shows_keys(&mut self) {
+        self.boot.login.shows_keys = Echoing::Unknown;
+    }
+
+    /// A command may have switched the echo on or off.
+    pub fn forget_echo(&mut self) {
+        self.doubt_shows_keys();
+        self.boot.echoing = Echoing::Unknown;
+    }
+
+    pub fn note_prompt_opened_line(&mut self) {
+        self.boot.login.has_prompt_opened_line = true;
+    }
+
+    pub fn note_context_line(&mut self) {
+        self.boot.login.has_context_line = true;
+    }
+
+    /// The next writer has another `prompt` setting.
+    pub fn forget_prompts_from_setting(&mut self) {
+        self.boot.login.prompts.drop_those_from_setting();
     }
 
     pub fn note_clue(&mut self, clue: Clue) {

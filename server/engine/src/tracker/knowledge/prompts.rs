@@ -64,6 +64,11 @@ impl Prompts {
         self.is_newest_on_trial = false;
     }
 
+    pub(super) fn drop_those_from_setting(&mut self) {
+        self.is_newest_on_trial &= self.last().is_some_and(|last| !last.is_from_setting);
+        self.known.retain(|known| !known.is_from_setting);
+    }
+
     pub(super) fn drop_guess(&mut self) {
         if std::mem::take(&mut self.is_newest_on_trial) {
             self.known.pop_front();

@@ -23,6 +23,9 @@ pub struct Ended {
     pub shown: Option<Shown>,
     pub showing: Showing,
     pub is_guess: bool,
+    pub was_in_configuration: bool,
+    /// The echo came only after Enter, and showed another line.
+    pub was_damaged: bool,
     pub output: Output,
     /// The count of bytes received by then.
     pub rx_to: u64,
@@ -68,7 +71,9 @@ impl Capture {
 /// Where the output of a command ends, when `finding` has ended the command. A question is part of the output.
 pub fn finished_end(finding: &Finding, page: &Page) -> u64 {
     match finding.shown {
-        Shown::Prompt(_) | Shown::HalfTyped => finding.output_end,
+        Shown::Prompt(_) | Shown::HalfTyped => {
+            finding.output_end - u64::from(page.is_after_unended_line(finding.output_end))
+        }
         Shown::Login | Shown::Password => finding.offset,
         _ => page.line_end(),
     }

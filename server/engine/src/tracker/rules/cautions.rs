@@ -2,10 +2,16 @@
 //!
 //! They are added after the table has been tried, so that no rule has to think of them. The greatest doubt counts.
 
+use super::owed;
 use super::scene::{PageLine, Place, Scene};
+use crate::dialect::{Dialects, Kind};
 use crate::tracker::activity::{Origin, Running};
 use crate::tracker::echo::{Echo, Echoing};
 use crate::tracker::finding::{Doubt, Finding, Shown};
+use crate::tracker::shape::is_one_mark;
+
+/// How many lines that start with the prompt are examined, to find one that is not a prompt with a log message.
+const MAX_OPENED_LINES: usize = 8;
 
 pub fn add(finding: &mut Finding, scene: &Scene, place: Place, line: PageLine) {
     if place == Place::CoveredLine {
@@ -15,6 +21,50 @@ pub fn add(finding: &mut Finding, scene: &Scene, place: Place, line: PageLine) {
     if is_after_typed_line && let Some(running @ Running { echo: Some(echo), .. }) = scene.activity.running() {
         repaint_expected(finding, running, echo);
         echo_missing(finding, running, echo, scene.knowledge.echoing());
+    }
+    if finding.shown.is_prompt() {
+        if let Some(running) = scene.activity.running() {
+            may_open_a_line(finding, running, scene);
+            may_end_an_earlier_line(finding, running);
+        }
+        owed::add(finding, scene);
+    }
+}
+
+/// A read may end just after the start of an ordinary line, such as the `# ` of a comment.
+fn may_open_a_line(finding: &mut Finding, running: &Running, scene: &Scene) {
+    let prompt = finding.line.as_str();
+    if is_one_mark(prompt) {
+        let has_opened = scene.knowledge.has_prompt_opened_line();
+        finding.add_caution(if has_opened { Doubt::HasOpenedLine } else { Doubt::MayOpenLine });
+    }
+    let prompt = finding.line.as_str();
+    // The prompts before lines that were typed ahead are real.
+    let output = scene.view.page().between(scene.activity.output_from(), finding.output_end)[0];
+    let is_in_output = running.echo.is_some()
+        && scene.activity.backlog().since().is_none()
+        && opens_a_line(prompt, output, scene.platform.dialects());
+    let is_in_command = !is_one_mark(prompt) && running.command.text().contains(prompt);
+    if is_in_output || is_in_command {
+        finding.add_caution(Doubt::MayBeOutput);
+    }
+}
+
+/// Whether a line of `output` starts with the `prompt` and goes on with other text than a log message.
+pub fn opens_a_line(prompt: &str, output: &str, dialects: &Dialects) -> bool {
+    let starts = memchr::memmem::find_iter(output.as_bytes(), prompt);
+    let mut opened = starts.filter(|at| *at == 0 || output[..*at].ends_with('\n')).take(MAX_OPENED_LINES);
+    opened.any(|at| {
+        let rest = output[at + prompt.len()..].lines().next().unwrap_or_default();
+        is_one_mark(prompt) || !rest.trim().is_empty() && !dialects.is(Kind::Log, rest)
+    })
+}
+
+/// The command was typed at a prompt that was only a guess, so this one may end a line that was typed before it.
+fn may_end_an_earlier_line(finding: &mut Finding, running: &Running) {
+    if running.may_follow_another {
+        finding.add_caution(Doubt::MayBeOutput);
+        finding.is_guess = true;
     }
 }
 
@@ -42,7 +92,7 @@ fn repaint_expected(finding: &mut Finding, running: &Running, echo: &Echo) {
 
 /// What comes before our line's echo may be the end of something earlier. A pager shows that a command is under way.
 fn echo_missing(finding: &mut Finding, running: &Running, echo: &Echo, echoing: Echoing) {
-    if echo.is_whole() || running.has_paged || matches!(finding.shown, Shown::Pager(_)) {
+    if echo.is_whole() || running.paging.has_begun() || matches!(finding.shown, Shown::Pager(_)) {
         return;
     }
     match echoing {

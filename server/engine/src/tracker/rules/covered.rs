@@ -10,18 +10,15 @@ use super::known_prompts::{known_prompt, known_prompt_after_text, prompt_setting
 use super::new_prompts::{
     moved_shell_prompt, prompt_shape, restyled_prompt, similar_prompt, similar_prompt_after_text,
 };
-use super::pagers::{marker_start, usual_key};
-use super::requests::any_request;
+use super::pagers::{is_marker, usual_key};
+use super::requests::{any_request, asks_yes_or_no, bare_colon};
 use super::scene::{PageLine, Scene};
 use crate::tracker::command::Command;
 use crate::tracker::finding::{Doubt, Finding, Pager, Shown};
 
-/// A line with one of these is a question even if the device has gone on to a new line for the answer.
-const YES_OR_NO: [&str; 3] = ["y/n", "yes/no", "[confirm]"];
-
-/// A pager keeps waiting under a log message. Only a marker that has its line to itself counts.
+/// A pager keeps waiting under a log message.
 pub fn covered_pager(scene: &Scene, line: PageLine) -> Option<Finding> {
-    if !line.is_under_logs || marker_start(scene, line.text) != Some(0) {
+    if !line.is_under_logs || !is_marker(scene, line.text) {
         return None;
     }
     Some(line.shows(Shown::Pager(Pager { marker_start: 0, key: usual_key(line.text) }), Doubt::UnderLogs))
@@ -29,12 +26,13 @@ pub fn covered_pager(scene: &Scene, line: PageLine) -> Option<Finding> {
 
 /// Some requests end their own line. Any other counts only if log messages explain why the cursor has left it.
 pub fn covered_request(scene: &Scene, line: PageLine) -> Option<Finding> {
-    let request = any_request(scene, line)?;
-    let is_yes_or_no = || YES_OR_NO.iter().any(|mark| line.text.to_lowercase().contains(mark));
+    // A blank after the colon is left for an answer. A boot prints such labels too, but nobody is asked there.
+    let may_ask = line.text.ends_with([' ', '?']) && !scene.is_running() && !scene.knowledge.is_booting();
+    let request = any_request(scene, line).or_else(|| bare_colon(scene, line).filter(|_| may_ask))?;
     let still_waits = match request.shown {
         Shown::PressReturn | Shown::Countdown => true,
         _ if scene.runs(Command::never_asks) => false,
-        Shown::Question => line.is_under_logs || is_yes_or_no(),
+        Shown::Question => line.is_under_logs || asks_yes_or_no(line.text),
         _ => line.is_under_logs,
     };
     still_waits.then_some(request)

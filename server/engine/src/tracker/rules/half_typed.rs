@@ -4,17 +4,15 @@
 //! the rules for a plain line, because what somebody has typed may look like a question or a prompt.
 
 use super::header::with_header;
-use super::pagers::marker_start;
+use super::pagers::is_marker;
 use super::requests::any_request;
 use super::scene::{PageLine, Scene};
 use crate::tracker::activity::{Origin, Running};
 use crate::tracker::echo::squeeze;
 use crate::tracker::finding::{Doubt, Finding, Shown};
-use crate::tracker::shape::{SHORT_PROMPT_BYTES, has_prompt_shape};
+use crate::tracker::shape::{SHORT_PROMPT_BYTES, has_prompt_shape, split_after_prompt};
 
-/// How many places in a line are tried as the end of a prompt that was never seen alone.
-const MAX_SPLITS: usize = 4;
-/// Such a prompt has this many words at most, unless a dialect knows it.
+/// A prompt that was never seen alone has this many words at most, unless a dialect knows it.
 const MAX_PROMPT_WORDS: usize = 3;
 
 /// Text follows a prompt on an idle console. While a command runs that is output, unless help has brought our own line
@@ -35,13 +33,11 @@ fn is_line_after_help(scene: &Scene, running: &Running, text: &str) -> bool {
 /// Whether the line splits into a prompt and a command, and is nothing else that we know as a whole.
 fn is_typed_at_new_prompt(scene: &Scene, line: PageLine) -> bool {
     let text = line.text;
-    let ends = text.match_indices(['#', '>', '$', '%']).take(MAX_SPLITS).map(|(at, _)| at + 1);
-    let mut splits = ends.map(|end| text.split_at(end + usize::from(text[end..].starts_with(' '))));
-    splits.any(|(prompt, typed)| may_be_command(typed) && may_be_prompt(scene, prompt))
+    split_after_prompt(text).any(|(prompt, typed)| may_be_command(typed) && may_be_prompt(scene, prompt))
         && !scene.is_dialect_prompt(text)
         && !has_prompt_shape(text)
         && any_request(scene, line).is_none()
-        && marker_start(scene, text).is_none()
+        && !is_marker(scene, text)
 }
 
 fn may_be_command(text: &str) -> bool {

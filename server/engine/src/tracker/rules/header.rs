@@ -4,9 +4,11 @@
 //! are not output. They may also be the only sign of configuration mode.
 
 use super::scene::{PageLine, Scene};
-use crate::dialect::Header;
+use crate::dialect::{DialectSet, Header};
 use crate::phase::Phase;
+use crate::text::Page;
 use crate::tracker::finding::{Doubt, Finding, Prompt, Shown};
+use crate::tracker::shape::is_context_line;
 
 /// Two lines of header, and a blank one.
 const MAX_HEADER_LINES: usize = 3;
@@ -20,7 +22,7 @@ pub fn known(scene: &Scene, line: PageLine, prompt: &Prompt, doubt: Doubt) -> Fi
 pub fn recognised(scene: &Scene, line: PageLine, doubt: Doubt) -> Finding {
     let (phase, fits) =
         scene.platform.recognise(line.text).unwrap_or_else(|| (scene.platform.likely_phase(line.text), 0));
-    let prompt = Prompt { text: line.text.to_owned(), phase, fits, has_header: false };
+    let prompt = Prompt { text: line.text.to_owned(), phase, fits, has_header: false, is_from_setting: false };
     with_header(scene, line.shows(Shown::Prompt(prompt), doubt))
 }
 
@@ -50,6 +52,8 @@ fn header_above(scene: &Scene, finding: &Finding, had_header: Option<bool>) -> (
     // Above a prompt that has always stood alone, what looks like a plain header is a command's output.
     let stands_alone = had_header == Some(false) && scene.is_running();
     let may_be_config = !finding.line.trim_end().ends_with('>');
+    let is_shell = matches!(&finding.shown, Shown::Prompt(prompt) if prompt.phase == Phase::Shell);
+    let may_be_foreign = !stands_alone && !is_shell;
     let mut start = finding.offset;
     let mut is_config = false;
     let above = scene.view.page().lines_before(scene.activity.output_from(), finding.offset);
@@ -58,14 +62,31 @@ fn header_above(scene: &Scene, finding: &Finding, had_header: Option<bool>) -> (
             let is_above_header = start < finding.offset;
             return (if is_above_header { offset } else { start }, is_config);
         }
-        match scene.platform.header(text, fits) {
+        // A device with no name yet has a prompt that fits no dialect, or the wrong one.
+        let header = scene.platform.header(text, fits).or_else(|| {
+            scene.platform.header(text, DialectSet::MAX).filter(|header| *header == Header::Config && may_be_foreign)
+        });
+        match header {
             Some(Header::Config) if may_be_config => is_config = true,
             Some(Header::Config) => break,
             Some(Header::Plain) if is_config || !stands_alone => {}
             _ if scene.knowledge.is_learnt_header(text) => {}
+            _ if start == finding.offset && is_context_above(scene, finding, had_header) => {}
             _ => break,
         }
         start = offset;
     }
     (start, is_config)
+}
+
+/// On a console whose prompt has had a header, a line in brackets is one too, whatever it names.
+fn is_context_above(scene: &Scene, finding: &Finding, had_header: Option<bool>) -> bool {
+    let is_expected = had_header == Some(true) || scene.knowledge.has_context_line();
+    is_expected && has_context_line(scene.view.page(), finding.offset)
+}
+
+/// Whether a line in brackets stands above this offset, and a blank line above that.
+pub fn has_context_line(page: &Page, offset: u64) -> bool {
+    let mut above = page.lines_before(0, offset).map(|(_, text)| text);
+    above.next().is_some_and(is_context_line) && above.next().is_some_and(|text| text.trim().is_empty())
 }

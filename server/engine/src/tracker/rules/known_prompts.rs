@@ -49,7 +49,12 @@ pub fn prompt_setting(scene: &Scene, line: PageLine) -> Option<Finding> {
     }
     let found = pattern.find(line.text).or_else(|| pattern.find(line.text.trim_end()))?;
     let ends_line = line.text[found.end..].trim().is_empty();
-    ends_line.then(|| header::recognised(scene, line, doubt_about_known(scene).max(Doubt::Slight)))
+    let mut finding =
+        ends_line.then(|| header::recognised(scene, line, doubt_about_known(scene).max(Doubt::Slight)))?;
+    if let Shown::Prompt(prompt) = &mut finding.shown {
+        prompt.is_from_setting = true;
+    }
+    Some(finding)
 }
 
 /// After a new connection or a stray key, more may be on its way: a replay, or a line that the key has recalled.
@@ -66,11 +71,23 @@ pub fn known_prompt_after_text(scene: &Scene, line: PageLine) -> Option<Finding>
     let command = scene.activity.command()?;
     let known = scene.prompts().closing(line.text)?;
     let may_have_grown = known.text.len() <= BARE_SHELL_PROMPT_BYTES && has_shell_moved(scene, line.text);
-    if may_have_grown || is_decorated(line.text, known, command) || command.gives_name(shape::device_name(line.text)) {
+    if may_have_grown
+        || is_tail_of_prompt(scene, line.text, known, command)
+        || is_decorated(line.text, known, command)
+        || command.gives_name(shape::device_name(line.text))
+    {
         return None;
     }
     let doubt = if shape::is_short(&known.text) { Doubt::MayBeOutput } else { Doubt::AfterText };
     Some(line.last(known.text.len()).shows(Shown::Prompt(known.clone()), doubt))
+}
+
+/// Whether the whole line is more likely a longer prompt that only ends like the `known` one.
+fn is_tail_of_prompt(scene: &Scene, line: &str, known: &Prompt, command: &Command) -> bool {
+    let is_repeated = line.trim_start_matches(known.text.as_str()).is_empty();
+    let is_expected = command.leads_elsewhere() || shape::is_short(&known.text) && !command.may_leave_line_open();
+    let has_name = || scene.is_dialect_prompt(line) || shape::has_prompt_shape(line) && line.contains(['@', ':']);
+    is_expected && !is_repeated && has_name()
 }
 
 /// Whether what stands before the `known` prompt on `line` is a new part of that prompt, and not output.
@@ -94,7 +111,8 @@ pub fn has_shell_moved(scene: &Scene, text: &str) -> bool {
 /// A message that no dialect knows may have followed the prompt. It may as well be more output, so this is a slow
 /// guess.
 pub fn prompt_under_text(scene: &Scene, _: PageLine) -> Option<Finding> {
-    if scene.activity.running()?.is_rebooting {
+    // After a line that was typed ahead, a prompt with text under it is the usual sight.
+    if scene.activity.running()?.is_rebooting || scene.activity.backlog().commands() > 0 {
         return None;
     }
     let from = scene.activity.output_from().max(scene.view.fresh_from());

@@ -11,6 +11,7 @@ mod half_typed;
 mod header;
 mod known_prompts;
 mod new_prompts;
+mod owed;
 mod pagers;
 mod remembered;
 mod requests;
@@ -19,6 +20,8 @@ mod scene;
 #[cfg(test)]
 mod tests;
 
+pub use cautions::opens_a_line;
+pub use header::has_context_line;
 pub use scene::Scene;
 use scene::{PageLine, Place};
 
@@ -76,6 +79,7 @@ const TABLE: &[(Place, &[Rule])] = &[
         rule!(remembered::silence_after_reboot, "silence after a reboot's text"),
         rule!(remembered::unanswered_question, "a question that no key has answered"),
         rule!(remembered::keys_without_enter, "keys with no Enter"),
+        rule!(requests::question_under_text, "a question under unknown text"),
         rule!(remembered::boot_text, "boot text"),
     ]),
 ];

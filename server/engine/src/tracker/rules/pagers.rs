@@ -20,11 +20,9 @@ const ENTER_WORDS: [&str; 2] = ["enter", "return"];
 /// Where one of these is offered too, Enter shows only one more line.
 const SPACE_WORDS: [&str; 4] = ["space", "any key", "other key", "more"];
 
-/// The line ends with a marker that a dialect lists. After other text it may be part of a sentence.
+/// The line is a marker that a dialect lists. After other text the same words are part of a sentence.
 pub fn pager_marker(scene: &Scene, line: PageLine) -> Option<Finding> {
-    let start = marker_start(scene, line.text)?;
-    let doubt = if start == 0 { doubt_about_marker(scene) } else { Doubt::AfterText };
-    Some(pager(scene, line.starting_at(start), usual_key(line.text), doubt))
+    is_marker(scene, line.text).then(|| pager(scene, line, usual_key(line.text), doubt_about_marker(scene)))
 }
 
 /// A program has taken the keypad, as `less` does, and waits at a colon or at a line in reverse video.
@@ -53,9 +51,9 @@ pub fn pause_after_a_page(scene: &Scene, line: PageLine) -> Option<Finding> {
     Some(pager(scene, line, key, if has_paged(scene) { Doubt::FirstPage } else { Doubt::MayBeOutput }))
 }
 
-/// Where a dialect's marker starts, if `text` ends with one.
-pub fn marker_start(scene: &Scene, text: &str) -> Option<usize> {
-    scene.platform.dialects().find(Kind::Pager, text).map(|marker| marker.start)
+/// Whether a dialect's marker has the line to itself.
+pub fn is_marker(scene: &Scene, text: &str) -> bool {
+    scene.platform.dialects().find(Kind::Pager, text).is_some_and(|marker| marker.start == 0)
 }
 
 pub fn usual_key(marker: &str) -> u8 {
@@ -63,7 +61,7 @@ pub fn usual_key(marker: &str) -> u8 {
 }
 
 fn has_paged(scene: &Scene) -> bool {
-    scene.activity.running().is_some_and(|running| running.has_paged)
+    scene.activity.running().is_some_and(|running| running.paging.has_begun())
 }
 
 fn doubt_about_marker(scene: &Scene) -> Doubt {

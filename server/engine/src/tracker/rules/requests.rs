@@ -10,6 +10,7 @@ use crate::phase::Phase;
 use crate::tracker::command::Command;
 use crate::tracker::finding::{Doubt, Finding, Shown};
 use crate::tracker::shape::has_prompt_shape;
+use crate::tracker::view::message_starts;
 
 /// Where a line fits several kinds the first counts, so the more particular come first.
 const WORDINGS: [(Kind, Shown); 6] = [
@@ -20,6 +21,10 @@ const WORDINGS: [(Kind, Shown); 6] = [
     (Kind::PressReturn, Shown::PressReturn),
     (Kind::Question, Shown::Question),
 ];
+/// A line with one of these is a question even if the device has gone on to a new line for the answer.
+const YES_OR_NO: [&str; 3] = ["y/n", "yes/no", "[confirm]"];
+/// How far up a question is looked for under text of no known kind.
+const MAX_UNKNOWN_LINES: usize = 4;
 /// The usual continuation prompts are no longer than this.
 const CONTINUATION_BYTES: usize = 8;
 
@@ -52,7 +57,7 @@ pub fn is_continuation(scene: &Scene, text: &str) -> bool {
 
 /// The dialects know these words. A listing may hold them too, so the doubt grows while a command prints.
 pub fn worded_request(scene: &Scene, line: PageLine) -> Option<Finding> {
-    let (_, shown) = WORDINGS.into_iter().find(|(kind, _)| scene.is(*kind, line.text))?;
+    let (_, shown) = WORDINGS.into_iter().find(|(kind, _)| scene.is(*kind, line.text.trim_start()))?;
     let doubt = match shown {
         // The command that announced a reboot is still running, and a countdown must not end it.
         Shown::Countdown if scene.is_running() => return None,
@@ -77,4 +82,30 @@ fn usual_doubt(scene: &Scene) -> Doubt {
 /// keeps a wake's Enter away, and explains a timeout.
 pub fn bare_colon(_: &Scene, line: PageLine) -> Option<Finding> {
     line.text.trim_end().ends_with([':', '?']).then(|| line.shows(Shown::MaybeQuestion, Doubt::BareColon))
+}
+
+pub fn asks_yes_or_no(text: &str) -> bool {
+    let words = text.to_lowercase();
+    YES_OR_NO.iter().any(|mark| words.contains(mark))
+}
+
+/// A message that no dialect knows may have followed a question before that was believed. Enter would still answer it.
+pub fn question_under_text(scene: &Scene, cursor: PageLine) -> Option<Finding> {
+    if scene.is_running() {
+        return None;
+    }
+    let above = scene.view.fresh_lines().filter(|(_, text)| !text.trim().is_empty() && !scene.is(Kind::Log, text));
+    let fresh_cursor = (cursor.offset >= scene.view.fresh_from()).then_some((cursor.offset, cursor.text));
+    fresh_cursor.into_iter().chain(above.take(MAX_UNKNOWN_LINES)).find_map(|(offset, text)| {
+        let mut starts = message_starts(text).map(|end| &text[..end]);
+        let question = starts.find(|start| is_plain_question(scene, start.trim_start()))?;
+        Some(PageLine::new(offset, question).shows(Shown::MaybeQuestion, Doubt::BareColon))
+    })
+}
+
+/// Leaves out what banners and boots print too: a sentence with a question mark, and a `name[12]:`.
+fn is_plain_question(scene: &Scene, text: &str) -> bool {
+    let is_request = scene.is(Kind::Question, text) || scene.is(Kind::NewPassword, text);
+    let invites_answer = text.ends_with(": ") && !text.ends_with("]: ") || text.trim_end().ends_with("]?");
+    is_request && (invites_answer || asks_yes_or_no(text))
 }

@@ -6,6 +6,7 @@
 use std::cell::OnceCell;
 
 use crate::dialect::{Kind, Platform};
+use crate::phase::Phase;
 use crate::settings::Settings;
 use crate::tracker::activity::Activity;
 use crate::tracker::command::Command;
@@ -104,6 +105,13 @@ impl<'a> Scene<'a> {
     /// Whether a command runs, and passes this test.
     pub fn runs(&self, test: impl FnOnce(&Command) -> bool) -> bool {
         self.activity.command().is_some_and(test)
+    }
+
+    /// Whether the program at this prompt reads key by key. If not, the terminal driver collects its lines.
+    pub fn has_line_editor(&self, finding: &Finding) -> bool {
+        let in_shell = matches!(&finding.shown, Shown::Prompt(prompt) if prompt.phase == Phase::Shell);
+        // Only an editor can answer `?` at once.
+        self.view.screen().in_line_editor() || !in_shell && self.platform.help_key() != Some(false)
     }
 
     /// The doubt about something that usually shows on an idle console. `uninvited` is for when nothing asked for it.

@@ -41,7 +41,12 @@ impl Dialogue {
     }
 
     fn sends(mut self, command: &str) -> Self {
-        self.tracker.begin_command(command, Wanted { max_bytes: 1 << 20, raw: false }, &Budget::new(1 << 20));
+        self.tracker.begin_command(
+            command,
+            Wanted { max_bytes: 1 << 20, raw: false },
+            &self.settings,
+            &Budget::new(1 << 20),
+        );
         self
     }
 
@@ -251,6 +256,12 @@ fn unanswered_question() {
 fn keys_without_enter() {
     let typed = Dialogue::at("R1#").presses("reload").shows("\r\nThe fan has stopped\r\n");
     typed.read_by("keys_without_enter", 0).showing(Shown::HalfTyped);
+}
+
+#[test]
+fn question_under_text() {
+    let asked = Dialogue::new().shows("  Enter the first user's name: ");
+    asked.shows("the fan has stopped\r\n").read_by("question_under_text", 3000).showing(Shown::MaybeQuestion);
 }
 
 #[test]

@@ -100,7 +100,8 @@ impl NewLines {
                 let is_under_logs = new.has_logs || before_log.is_some();
                 let plain = || PlainLine::new(before_log.unwrap_or(line), offset, is_under_logs, page);
                 let has_room = new.indented.as_ref().is_none_or(|indented| indented.count < MAX_INDENTED_LINES);
-                if !(line.starts_with(['\t', ' ']) && has_room && before_log.is_none()) {
+                let may_go_on_message = line.starts_with(['\t', ' ']) && has_room && before_log.is_none();
+                if !may_go_on_message || is_request(line, dialects) {
                     new.plain = Some(plain());
                     break;
                 }
@@ -121,12 +122,21 @@ impl PlainLine {
 
 /// The text before a log message that starts in the middle of `line`, after what may end a prompt or a pager's marker.
 pub fn text_before_log<'a>(line: &'a str, dialects: &Dialects) -> Option<&'a str> {
+    message_starts(line).find(|end| dialects.is(Kind::Log, &line[*end..])).map(|end| &line[..end])
+}
+
+/// The places in `line` where a prompt, a question or a marker may end, and a message start.
+pub fn message_starts(line: &str) -> impl Iterator<Item = usize> {
     // A marker such as `--More--` ends with two dashes, and a single one is only a hyphen.
     let is_whole = |end: &usize| {
         let (before, after) = line.split_at(*end);
         !before.ends_with('-') || before.ends_with("--") && !after.starts_with('-')
     };
     let ends = head(line, MAX_PROMPT_BYTES).match_indices(ENDINGS).map(|(at, _)| at + 1).filter(is_whole);
-    let mut ends = ends.take(MAX_SPLITS).map(|end| end + usize::from(line[end..].starts_with(' ')));
-    ends.find(|end| dialects.is(Kind::Log, &line[*end..])).map(|end| &line[..end])
+    ends.take(MAX_SPLITS).map(|end| end + usize::from(line[end..].starts_with(' ')))
+}
+
+fn is_request(line: &str, dialects: &Dialects) -> bool {
+    let kinds = [Kind::Question, Kind::Login, Kind::Password, Kind::NewPassword];
+    kinds.into_iter().any(|kind| dialects.is(kind, line.trim_start()))
 }

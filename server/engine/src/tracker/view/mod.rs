@@ -10,7 +10,7 @@ mod pace;
 use std::time::{Duration, Instant};
 
 use log_lines::{LogLines, MAX_LINE_BYTES};
-pub use log_lines::{PlainLine, text_before_log};
+pub use log_lines::{PlainLine, message_starts, text_before_log};
 pub use pace::Pace;
 
 use crate::dialect::Dialects;
