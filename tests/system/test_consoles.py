@@ -73,8 +73,9 @@ def test_an_operators_dialect_and_the_reasons_in_the_log(tmp_path, devices):
 
     def acme(connection):
         connection.sendall(b"acme ready: ")
-        connection.recv(100)
-        connection.sendall(b"bad\r\nE042 no such word\r\nacme ready: ")
+        while b"\r" not in (keys := connection.recv(100)):
+            connection.sendall(keys)
+        connection.sendall(b"\r\nE042 no such word\r\nacme ready: ")
         connection.recv(100)
 
     with Agent(tmp_path, "--config", tmp_path / "agent.yaml", env={"RUST_LOG": "eve_iac_engine=debug"}) as agent:

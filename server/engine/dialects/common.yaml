@@ -36,6 +36,7 @@ patterns:
   refusal: ['% Unrecognized command$', 'Invalid input(:| ->) \S', 'Command authorization failed']
   error:
     - '(?i)(incorrect (usage|input)|command not found)\b'
+    - '(?i)(\S+: )?(command|keyword) \S+ (is )?(not found|not recognized|unknown)\W*$'
     - '(SHELL PARSER FAILURE|An invalid interface has been used)'
     - '(?i)%%? ?(invalid|incomplete|ambiguous|unknown|unrecognized|bad|error|syntax|permission denied)\b'
     - '(?i)(cli )?(syntax error|unknown command|invalid command|invalid input|incomplete command|unrecognized command)\b'
@@ -135,7 +136,7 @@ samples:
     - '---(less 42%)---'
   privileged: ['Console> (enable) ']
   refusal: ['Invalid input: run', 'Command authorization failed.']
-  error: ['% Bad IP address', 'Syntax error: no such word']
+  error: ['% Bad IP address', 'Syntax error: no such word', 'monitor: command "x" not found']
   question:
     - 'Proceed with reload? [confirm]'
     - 'Overwrite it (y/n) [n]: '

@@ -14,7 +14,7 @@ use crate::settings::{Enter, Pacing, Settings};
 use crate::tracker::{Erasure, MAX_UNEDITED_BYTES, Verdict};
 
 /// No verdict but an exact echo is due sooner than this, so the others need not be weighed at every read.
-const SOONEST_VERDICT: Duration = Duration::from_millis(100);
+const SOONEST_VERDICT: Duration = Duration::from_millis(50);
 /// How long an erasing key gets to work, after it was sent and after the last byte that answered it.
 const ERASE_WAIT: Duration = Duration::from_millis(600);
 /// An empty line is believed after this silence. Ctrl-C may bring a second prompt, so it gets the longer one.
@@ -84,9 +84,9 @@ impl Device {
     /// Types the rest of a line that the tracker has started, whose first `typed` bytes have been sent.
     pub(super) fn submit(&mut self, text: &str, typed: usize, is_at_prompt: bool, settings: &Settings, now: Instant) {
         self.unsent = None;
-        // Tab and its like are not echoed as themselves.
-        let is_readable = !text.trim().is_empty() && !text.contains(char::is_control);
-        let is_shown = self.tracker.shows_keys() != Echoing::No;
+        // Tab and its like are not echoed as themselves. A menu may act on one key at once, and must not get it twice.
+        let is_readable = text.trim().chars().nth(1).is_some() && !text.contains(char::is_control);
+        let is_shown = self.tracker.awaits_echo();
         if !is_shown && self.tracker.may_have_cut(text) && typed == 0 {
             self.unsent = Some(Unsent::TooLong);
             return self.tracker.withdraw(true, &self.settings, now);

@@ -68,6 +68,11 @@ impl Parser {
         }
     }
 
+    /// A parser for a second reader, which starts in the sequence that this one is in.
+    pub fn fork(&self) -> Self {
+        Self { state: self.state, held: self.held.clone(), utf8: Utf8::default() }
+    }
+
     /// Whether text is hidden in a title or the like that has not been closed.
     pub fn in_string(&self) -> bool {
         matches!(self.state, ParserState::String | ParserState::StringEscape)

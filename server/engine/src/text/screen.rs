@@ -59,6 +59,10 @@ impl Screen {
         }
     }
 
+    pub fn parser(&self) -> &Parser {
+        &self.parser
+    }
+
     pub fn page(&self) -> &Page {
         &self.terminal.page
     }

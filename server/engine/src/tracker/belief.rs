@@ -15,7 +15,7 @@ const COVERED_AT_MOST: Duration = Duration::from_secs(2);
 pub fn silence_for(doubt: Doubt) -> Duration {
     Duration::from_millis(match doubt {
         Doubt::None => 0,
-        Doubt::FirstPage => 50,
+        Doubt::FirstPage | Doubt::EchoRetried => 50,
         Doubt::Slight => 60,
         Doubt::MayOpenLine => 100,
         Doubt::Invited => 200,

@@ -71,9 +71,11 @@ pub enum Doubt {
     None,
     /// A pager's marker that no earlier page of this command vouches for.
     FirstPage,
+    /// No key has been echoed, as before on this console. That may have been a slow moment.
+    EchoRetried,
     /// It differs little from what is known, or is just what the command should bring.
     Slight,
-    /// A prompt so short that ordinary lines start with it. An echo that cannot be read waits as long.
+    /// A prompt that is a single mark, or that an ordinary line has started with. An echo that cannot be read waits as long.
     MayOpenLine,
     /// It answers a key of ours that started no command, such as a wake or a login.
     Invited,

@@ -162,6 +162,7 @@ impl Tracker {
     pub fn leave_pager(&mut self, pager: Pager) -> bool {
         self.view.note_pager_key();
         let marker_at = self.believed().offset;
+        let marker = self.believed().line.clone();
         if marker_at < self.view.page().end() {
             self.omit_covered_marker();
         } else {
@@ -169,6 +170,9 @@ impl Tracker {
         }
         if !self.is_running() {
             self.start(Running::default());
+        }
+        if let Some(paging) = self.activity.paging_mut() {
+            paging.note_marker(&marker);
         }
         self.belief.clear();
         let repeats_from = self.turn_page(marker_at);

@@ -42,7 +42,6 @@ use output::Capture;
 pub use output::{Ended, Output, Wanted};
 use rules::Scene;
 pub use shape::has_prompt_shape;
-use shape::is_one_mark;
 pub use typing::{Erasure, MAX_UNEDITED_BYTES};
 use view::View;
 
@@ -240,10 +239,8 @@ impl Tracker {
         if prompt.is_some() && echo.has_text() && !running.command.may_change_echo() {
             self.knowledge.learn_echo(echo.has_begun() || was_damaged && !has_vanished);
         }
-        if prompt.is_some_and(|prompt| {
-            is_one_mark(&prompt.line) && rules::opens_a_line(&prompt.line, &output.text, &self.dialects)
-        }) {
-            self.knowledge.note_prompt_opened_line();
+        if let Some(prompt) = prompt.filter(|prompt| rules::opens_a_line(&prompt.line, &output.text, &self.dialects)) {
+            self.knowledge.note_opened_line(&prompt.line);
         }
         if running.command.shows_version() {
             for line in output.text.lines().take(VERSION_LINES) {

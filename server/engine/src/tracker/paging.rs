@@ -12,6 +12,8 @@ const REPEATS_WITHOUT_CLEARING: usize = 2;
 pub struct Paging {
     /// The page offset at which the last key was sent.
     answered_at: Option<u64>,
+    /// The marker that it answered.
+    marker: String,
     first: Option<u64>,
     last: Option<u64>,
     /// How many pages in a row were repeats, and the offset of the first of them.
@@ -21,6 +23,14 @@ pub struct Paging {
 impl Paging {
     pub fn has_begun(&self) -> bool {
         self.answered_at.is_some()
+    }
+
+    pub fn marker(&self) -> &str {
+        &self.marker
+    }
+
+    pub fn note_marker(&mut self, marker: &str) {
+        marker.trim().clone_into(&mut self.marker);
     }
 
     /// Where the page that now shows starts, if it is not the first.

@@ -41,6 +41,11 @@ impl Tracker {
         self.knowledge.shows_keys()
     }
 
+    /// Counts a line, and returns whether its Enter should wait for an echo.
+    pub fn awaits_echo(&mut self) -> bool {
+        self.knowledge.awaits_echo()
+    }
+
     /// Whether a line has just been started as a command, so that its echo can be awaited.
     pub fn has_line_to_type(&self) -> bool {
         self.activity.running().is_some_and(|running| running.arrival.is_some())
@@ -63,7 +68,7 @@ impl Tracker {
     pub(super) fn arrival_of(&self, text: &str, now: Instant) -> Arrival {
         let line = self.cursor_line();
         let prompt = self.knowledge.prompts().last().filter(|_| !self.believed().is_continuation);
-        Arrival::new(text, prompt.map_or(line, |last| &last.text), now)
+        Arrival::new(text, prompt.map_or(line, |last| &last.text), self.view.screen().parser(), now)
     }
 
     /// When the verdict on the echo will be due, if nothing more comes.
@@ -76,7 +81,8 @@ impl Tracker {
             Verdict::Whole => return Some((arrival.changed_at(), verdict)),
             Verdict::Unreadable => Doubt::MayOpenLine,
             Verdict::Damaged | Verdict::WholeAfterText => Doubt::AfterText,
-            Verdict::Nothing if self.shows_keys() != Echoing::Yes => Doubt::FirstEcho,
+            Verdict::Nothing if self.shows_keys() == Echoing::Unknown => Doubt::FirstEcho,
+            Verdict::Nothing if self.shows_keys() == Echoing::No => Doubt::EchoRetried,
             Verdict::Nothing | Verdict::Partial => Doubt::EchoMissing,
         };
         Some((arrival.changed_at() + silence_for(doubt).max(self.view.pace().pause()), verdict))

@@ -14,6 +14,7 @@ use likeness::{TELLING_BYTES, is_damaged_copy, is_other_form, is_scrolled, is_su
 use rows::{Break, Rows, widen};
 
 use crate::dialect::{Dialects, Kind};
+use crate::text::Parser;
 
 /// How many pieces of an echo are kept. An editor that repaints makes one for each key.
 const MAX_PIECES: usize = 256;
@@ -62,9 +63,10 @@ struct Seen {
 }
 
 impl Arrival {
-    pub fn new(typed: &str, prompt: &str, now: Instant) -> Self {
+    /// An escape sequence that `parser` is in the middle of is not echo.
+    pub fn new(typed: &str, prompt: &str, parser: &Parser, now: Instant) -> Self {
         let seen = Seen { typed: widen(typed.as_bytes()), prompt: widen(prompt.as_bytes()), ..Seen::default() };
-        Self { rows: Rows::new(max_row_bytes(&seen.typed)), seen, changed_at: now }
+        Self { rows: Rows::new(parser.fork(), max_row_bytes(&seen.typed)), seen, changed_at: now }
     }
 
     /// More is typed, so that the line becomes `typed`.

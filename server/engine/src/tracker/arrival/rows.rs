@@ -39,8 +39,8 @@ pub fn widen(bytes: &[u8]) -> String {
 }
 
 impl Rows {
-    pub fn new(max_bytes: usize) -> Self {
-        Self { parser: Parser::default(), row: String::new(), max_bytes, has_returned: false, is_going_back: false }
+    pub fn new(parser: Parser, max_bytes: usize) -> Self {
+        Self { parser, row: String::new(), max_bytes, has_returned: false, is_going_back: false }
     }
 
     pub fn allow(&mut self, max_bytes: usize) {

@@ -26,8 +26,10 @@ struct LoginFacts {
     is_booting: bool,
     /// Whether keys are shown as they are typed, before their Enter.
     shows_keys: Echoing,
-    /// A command's output has had a line that starts with the prompt.
-    has_prompt_opened_line: bool,
+    /// The count of lines since they were found not to be.
+    unseen_lines: u64,
+    /// The last prompt with which a line of a command's output has started.
+    opens_lines: Option<String>,
     /// The first prompt had a line in brackets above it, and a blank line above that.
     has_context_line: bool,
 }
@@ -78,8 +80,8 @@ impl Knowledge {
         self.boot.login.shows_keys
     }
 
-    pub fn has_prompt_opened_line(&self) -> bool {
-        self.boot.login.has_prompt_opened_line
+    pub fn has_opened_line(&self, prompt: &str) -> bool {
+        self.boot.login.opens_lines.as_deref() == Some(prompt)
     }
 
     pub fn has_context_line(&self) -> bool {
@@ -136,7 +138,19 @@ impl Knowledge {
         self.boot.login.shows_keys = if were_shown { Echoing::Yes } else { Echoing::No };
     }
 
+    /// Counts a line, and returns whether its Enter should wait for an echo. One slow echo must not switch that check
+    /// off for a whole login, so a console that echoes at all gets another chance each time that the count doubles.
+    pub fn awaits_echo(&mut self) -> bool {
+        let login = &mut self.boot.login;
+        if login.shows_keys != Echoing::No {
+            return true;
+        }
+        login.unseen_lines += 1;
+        self.boot.echoing == Echoing::Yes && login.unseen_lines.is_power_of_two()
+    }
+
     pub fn doubt_shows_keys(&mut self) {
+        self.boot.login.unseen_lines = 0;
         self.boot.login.shows_keys = Echoing::Unknown;
     }
 
@@ -146,8 +160,8 @@ impl Knowledge {
         self.boot.echoing = Echoing::Unknown;
     }
 
-    pub fn note_prompt_opened_line(&mut self) {
-        self.boot.login.has_prompt_opened_line = true;
+    pub fn note_opened_line(&mut self, prompt: &str) {
+        self.boot.login.opens_lines = Some(prompt.to_owned());
     }
 
     pub fn note_context_line(&mut self) {

@@ -34,10 +34,11 @@ pub fn add(finding: &mut Finding, scene: &Scene, place: Place, line: PageLine) {
 /// A read may end just after the start of an ordinary line, such as the `# ` of a comment.
 fn may_open_a_line(finding: &mut Finding, running: &Running, scene: &Scene) {
     let prompt = finding.line.as_str();
-    if is_one_mark(prompt) {
-        let has_opened = scene.knowledge.has_prompt_opened_line();
-        finding.add_caution(if has_opened { Doubt::HasOpenedLine } else { Doubt::MayOpenLine });
-    }
+    finding.add_caution(match (is_one_mark(prompt), scene.knowledge.has_opened_line(prompt)) {
+        (true, true) => Doubt::HasOpenedLine,
+        (true, false) | (false, true) => Doubt::MayOpenLine,
+        (false, false) => Doubt::None,
+    });
     let prompt = finding.line.as_str();
     // The prompts before lines that were typed ahead are real.
     let output = scene.view.page().between(scene.activity.output_from(), finding.output_end)[0];

@@ -60,6 +60,7 @@ const TABLE: &[(Place, &[Rule])] = &[
     (Place::PlainCursorLine, &[
         rule!(half_typed::half_typed_line, "text after a prompt"),
         rule!(pagers::pager_marker, "a pager's marker"),
+        rule!(pagers::misplaced_marker, "a pager's marker in the middle of a line"),
         rule!(pagers::pager_program, "the status line of a pager such as less"),
         rule!(pagers::pause_after_a_page, "a pause after a page of output"),
         rule!(requests::continuation_prompt, "a prompt for the rest of the command"),

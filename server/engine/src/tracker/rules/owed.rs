@@ -33,8 +33,9 @@ pub fn add(finding: &mut Finding, scene: &Scene) {
     let (doubt, may_be_busy) = if is_settled {
         (Doubt::KeysAhead, false)
     } else if accounted == backlog.commands() || has_editor && accounted > backlog.commands() {
-        // Comments in the output may have been counted as prompts.
-        let may_be_miscounted = is_short(&finding.line) && !has_editor && has_text_after_prompt(&shown, &finding.line);
+        // Lines of output that start like the prompt may have been counted.
+        let may_open_line = is_short(&finding.line) || scene.knowledge.has_opened_line(&finding.line);
+        let may_be_miscounted = may_open_line && !has_editor && has_text_after_prompt(&shown, &finding.line);
         (if may_be_miscounted { Doubt::MayBeOutput } else { Doubt::KeysAhead }, may_be_miscounted)
     } else if !is_echoed(backlog.last_text()) {
         (Doubt::EchoMissing, !has_editor)
@@ -62,6 +63,9 @@ fn lines_accounted_for(shown: &str, prompt: &str, scene: &Scene) -> usize {
             rest = after;
             count += 1;
         }
+        // A quotation starts like a continuation.
+        let is_quoted = count == 1 && line.starts_with(CONTINUATION) && prompt != CONTINUATION && !rest.is_empty();
+        count -= usize::from(is_quoted);
         // A mode's prompt that has only scrolled by is not known.
         let has_other_prompt = count == 0 && split_after_prompt(line).any(|(start, _)| is_like(start, last));
         let is_request = scene.is(Kind::Password, rest) || scene.is(Kind::NewPassword, rest) || asks_yes_or_no(rest);

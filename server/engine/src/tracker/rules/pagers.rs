@@ -25,6 +25,16 @@ pub fn pager_marker(scene: &Scene, line: PageLine) -> Option<Finding> {
     is_marker(scene, line.text).then(|| pager(scene, line, usual_key(line.text), doubt_about_marker(scene)))
 }
 
+/// Some pagers count bytes, and stop in the middle of a word. Only this command's own marker counts there, or after a
+/// screenful one that no blank sets apart, as it would in a sentence.
+pub fn misplaced_marker(scene: &Scene, line: PageLine) -> Option<Finding> {
+    let marker = line.starting_at(scene.platform.dialects().find(Kind::Pager, line.text)?.start);
+    let is_own = scene.activity.running()?.paging.marker() == marker.text.trim();
+    let is_inside_word = marker.text.starts_with("--") && scene.view.fresh_lines().nth(PAGE_LINES).is_some();
+    let doubt = if is_own { Doubt::AfterText } else { Doubt::Surprising };
+    (is_own || is_inside_word).then(|| pager(scene, marker, usual_key(marker.text), doubt))
+}
+
 /// A program has taken the keypad, as `less` does, and waits at a colon or at a line in reverse video.
 pub fn pager_program(scene: &Scene, line: PageLine) -> Option<Finding> {
     let screen = scene.view.screen();

@@ -165,6 +165,13 @@ fn pager_marker() {
 }
 
 #[test]
+fn misplaced_marker() {
+    let page = Dialogue::at("R1#").runs("show log").shows(&"a line\r\n".repeat(20));
+    let marker = Pager { marker_start: 4, key: b' ' };
+    page.shows("a li--More--").read_by("misplaced_marker", 2500).showing(Shown::Pager(marker));
+}
+
+#[test]
 fn pager_program() {
     let paused = Dialogue::at(SHELL).runs("git log").shows("\x1b[?1h\x1b=one\r\n:");
     paused.read_by("pager_program", 50).showing(pager(b' '));
