@@ -7,7 +7,7 @@ use eve_iac_engine::*;
 pub fn console(wire: Wire, now: Instant) -> Console {
     let mut ids = 0..;
     let new_id = Box::new(move || format!("{:?}", ids.next()));
-    let mut console = Console::new(Dialects::built_in(), Budget::new(1 << 20), new_id, false, now);
+    let mut console = Console::new(Dialects::built_in(), Budget::new(1 << 20), new_id, None, now);
     console.connected(wire, now);
     console
 }

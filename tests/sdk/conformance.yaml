@@ -300,7 +300,9 @@
           - {send: enable}
           - {expect: 'Router#', answers: [{expect: 'Password:', send_secret: example-placeholder, max: 1}]}
           - {send_lines: [configure terminal, frobnicate, hostname never]}
-      error: {code: device_error, recoverable: false, failed_step: 3}
+      error:
+        {code: device_error, recoverable: false, failed_step: 3,
+         message: {matches: '^n_1: .*line 2, `frobnicate`.*% Invalid input'}}
       result: {failed_line: 2, prompt: 'Router(config)#', steps: [{skipped: true}, {sent: true}, {answered: 1}, {failed_line: 2}]}
 
 - name: a guest runs programs, copies files and reports

@@ -6,6 +6,7 @@ import socket
 import subprocess
 from pathlib import Path
 
+import pytest
 from harness import BINARY, LINUX_LOGIN, ROOT, Node, code, eventually, free_port, router
 
 EXAMPLE = ROOT / "examples/provisioning"
@@ -64,6 +65,46 @@ def test_a_windows_file_stops_at_its_rejected_line(agent):
     result = node.run({"send_file": "a.cfg"})
     assert (code(result), result["failed_line"], result["prompt"]) == ("device_error", 6, "a(config)#")
     assert "a.cfg" in result["error"]["message"] and result["steps"][0]["device_error"].startswith("% Invalid")
+
+
+def configuring(connection):
+    connection.sendall(b"R1(config)#")
+    replies = {b"odd": b"Adresse bizarre\r\n", b"bad": b"% Define the group first\r\n"}
+    line = b""
+    while key := connection.recv(1):
+        connection.sendall(b"\r\n" + replies.get(line.strip(), b"") + b"R1(config)#" if key == b"\r" else key)
+        line = b"" if key == b"\r" else line + key
+
+
+@pytest.mark.parametrize(
+    ("step", "place"),
+    [
+        ("send_lines: |\n      fine\n\n      ! note\n      bad\n", "steps.yaml line 7:"),
+        ("send_lines: |-  # two blanks\n\n\n      bad\n", "steps.yaml line 6:"),
+        ("send_lines:\n      - fine\n      # note\n      - bad\n", "steps.yaml line 6:"),
+        ("send_lines: [fine, bad]\n", "steps.yaml line 3:"),
+        ("send_file: a.cfg\n", "steps.yaml line 3: a.cfg line 4:"),
+    ],
+)
+def test_a_failed_push_says_where_and_why(agent, devices, step, place):
+    node = agent.node(devices.start(configuring, "tcp"))
+    (node.lab / "a.cfg").write_text("fine\n\n! note\nbad\n")
+    (node.lab / "steps.yaml").write_text(f"# first\nsteps:\n  - {step}")
+    done = agent.plain("console", "run", node.lab, "n_1", node.lab / "steps.yaml")
+    assert done.returncode == 1
+    assert all(words in done.stderr for words in (place, "n_1", "`bad`", "% Define the group first")), done.stderr
+
+
+def test_remarks_are_shown_and_stop_only_a_strict_push(agent, devices):
+    console = devices.start(configuring, "tcp")
+    node, lines = agent.node(console), {"send_lines": ["fine", "odd", "fine"]}
+    assert node.run(lines)["remarks"] == [{"step": 0, "line": 2, "text": "Adresse bizarre"}]
+    done = agent.plain("console", "run", node.lab, "n_1", node.lab / "steps.yaml")
+    assert done.returncode == 0 and "Adresse bizarre" in done.stderr
+    assert code(node.run(lines | {"strict": True})) == "device_error"
+    assert code(agent.node(console, errors=["bizarre$"]).run(lines)) == "device_error"
+    assert agent.node(console, notices=["^Adresse"]).run(lines | {"strict": True})["ok"]
+    assert code(node.run({"send": "fine", "strict": True})) == "invalid_argument"
 
 
 def test_the_manuals_steps(agent):

@@ -198,6 +198,18 @@ def test_six_tools_for_two_labs(agent, devices, mode):
         assert sum(len(result["output"]) for result in results) < 66_000
 
 
+def test_a_model_gets_remarks_and_can_be_strict(agent, devices):
+    def device(connection):
+        connection.sendall(b"R1(config)#")
+        while keys := connection.recv(99):
+            connection.sendall(keys.replace(b"\r", b"\r\nAdresse bizarre\r\nR1(config)#"))
+
+    with model_on(agent, agent.node(devices.start(device, "tcp")).lab) as model:
+        result = model.call("run", node="n_1", steps=[{"send_lines": ["odd"]}])
+        assert result["remarks"] == [{"step": 0, "line": 1, "text": "Adresse bizarre"}]
+        assert code(model.call("run", node="n_1", steps=[{"send_lines": ["odd"], "strict": True}])) == "device_error"
+
+
 def test_read_only_never_wakes(agent, devices):
     typed = []
     node = agent.node(devices.start(lambda connection: typed.append(connection.recv(1))), wake_after_ms=1)

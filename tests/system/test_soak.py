@@ -1,4 +1,4 @@
-"""No `ok` has another output, no command runs damaged and no key goes unasked. docs/architecture.md has the long run."""
+"""No `ok` has another output, no command runs damaged and no key goes unasked. docs/evidence.md has the long run."""
 
 import asyncio
 import os

@@ -153,9 +153,9 @@ fn variables_cannot_multiply_without_bound() {
 
 #[test]
 fn the_manuals_examples_are_valid() {
-    let manual = include_str!("../../../docs/lab-format.md");
+    let manual = concat!(include_str!("../../../docs/lab-format.md"), include_str!("../../../docs/evidence.md"));
     let examples: Vec<_> = manual.split("```").filter_map(|block| block.strip_prefix("yaml\n")).collect();
-    assert_eq!(examples.len(), 3);
+    assert_eq!(examples.len(), 4);
     let variables = [("LAB_PASSWORD", "a"), ("ENABLE", "b"), ("EVE_HOST", "h"), ("SPARE_CONSOLE", "sim:router")];
     for example in examples {
         if example.starts_with("steps:") {
@@ -165,4 +165,23 @@ fn the_manuals_examples_are_valid() {
             assert!(parse(example, &variables).unwrap().nodes().iter().all(|node| node.target.is_ok()), "{example}");
         }
     }
+}
+
+#[test]
+fn errors_and_notices_are_patterns_and_never_fail_a_lab() {
+    let lab = parse(
+        "defaults: {console: 'sim:router', errors: '^E\\d+'}
+nodes:
+  inherits:
+  own: {errors: [one, 'open (bracket'], notices: [fine]}
+  cancels: {errors: null}
+  counts: {errors: 0, notices: true}
+  maps: {errors: {crc: 3}, notices: [{to: ops}]}",
+        &[],
+    )
+    .unwrap();
+    let counts = |node| (settings(&lab, node).errors.len(), settings(&lab, node).notices.len());
+    assert_eq!(["inherits", "own", "cancels", "counts", "maps"].map(counts), [(1, 0), (2, 1), (0, 0), (0, 0), (0, 0)]);
+    assert!(settings(&lab, "inherits").errors[0].find("E12 no").is_some());
+    assert!(settings(&lab, "own").errors[1].find("an open (bracket").is_some());
 }

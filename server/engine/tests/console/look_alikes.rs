@@ -101,3 +101,30 @@ fn a_line_that_is_painted_again_after_a_message_is_still_the_echo() {
 fn with_no_echo_an_answer_may_start_like_its_command() {
     at("ctl> ", |rig| _ = rig.sends("power on", "power\r\nok\r\nctl> ").prints("power\nok\n"));
 }
+
+#[test]
+fn a_line_that_starts_like_a_short_prompt_is_output() {
+    for prompt in ["# ", "$ ", ">", "% "] {
+        at(prompt, |rig| {
+            let output = format!("a\r\n{prompt}<<80>>one\r\n{prompt}<<800>>two\r\n{prompt}");
+            rig.asks("cat a", &output).prints(&format!("a\n{prompt}one\n{prompt}two\n"));
+            rig.asks("cat b", &format!("{prompt}<<250>>three\r\n{prompt}")).prints(&format!("{prompt}three\n"));
+        });
+    }
+}
+
+#[test]
+fn a_short_prompt_is_not_the_tail_of_a_longer_one() {
+    at("# ", |rig| _ = rig.asks("bash", "root@box:~# ").prints("").ends_at("root@box:~#", Phase::Shell));
+}
+
+#[test]
+fn lines_above_a_prompt_that_belong_to_it_are_not_output() {
+    at("\r\n[edit]\r\nu@r1# ", |rig| {
+        rig.asks("edit system", "\r\n[edit system]\r\nu@r1# ").prints("");
+    });
+    at("\r\n[/]\r\nA:u@r1# ", |rig| {
+        rig.asks("show", "\r\n[show]\r\nA:u@r1# ").prints("");
+        rig.asks("version", "TiMOS\r\n\r\n[show]\r\nA:u@r1# ").prints("TiMOS\n");
+    });
+}

@@ -115,6 +115,11 @@ impl Rig {
         }
     }
 
+    pub fn shows_at_once(&mut self, text: &str) {
+        self.console.receive(text.as_bytes(), self.now);
+        self.advance();
+    }
+
     #[track_caller]
     pub fn plays(&mut self, script: &str) -> &mut Self {
         let mut parts = script.split("<<");

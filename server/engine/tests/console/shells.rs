@@ -79,3 +79,18 @@ fn windows() {
 fn powershell_waits_for_the_cursors_position_at_its_prompt() {
     each_way(|rig| _ = rig.plays("PS /root> \x1b[6n<<=\x1b[1;11R>>").asks("a", "b\r\nPS /root> ").prints("b\n"));
 }
+
+#[test]
+fn no_piece_of_a_secret_shows_in_an_error() {
+    for (prompt, secret, error) in [
+        ("u@box:~$ ", "Tr0ub&4dor", "bash: Tr0ub: command not found\r\nbash: 4dor: command not found"),
+        (">>> ", "Tr0ub-4dor", "NameError: name 'Tr0ub' is not defined"),
+    ] {
+        at(prompt, |rig| {
+            let script = format!("<<={secret}\r>>{secret}\r\n{error}\r\n{prompt}<<2000>>");
+            rig.during(run(vec![step("", Some(Keys::Secret(secret.into())))]), &script).succeeded();
+            let history = rig.history();
+            assert!(!history.contains("0ub") && !history.contains("dor") && history.contains(" not "), "{history}");
+        });
+    }
+}

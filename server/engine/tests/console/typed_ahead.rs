@@ -1,0 +1,84 @@
+//! Every Enter and abort key is accounted for before a command starts.
+
+use eve_iac_engine::*;
+
+use crate::rig::*;
+
+/// Types a line as a person, and while that runs, `ahead`. The terminal echoes both at once.
+fn types_ahead(rig: &mut Rig, running: &str, ahead: &str) {
+    let person = rig.attach(Mode::Interact);
+    rig.press(person, &format!("{running}\r")).plays(&format!("<<={running}\r>>{running}\r\n<<50>>"));
+    rig.press(person, ahead).plays(&format!("<<={ahead}>>{}", ahead.replace('\r', "\r\n")));
+}
+
+#[test]
+fn a_shell_with_no_line_editor_runs_the_line_after_its_prompt() {
+    // After a short prompt, `late` makes a line that may as well be a comment in the first command's output.
+    for (prompt, is_guess) in [("$ ", true), ("# ", true), ("box$ ", false)] {
+        at(prompt, |rig| {
+            rig.still_works(prompt);
+            types_ahead(rig, "sleep 1", "slow\r");
+            let script = format!("<<1000>>{prompt}<<4000>>late\r\n{prompt}<<=id\r>>id\r\n0\r\n{prompt}");
+            assert_eq!(rig.exec(exec("id"), &script).prints("0\n").executed().prompt_guessed, is_guess);
+        });
+    }
+}
+
+#[test]
+fn a_line_editor_shows_the_line_again() {
+    at("R1#", |rig| {
+        let person = rig.attach(Mode::Interact);
+        rig.press(person, "ping a\r").plays("<<=ping a\r>>ping a\r\n");
+        rig.press(person, "show b\r").plays("<<=show b\r>>");
+        let script = "!!!\r\nR1#<<900>>show b\r\n<<5000>>b\r\nR1#<<=show c\r>>show c\r\nc\r\nR1#";
+        rig.exec(exec("show c"), script).prints("c\n");
+    });
+}
+
+#[test]
+fn a_line_that_a_program_is_known_to_read_owes_no_prompt() {
+    at("$ ", |rig| {
+        types_ahead(rig, "read name", "core1\r");
+        let request = ExecRequest { timeout: ms(3000), ..exec("id") };
+        assert!(!rig.exec(request, "$ <<=id\r>>id\r\n0\r\n$ ").prints("0\n").executed().prompt_guessed);
+    });
+}
+
+#[test]
+fn a_prompt_that_never_comes_makes_the_next_result_a_guess() {
+    at("$ ", |rig| {
+        types_ahead(rig, "./setup", "core1\r");
+        assert!(rig.exec(exec("id"), "$ <<6500>><<=id\r>>id\r\n0\r\n$ ").prints("0\n").executed().prompt_guessed);
+    });
+}
+
+#[test]
+fn keys_typed_ahead_with_no_enter_are_not_joined_to_a_command() {
+    at("$ ", |rig| {
+        types_ahead(rig, "sleep 1", "rm -r ");
+        assert!(!rig.exec(exec("data"), "<<1000>>$ ").executed().sent);
+    });
+}
+
+#[test]
+fn the_prompt_that_an_abort_key_brings_is_waited_for() {
+    at("u@box:~$ ", |rig| {
+        let brief = ExecRequest { timeout: ms(1000), interrupt: true, ..exec("sleep 1") };
+        let first = rig.call(Request::Exec(brief));
+        let second = rig.call(Request::Exec(exec("id")));
+        // The command ends by itself just as Ctrl-C is on its way.
+        rig.plays("<<=sleep 1\r>>sleep 1\r\n<<=\x03>>u@box:~$ <<100>>^C\r\nu@box:~$ <<=id\r>>id\r\n0\r\nu@box:~$ ");
+        rig.reply(first).fails(Code::CommandTimeout);
+        rig.reply(second).prints("0\n");
+    });
+}
+
+#[test]
+fn a_secret_that_is_typed_ahead_is_hidden_until_its_own_prompt() {
+    at("$ ", |rig| {
+        let steps = vec![step("", line("sleep 1")), step("", Some(Keys::Secret("Tr0ub4dor".into())))];
+        rig.during(run(steps), "<<=sleep 1\r>>sleep 1\r\n<<=Tr0ub4dor\r>>Tr0ub4dor\r\n").succeeded();
+        rig.plays("<<1000>>$ <<500>>sh: 2: Tr0ub4dor: not found\r\n$ <<2000>>");
+        assert_eq!(rig.history(), "$ sleep 1\r\n********\r\n$ sh: 2: ********: not found\r\n$ ");
+    });
+}
