@@ -49,8 +49,8 @@ def test_a_token_sees_no_value_of_a_variable(tmp_path):
             ("open",),
             ("watch",),
         ]:
-            message = agent.call("console", verb, "@campus", "n_1", *arguments, env=env)["error"]["message"]
-            assert "${PORT}" in message and port not in message
+            done = agent.plain("console", verb, "@campus", "n_1", *arguments, env=env)
+            assert "${PORT}" in done.stderr and port not in done.stdout + done.stderr
 
 
 def test_the_write_log_has_ready_and_says_what_was_rejected(agent, devices):

@@ -52,11 +52,8 @@ fn read_steps(file: &Value, outside: &Outside) -> Result<Vec<RunStep>, LabError>
 fn file_lines(lines: &Value) -> Vec<usize> {
     match &lines.kind {
         Kind::List(items) => items.iter().map(|item| item.line).collect(),
-        Kind::Text(text) if lines.is_block => {
-            // A block starts at its first line that has text.
-            let first = lines.line.saturating_sub(text.lines().take_while(|line| line.is_empty()).count());
-            (first..).take(text.lines().count()).collect()
-        }
+        // A block's text starts on the line after its `|`.
+        Kind::Text(text) if lines.is_block => (lines.line + 1..).take(text.lines().count()).collect(),
         Kind::Text(text) => vec![lines.line; text.lines().count()],
         _ => Vec::new(),
     }
