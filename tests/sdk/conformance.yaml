@@ -155,6 +155,19 @@
       request: {node: n_1, command: show clock}
       error: {type: ConsoleError, code: connection_lost, recoverable: false}
 
+- name: echo_mismatch
+  # The device loses every 2.
+  nodes:
+    n_1:
+      console: >-
+        command:bash -c 'stty raw -echo; printf Router#; while IFS= read -rN1 key; do case $key in
+        2) ;; [[:print:]]) printf %s "$key" ;; *) printf "\r\nRouter#" ;; esac; done'
+  calls:
+    - rpc: ExecConsole
+      request: {node: n_1, command: no vlan 120}
+      error: {type: ConsoleError, code: echo_mismatch, recoverable: true}
+      result: {sent: false}
+
 - name: interrupted
   calls:
     - rpc: ExecConsole
