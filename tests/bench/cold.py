@@ -1,9 +1,12 @@
 """The first command on a console, and a warm one on Linux under QEMU."""
 
 import time
+from statistics import median
 
 from common import agent_and_client, executor, median_ms, routers, timed
 from harness import LINUX_LOGIN, Consoles, Devices, router
+
+RUNS = 5
 
 
 def silent(connection):
@@ -11,13 +14,13 @@ def silent(connection):
     router()(connection)
 
 
-with agent_and_client() as (agent, client), routers(1) as [port], Devices() as devices, Consoles() as consoles:
-    for name, console, flags in [
-        ("shows its prompt", f"telnet://127.0.0.1:{port}", []),
-        ("is silent", devices.start(silent), []),
-        ("is silent, with --wake", devices.start(silent), ["--wake"]),
+with agent_and_client() as (agent, client), routers(RUNS) as ports, Devices() as devices, Consoles() as consoles:
+    for name, addresses, flags in [
+        ("shows its prompt", [f"telnet://127.0.0.1:{port}" for port in ports], []),
+        ("is silent", [devices.start(silent) for _ in range(RUNS)], []),
+        ("is silent, with --wake", [devices.start(silent) for _ in range(RUNS)], ["--wake"]),
     ]:
-        took, _ = timed(agent.node(console).output, "show clock", *flags)
+        took = median(timed(agent.node(address).output, "show clock", *flags)[0] for address in addresses)
         print(f"First command on a console that {name}: {took:.0f} ms")
     linux = executor(client, agent.node(consoles.start("linux"), **LINUX_LOGIN))
     assert linux("echo up") == "up\n"

@@ -11,7 +11,7 @@ from common import agent_and_client, median_ms, timed
 from eveiac import pack_lab
 from harness import GUEST
 
-ROUNDS = 3
+ROUNDS = 5
 
 
 def peak_mib(pid):
@@ -32,20 +32,20 @@ with agent_and_client() as (agent, client), tempfile.TemporaryDirectory(dir="/de
     machine = client.machine(pack_lab(lab), "n_1")
     guest = int(machine.exec("sh", ["-c", "echo $PPID"]).stdout)
 
-    def best_ms(work):
+    def copy_ms(work):
         def once():
             Path(copy).unlink(missing_ok=True)
             return timed(work)[0]
 
-        took = min(once() for _ in range(ROUNDS))
+        took = median(once() for _ in range(ROUNDS))
         assert filecmp.cmp(source, copy, shallow=False)
         return took
 
-    pipe = best_ms(lambda: subprocess.check_output(f"cat {source} | tee {copy} | openssl sha256", shell=True))
+    pipe = copy_ms(lambda: subprocess.check_output(f"cat {source} | tee {copy} | openssl sha256", shell=True))
     print(f"cat | tee | openssl sha256: {pipe:.0f} ms")
     print(f"Peak memory before: agent {peak_mib(agent.process.pid):.0f} MiB, guest {peak_mib(guest):.1f} MiB")
     for verb in ("copy-to", "copy-from"):
-        took = best_ms(lambda verb=verb: agent.plain("machine", verb, lab, "n_1", source, copy, check=True))
+        took = copy_ms(lambda verb=verb: agent.plain("machine", verb, lab, "n_1", source, copy, check=True))
         print(f"machine {verb}: {took:.0f} ms, {pipe / took:.2f} of the pipe's speed")
     print(f"Peak memory after: agent {peak_mib(agent.process.pid):.0f} MiB, guest {peak_mib(guest):.1f} MiB")
 

@@ -15,6 +15,7 @@ from pexpect.socket_pexpect import SocketSpawn
 SHORT, LONG = "show ip interface brief", "show filler 10000000"
 SET_UP = ["enable", "terminal length 0"]
 PROMPT = b"\nRouter#"
+RUNS = 5
 
 
 def between_echo_and_prompt(data):
@@ -86,10 +87,16 @@ def compare(clients, command, turns, calls):
                 assert output.split() == wanted, f"{name} disagrees on {command}"
                 turn.append(took)
             times[name] += turn
-    medians = {name: median(taken) for name, taken in times.items()}
-    print(f"\n{command}")
+    return {name: median(taken) for name, taken in times.items()}
+
+
+def summarise(title, runs):
+    """Each client's median over the runs."""
+    medians = {name: median(run[name] for run in runs) for name in runs[0]}
+    print(f"\n{title}")
     for name, took in medians.items():
-        print(f"  {name:12} {took:10.3f} ms {took / medians['eve-iac']:8.2f} times eve-iac's")
+        spread = f"{min(run[name] for run in runs):.3f} to {max(run[name] for run in runs):.3f}"
+        print(f"  {name:12} {took:10.3f} ms {took / medians['eve-iac']:8.2f} times eve-iac's ({spread})")
     return medians
 
 
@@ -105,25 +112,38 @@ def draw(panels):
     figure.savefig(ROOT / "docs/peers.png", dpi=100)
 
 
-def main():
+def with_eve_iac(stack):
+    """A new agent, its client, a router's port and node, and a function that runs a command there."""
+    (agent, client), [port] = stack.enter_context(agent_and_client()), stack.enter_context(routers(1))
+    node = agent.node(f"telnet://127.0.0.1:{port}")
+    ours = executor(client, node)
+    for command in SET_UP:
+        ours(command)
+    return agent, client, port, node, ours
+
+
+def run_once():
     with contextlib.ExitStack() as stack:
-        (agent, client), [port] = stack.enter_context(agent_and_client()), stack.enter_context(routers(1))
-        node = agent.node(f"telnet://127.0.0.1:{port}")
-        ours = executor(client, node)
-        for command in SET_UP:
-            ours(command)
+        _, _, port, _, ours = with_eve_iac(stack)
         peers = {"bare socket": bare_socket, "pexpect": with_pexpect, "scrapli": with_scrapli, "netmiko": with_netmiko}
         clients = {"eve-iac": ours, **{name: connect(stack, port) for name, connect in peers.items()}}
-        draw({"A short command": compare(clients, SHORT, 10, 300), "10 MB of output": compare(clients, LONG, 3, 3)})
+        return {"A short command": compare(clients, SHORT, 10, 300), "10 MB of output": compare(clients, LONG, 3, 3)}
 
+
+def main():
+    runs = [run_once() for _ in range(RUNS)]
+    draw({title: summarise(title, [run[title] for run in runs]) for title in runs[0]})
+
+    with contextlib.ExitStack() as stack:
+        agent, client, _, node, ours = with_eve_iac(stack)
         print("\nMilliseconds a MiB, in lines and as one line")
         sizes = [1, 8, 64]
         unbroken = {f"show {size}".encode(): b"x" * ((size << 20) - 1) + b"\r\n" for size in sizes}
         one_line = executor(client, agent.node(stack.enter_context(Devices()).start(router(unbroken))))
         for size in sizes:
-            runs = [(ours, f"show filler {size << 20}"), (one_line, f"show {size}")]
-            assert all(len(run(command)) == size << 20 for run, command in runs)
-            print(f"  {size:3} MiB", *(f"{median_ms(3, run, command) / size:6.1f}" for run, command in runs))
+            calls = [(ours, f"show filler {size << 20}"), (one_line, f"show {size}")]
+            assert all(len(run(command)) == size << 20 for run, command in calls)
+            print(f"  {size:3} MiB", *(f"{median_ms(RUNS, run, command) / size:6.1f}" for run, command in calls))
 
         assert node.output(SHORT) == ours(SHORT)
         took = median_ms(200, lambda: agent.plain("console", "exec", node.lab, "n_1", SHORT, check=True))

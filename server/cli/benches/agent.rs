@@ -78,8 +78,8 @@ async fn commands(client: &Client) {
     let pair = |number| [format!("interface Loopback{}", number % 250), format!(" description line {number}")];
     let steps = vec![ConsoleRunStep { send_lines: (0..500).flat_map(pair).collect(), ..Default::default() }];
     let request = RunConsoleRequest { lab: lab.clone(), node: Some("n_1".into()), steps, ..Default::default() };
-    let times = timed(1, async || assert_eq!(client.run_console(request.clone()).await.unwrap().error, None)).await;
-    println!("1,000 lines of configuration: {:?}", times[0]);
+    let times = timed(5, async || assert_eq!(client.run_console(request.clone()).await.unwrap().error, None)).await;
+    println!("1,000 lines of configuration: {:?}", times[2]);
 }
 
 async fn watchers(options: &Options, agent: u32) {
