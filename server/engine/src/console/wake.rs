@@ -91,7 +91,7 @@ impl Console {
         let is_starting = matches!(device.latest(), Shown::Booting | Shown::PressReturn);
         let is_in_dialogue = |(_, writer): &(Ticket, Writer)| match writer {
             // A run's own keys may have begun something that we do not recognise.
-            Writer::Run(run) => !run.is_expecting() || run.has_sent() && !is_starting,
+            Writer::Run(run) => !run.awaits_cue() || run.has_sent() && !is_starting,
             Writer::Exec(exec) => !exec.is_approaching(),
         };
         (is_starting || *device.latest() == Shown::Nothing)

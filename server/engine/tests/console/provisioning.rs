@@ -30,6 +30,19 @@ fn each_line_waits_for_its_prompt_and_nothing_follows_a_rejected_one() {
 }
 
 #[test]
+fn lines_wake_a_console_as_an_exec_does_but_never_between_two_lines() {
+    for shown in ["", "Press RETURN to get started!\r\n"] {
+        each_way(|rig| {
+            let script = format!("<<=\r>>\r\n{CONFIG}<<=a\r>>a\r\n{CONFIG}");
+            rig.plays(shown).during(lines("a"), &script).succeeded();
+        });
+    }
+    at(CONFIG, |rig| {
+        rig.during(lines("a\nb"), "<<=a\r>>a\r\nPress RETURN to get started!\r\n").fails(Code::Interrupted);
+    });
+}
+
+#[test]
 fn a_banners_lines_wait_for_their_echo() {
     for (opener, says, closer) in [("banner motd ^C", "Enter TEXT message.\r\n", "^C"), ("banner motd", "", "EOF")] {
         at(CONFIG, |rig| {

@@ -76,6 +76,10 @@ impl Lines {
         }
     }
 
+    pub fn awaits_first_prompt(&self) -> bool {
+        !self.sent && self.current.as_ref().is_some_and(|(exec, _)| exec.is_approaching())
+    }
+
     pub fn deadline(&self) -> Option<Instant> {
         self.current.as_ref().map(|(exec, _)| exec.deadline())
     }

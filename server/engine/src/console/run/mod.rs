@@ -95,6 +95,11 @@ impl Run {
         matches!(self.stage, RunStage::Expecting(_))
     }
 
+    /// Whether a step waits for what lets it begin: its `expect`, or a prompt for the first of its lines.
+    pub fn awaits_cue(&self) -> bool {
+        self.is_expecting() || matches!(&self.stage, RunStage::Lines(lines) if lines.awaits_first_prompt())
+    }
+
     pub fn deadline(&self) -> Instant {
         self.deadline
     }
