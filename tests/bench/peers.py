@@ -16,6 +16,7 @@ SHORT, LONG = "show ip interface brief", "show filler 10000000"
 SET_UP = ["enable", "terminal length 0"]
 PROMPT = b"\nRouter#"
 RUNS = 5
+WARM_UP_LINES = 40
 
 
 def between_echo_and_prompt(data):
@@ -140,6 +141,9 @@ def main():
         sizes = [1, 8, 64]
         unbroken = {f"show {size}".encode(): b"x" * ((size << 20) - 1) + b"\r\n" for size in sizes}
         one_line = executor(client, agent.node(stack.enter_context(Devices()).start(router(unbroken))))
+        # This router echoes only after Enter, so its early lines wait to see whether that has changed.
+        for _ in range(WARM_UP_LINES):
+            one_line("show clock")
         for size in sizes:
             calls = [(ours, f"show filler {size << 20}"), (one_line, f"show {size}")]
             assert all(len(run(command)) == size << 20 for run, command in calls)
