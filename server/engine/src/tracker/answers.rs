@@ -136,13 +136,10 @@ impl Tracker {
         self.activity.backlog().since().is_some()
     }
 
-    /// Whether a prompt has come after such keys, and a short silence will tell whether it is the last.
-    pub fn is_settling(&self) -> bool {
+    /// Whether something like a prompt has come, and a short silence will tell whether it is one.
+    pub fn is_prompt_pending(&self) -> bool {
         let latest = self.latest();
-        self.has_keys_ahead()
-            && self.belief.has_pending()
-            && latest.shown.is_prompt()
-            && latest.doubt <= Doubt::MayBeOutput
+        self.belief.has_pending() && latest.shown.is_prompt() && latest.doubt <= Doubt::MayBeOutput
     }
 
     /// Whether the password prompt that is believed is the one of the command that asked for privilege, and not of a

@@ -70,6 +70,34 @@ fn a_line_is_not_typed_again_at_another_prompt() {
 }
 
 #[test]
+fn the_repeat_at_a_wrap_does_not_stand_in_for_a_lost_key() {
+    let start = format!("echo {}1", "a".repeat(66));
+    let line = format!("{start}1 and the rest");
+    at("u@box:~$ ", |rig| {
+        rig.still_works("u@box:~$ ");
+        // Readline shows the first key of a row twice, so these rows add up to the line although a `1` is lost.
+        rig.call(Request::Exec(exec(&line)));
+        rig.plays(&format!("<<={line}>>{start}\r1 and the rest<<=\x15>>"));
+    });
+    at("u@box:~$ ", |rig| {
+        for echo in [format!("{start}\r11 and the rest"), format!("{start} \r1 and the rest")] {
+            rig.echoes(&line, &echo, "\r\nup\r\nu@box:~$ ").prints("up\n");
+        }
+    });
+}
+
+#[test]
+fn the_prompts_last_blank_may_come_after_the_keys() {
+    let long = format!("echo {} and the rest", "ab".repeat(40));
+    let (start, rest) = long.split_at(71);
+    let mut rig = Rig::new();
+    rig.plays("u@box:~$ <<3000>>").still_works("u@box:~$ ");
+    let steps = vec![step("", line("date")), step(r"\$", line(&long))];
+    let script = format!("<<=date\r>>date\r\nu@box:~$<<={long}>> {start} \r{rest}<<=\r>>\r\nu@box:~$ ");
+    rig.during(run(steps), &script).succeeded();
+}
+
+#[test]
 fn a_log_message_inside_the_echo_is_no_damage() {
     at_config(|rig| {
         rig.echoes(LINE, "no vl\r\n*Mar  1 00:00:07.435: %SYS-5-A: b\r\nan 120", &format!("\r\n{CONFIG}")).succeeded();

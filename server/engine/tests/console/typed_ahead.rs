@@ -74,6 +74,16 @@ fn the_prompt_that_an_abort_key_brings_is_waited_for() {
 }
 
 #[test]
+fn a_send_that_expects_nothing_waits_to_see_whether_a_line_is_the_prompt() {
+    let mut rig = Rig::new();
+    rig.plays("u@box:~$ <<3000>>").still_works("u@box:~$ ");
+    let brief = ExecRequest { timeout: ms(100), ..exec("make") };
+    rig.exec(brief, "<<=make\r>>make\r\n").fails(Code::CommandTimeout);
+    let script = "<<20>> <<=id\r>>id\r\n0\r\nu@box:~$ ";
+    rig.plays("done\r\nu@box:~$").during(run(vec![step("", line("id"))]), script).succeeded();
+}
+
+#[test]
 fn a_secret_that_is_typed_ahead_is_hidden_until_its_own_prompt() {
     at("$ ", |rig| {
         let steps = vec![step("", line("sleep 1")), step("", Some(Keys::Secret("Tr0ub4dor".into())))];

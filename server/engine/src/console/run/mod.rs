@@ -344,8 +344,8 @@ impl Run {
 
 /// Raw keys go at once. A line waits until it is clear what it will follow.
 fn may_send(step: Option<&Step>, device: &Device) -> bool {
-    let is_line = step.is_some_and(|step| matches!(step.send, Some(Keys::Line(_) | Keys::Secret(_))));
-    device.is_ready() && !(is_line && device.is_unsettled())
+    let line = step.filter(|step| matches!(step.send, Some(Keys::Line(_) | Keys::Secret(_))));
+    device.is_ready() && !line.is_some_and(|step| device.is_unsettled(step.expect.is_some()))
 }
 
 fn type_keys(keys: &Keys, settings: &Settings, device: &mut Device, now: Instant) {

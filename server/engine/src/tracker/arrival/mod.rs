@@ -50,7 +50,8 @@ struct Seen {
     prompt: String,
     /// How much of `typed` the rows have shown, in order and letter for letter.
     matched: usize,
-    /// The last character of a row that a carriage return ended. The next row may show it again.
+    /// The last character of a row that a bare carriage return ended. If the next row starts with it, that is taken for
+    /// a repeat, or it could stand in for a lost key.
     wrapped_at: Option<char>,
     /// The rows that were neither blank nor log messages, without the prompt.
     pieces: Vec<String>,
@@ -115,7 +116,7 @@ impl Arrival {
         let row = self.rows.current();
         let is_whole = match self.seen.after_prompt(row) {
             Some(repainted) => repainted == typed,
-            None => self.seen.without_repeat(row) == &typed[*matched..],
+            None => self.seen.newly_shown(row) == &typed[*matched..],
         };
         let verdict = if self.seen.has_other_text { Verdict::WholeAfterText } else { Verdict::Whole };
         (is_whole && !self.seen.has_jumped).then_some(verdict)
@@ -125,7 +126,8 @@ impl Arrival {
     pub fn weigh(&self, line: Option<&str>, was_each_key_answered: bool) -> Verdict {
         let Seen { typed, has_jumped, is_edited, .. } = &self.seen;
         let row = self.rows.current();
-        let last = Some(self.seen.after_prompt(row).unwrap_or(row)).filter(|row| !row.trim().is_empty());
+        let last = self.seen.after_prompt(row).unwrap_or(self.seen.newly_shown(row));
+        let last = Some(last).filter(|row| !row.trim().is_empty());
         let pieces: Vec<_> = self.seen.pieces.iter().map(String::as_str).chain(last).collect();
         let line = line.map(|line| widen(line.as_bytes())).filter(|line| !line.is_empty());
         if line.iter().chain([&pieces.concat()]).any(|shown| is_other_form(shown, typed)) {
@@ -149,6 +151,9 @@ impl Arrival {
             Verdict::Damaged
         } else if covered >= typed.trim_end().len() || *is_edited && was_each_key_answered && !pieces.is_empty() {
             Verdict::Unreadable
+        } else if last.is_some_and(|row| row.len() >= TELLING_BYTES && typed.ends_with(row)) && covered > 0 {
+            // Its start and its end have come, but not all that is between them.
+            Verdict::Damaged
         } else if covered > 0 {
             Verdict::Partial
         } else if last.is_some_and(|row| is_subsequence(row, typed)) || *has_jumped && !pieces.is_empty() {
@@ -203,7 +208,7 @@ impl Seen {
             self.wrapped_at = None;
             self.has_other_text = false;
         }
-        let new = self.without_repeat(text);
+        let new = self.newly_shown(text);
         let wanted = &self.typed[self.matched..];
         let shared: usize = new
             .chars()
@@ -216,7 +221,7 @@ impl Seen {
         if rest.trim().is_empty() {
             self.matched += shared;
             self.is_edited |= shared > 0;
-            self.keep(text);
+            self.keep(new);
         } else if dialects.is(Kind::Log, new) {
             // A message that starts like our next keys is still only a message.
         } else if dialects.is(Kind::Log, rest) {
@@ -252,8 +257,10 @@ impl Seen {
         row.strip_prefix(&self.prompt).or_else(bare).filter(|_| !self.prompt.is_empty() && !is_typed)
     }
 
-    fn without_repeat<'a>(&self, row: &'a str) -> &'a str {
-        self.wrapped_at.and_then(|last| row.strip_prefix(last)).unwrap_or(row)
+    /// The row without a repeat of the last row's end, or the prompt's own last blank if that came after our keys.
+    fn newly_shown<'a>(&self, row: &'a str) -> &'a str {
+        let may_end_prompt = self.matched == 0 && !self.prompt.ends_with(' ') && !self.typed.starts_with(' ');
+        self.wrapped_at.or(may_end_prompt.then_some(' ')).and_then(|old| row.strip_prefix(old)).unwrap_or(row)
     }
 
     /// The verdict from what stands after the prompt on the cursor's line, unless that is a window on a longer line.

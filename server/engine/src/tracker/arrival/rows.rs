@@ -16,6 +16,8 @@ pub enum Break {
     NewLine,
     /// A carriage return with no line feed.
     Return,
+    /// The same after a blank, which only makes the terminal wrap.
+    Wrap,
     /// The cursor went to another place.
     Jump,
     /// The cursor is about to go left, and what is left of the row goes on.
@@ -73,8 +75,9 @@ impl Rows {
 
     fn print(&mut self, text: &str, finished: &mut impl FnMut(&str, Break)) {
         if self.has_returned {
+            let how = if self.current().len() < self.row.len() { Break::Wrap } else { Break::Return };
             self.row.truncate(self.current().len());
-            self.finish(Break::Return, finished);
+            self.finish(how, finished);
         }
         self.is_going_back = false;
         if self.row.len() < self.max_bytes {
