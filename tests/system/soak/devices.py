@@ -48,7 +48,9 @@ class Program:
         fcntl.ioctl(master, termios.TIOCSWINSZ, struct.pack("4H", 24, COLUMNS, 0, 0))
         env = {"PATH": "/usr/bin:/bin", "HOME": str(self.folder), "TERM": "xterm", "PS1": self.written_prompt}
         streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
-        self.process = subprocess.Popen(["setsid", "--ctty", *self.argv], cwd=self.folder, env=env, **streams)
+        # A job in a script's background ignores SIGINT, and so would these programs.
+        argv = ["env", "--default-signal", "setsid", "--ctty", *self.argv]
+        self.process = subprocess.Popen(argv, cwd=self.folder, env=env, **streams)
         os.close(terminal)
         self.descriptor = master
 

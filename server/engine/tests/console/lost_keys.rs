@@ -93,7 +93,8 @@ fn the_prompts_last_blank_may_come_after_the_keys() {
     let mut rig = Rig::new();
     rig.plays("u@box:~$ <<3000>>").still_works("u@box:~$ ");
     let steps = vec![step("", line("date")), step(r"\$", line(&long))];
-    let script = format!("<<=date\r>>date\r\nu@box:~$<<={long}>> {start} \r{rest}<<=\r>>\r\nu@box:~$ ");
+    let echo = format!(" {start}{}\r{rest}", &rest[..1]);
+    let script = format!("<<=date\r>>date\r\nu@box:~$<<={long}>>{echo}<<=\r>>\r\nu@box:~$ ");
     rig.during(run(steps), &script).succeeded();
 }
 
