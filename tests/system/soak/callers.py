@@ -101,7 +101,11 @@ class Callers:
             self.report.errors[self.relay.is_lossy].append(f"{self.node}: {result.error.message}")
 
     def judge(self, result, output, *commands):
-        if result.ok:
+        late_abort = self.relay.may_abort and self.device.late_abort
+        if result.ok and late_abort and output == late_abort + "".join(command.output for command in commands[1:]):
+            # That is the device's true answer to this line, but the caller has still lost a command.
+            self.report.errors[self.relay.is_lossy].append(f"{self.node}: took Ctrl-C only at {commands[0].line}")
+        elif result.ok:
             self.succeeded.update(command.marker for command in commands)
             if output != "".join(command.output for command in commands):
                 self.report.wrong_outputs.append(f"{self.node}: {commands[0].line} gave {output!r}")

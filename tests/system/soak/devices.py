@@ -34,6 +34,9 @@ class Command:
 class Program:
     """A real program on a terminal. Its function `m` writes the trace, sleeps, and prints a file and the marker."""
 
+    # What it prints, in place of running a line, for a Ctrl-C that it was late to notice.
+    late_abort = None
+
     def __init__(self, folder, argv, prompt, written_prompt=None):
         self.folder, self.argv, self.prompt = Path(folder), argv, prompt
         self.written_prompt = written_prompt or prompt
@@ -78,6 +81,8 @@ class Shell(Program):
 
 
 class Python(Program):
+    late_abort = 'Traceback (most recent call last):\n  File "<stdin>", line 0, in <module>\nKeyboardInterrupt\n'
+
     def set_up(self):
         (self.folder / "soaking.py").write_text(
             "import time\n"
@@ -97,6 +102,7 @@ class Simulator:
     """The simulated router. A marker is an address to ping, and the trace is what the router says that it pings."""
 
     texts = [""]
+    late_abort = None
 
     async def start(self):
         example = Path(os.environ.get("EVE_IAC_SIMULATOR") or Path(BINARY).parent / "examples/telnet")

@@ -16,6 +16,19 @@ fn a_question_stays_open_whatever_is_printed_after_it() {
 }
 
 #[test]
+fn half_a_prompt_that_was_typed_at_cuts_no_output() {
+    // The first output has shown that lines start with the prompt, or a whole prompt has come since.
+    for (first, between) in [("a\r\n>>> b\r\n", false), ("a\r\n", true)] {
+        let mut rig = Rig::new();
+        rig.plays(">>> <<3000>>").asks("first()", &format!("{first}>>> ")).succeeded();
+        let steps = vec![step("", line("one()")), step("1\\s+>>>", line("two()"))];
+        let end = if between { "2\r\n>>> " } else { "2\r\n>>>" };
+        rig.during(run(steps), &format!("<<=one()\r>>one()\r\n1\r\n>>><<=two()\r>>two()\r\n{end}")).succeeded();
+        rig.plays("<<3000>>").asks("three()", "c\r\n>>><<20>> d\r\n>>> ").prints("c\n>>> d\n");
+    }
+}
+
+#[test]
 fn output_with_no_newline_is_not_a_flag_or_a_counter() {
     for text in ["200", "-1", "***", "1 2 3 ", "(none) ", "2024-03-01 10:00:01 up"] {
         at("root@box:~# ", |rig| {

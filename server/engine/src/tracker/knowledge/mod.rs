@@ -80,8 +80,9 @@ impl Knowledge {
         self.boot.login.shows_keys
     }
 
+    /// Whether a line of output has started with this prompt, or with a longer one that starts with it.
     pub fn has_opened_line(&self, prompt: &str) -> bool {
-        self.boot.login.opens_lines.as_deref() == Some(prompt)
+        self.boot.login.opens_lines.as_ref().is_some_and(|opener| opener.starts_with(prompt))
     }
 
     pub fn has_context_line(&self) -> bool {
@@ -161,7 +162,9 @@ impl Knowledge {
     }
 
     pub fn note_opened_line(&mut self, prompt: &str) {
-        self.boot.login.opens_lines = Some(prompt.to_owned());
+        if !self.has_opened_line(prompt) {
+            self.boot.login.opens_lines = Some(prompt.to_owned());
+        }
     }
 
     pub fn note_context_line(&mut self) {

@@ -50,14 +50,18 @@ impl Prompts {
     }
 
     pub(super) fn learn(&mut self, prompt: &Prompt, is_guess: bool) {
-        if self.last() == Some(prompt) {
-            return;
+        let was_known = self.exact(&prompt.text).is_some();
+        if self.last() != Some(prompt) {
+            self.drop_guess();
+            self.is_newest_on_trial = is_guess && self.exact(&prompt.text).is_none();
+            self.known.retain(|known| known.text != prompt.text);
+            self.known.truncate(MAX_KNOWN - 1);
+            self.known.push_front(prompt.clone());
         }
-        self.drop_guess();
-        self.is_newest_on_trial = is_guess && self.exact(&prompt.text).is_none();
-        self.known.retain(|known| known.text != prompt.text);
-        self.known.truncate(MAX_KNOWN - 1);
-        self.known.push_front(prompt.clone());
+        // Somebody may have typed at a prompt that had only half arrived, and so made that half known.
+        if was_known {
+            self.known.retain(|known| known.text == prompt.text || !prompt.text.starts_with(&known.text));
+        }
     }
 
     pub(super) fn keep_guess(&mut self) {
