@@ -29,11 +29,10 @@ impl Device {
     }
 
     /// Whether a line that is typed ahead now could be joined to the last one, whose Enter may have been lost, or would
-    /// take for a prompt what is not yet believed to be one. A line that `is_cued` answers text that its caller expected,
-    /// which vouches for that text unless earlier keys are unaccounted for.
-    pub fn is_unsettled(&self, is_cued: bool) -> bool {
+    /// take for a prompt what is not yet believed to be one.
+    pub fn is_unsettled(&self, has_expected: bool) -> bool {
         let awaits_enter = self.is_enter_checked && self.is_running() && self.last_enter == self.ring.end();
-        awaits_enter || self.tracker.is_prompt_pending() && (!is_cued || self.tracker.has_keys_ahead())
+        awaits_enter || self.tracker.is_prompt_pending(has_expected)
     }
 
     pub fn can_break(&self) -> bool {

@@ -136,10 +136,16 @@ impl Tracker {
         self.activity.backlog().since().is_some()
     }
 
-    /// Whether something like a prompt has come, and a short silence will tell whether it is one.
-    pub fn is_prompt_pending(&self) -> bool {
+    /// Whether something like a prompt has come, and a short silence will tell whether to type at it. A caller who
+    /// `has_expected` that text vouches for it, unless earlier keys are unaccounted for.
+    pub fn is_prompt_pending(&self, has_expected: bool) -> bool {
         let latest = self.latest();
-        self.belief.has_pending() && latest.shown.is_prompt() && latest.doubt <= Doubt::MayBeOutput
+        let is_worth_waiting = if has_expected {
+            self.has_keys_ahead() && latest.doubt <= Doubt::MayBeOutput
+        } else {
+            latest.doubt <= Doubt::Surprising
+        };
+        self.belief.has_pending() && latest.shown.is_prompt() && is_worth_waiting
     }
 
     /// Whether the password prompt that is believed is the one of the command that asked for privilege, and not of a

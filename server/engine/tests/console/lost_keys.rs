@@ -87,6 +87,18 @@ fn the_repeat_at_a_wrap_does_not_stand_in_for_a_lost_key() {
 }
 
 #[test]
+fn keys_before_a_fresh_prompt_are_no_part_of_the_line() {
+    // A late abort makes the shell drop what it has read so far.
+    for between in ["", "#", "ore"] {
+        at("u@box % ", |rig| {
+            rig.still_works("u@box % ");
+            rig.call(Request::Exec(exec("m tidy up")));
+            rig.plays(&format!("<<=m tidy up>>m\r\n{between}\r\nu@box %  tidy up<<=\x15>>"));
+        });
+    }
+}
+
+#[test]
 fn the_prompts_last_blank_may_come_after_the_keys() {
     let long = format!("echo {} and the rest", "ab".repeat(40));
     let (start, rest) = long.split_at(71);

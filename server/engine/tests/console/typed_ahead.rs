@@ -75,12 +75,15 @@ fn the_prompt_that_an_abort_key_brings_is_waited_for() {
 
 #[test]
 fn a_send_that_expects_nothing_waits_to_see_whether_a_line_is_the_prompt() {
-    let mut rig = Rig::new();
-    rig.plays("u@box:~$ <<3000>>").still_works("u@box:~$ ");
-    let brief = ExecRequest { timeout: ms(100), ..exec("make") };
-    rig.exec(brief, "<<=make\r>>make\r\n").fails(Code::CommandTimeout);
-    let script = "<<20>> <<=id\r>>id\r\n0\r\nu@box:~$ ";
-    rig.plays("done\r\nu@box:~$").during(run(vec![step("", line("id"))]), script).succeeded();
+    // Half of the prompt, and the mark that zsh prints and erases before its prompt.
+    for (first, then) in [("u@box:~$", " "), ("#", "\r\x1b[Ku@box:~$ ")] {
+        let mut rig = Rig::new();
+        rig.plays("u@box:~$ <<3000>>").still_works("u@box:~$ ");
+        let brief = ExecRequest { timeout: ms(100), ..exec("make") };
+        rig.exec(brief, "<<=make\r>>make\r\n").fails(Code::CommandTimeout);
+        let script = format!("<<20>>{then}<<=id\r>>id\r\n0\r\nu@box:~$ ");
+        rig.plays(&format!("done\r\n{first}")).during(run(vec![step("", line("id"))]), &script).succeeded();
+    }
 }
 
 #[test]

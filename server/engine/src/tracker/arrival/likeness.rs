@@ -28,7 +28,8 @@ fn is_completed(shown: &str, typed: &str) -> bool {
     let mut shown_words = shown.split_inclusive(' ').filter(|word| *word != " ");
     let is_written_out = |typed: &str| {
         let Some(added) = shown_words.next().and_then(|word| word.strip_prefix(typed)) else { return false };
-        let is_keyword = typed.starts_with(char::is_alphabetic) && !added.starts_with(char::is_numeric);
+        let is_letters = added.starts_with(|first: char| first.is_alphabetic() || first == '-');
+        let is_keyword = typed.starts_with(char::is_alphabetic) && is_letters;
         added.trim().is_empty() || is_keyword && added.ends_with(' ') && added.trim() != &typed[last_char(typed)..]
     };
     let has_all_words = typed.split(' ').filter(|word| !word.is_empty()).all(is_written_out);

@@ -130,7 +130,7 @@ impl Arrival {
         let last = Some(last).filter(|row| !row.trim().is_empty());
         let pieces: Vec<_> = self.seen.pieces.iter().map(String::as_str).chain(last).collect();
         let line = line.map(|line| widen(line.as_bytes())).filter(|line| !line.is_empty());
-        if line.iter().chain([&pieces.concat()]).any(|shown| is_other_form(shown, typed)) {
+        if line.as_ref().is_some_and(|line| is_other_form(line, typed)) {
             return Verdict::Unreadable;
         }
         // A character may be two columns wide, so a cursor that jumps among such characters cannot be followed.
@@ -139,6 +139,9 @@ impl Arrival {
         }
         if let Some(verdict) = line.and_then(|line| self.seen.weigh_line(&line)) {
             return verdict;
+        }
+        if is_other_form(&pieces.concat(), typed) {
+            return Verdict::Unreadable;
         }
         let pairs = LetterPairs::of(typed);
         let is_damaged = |piece: &&str| {
