@@ -152,7 +152,9 @@ class Callers:
             yield AttachConsoleRequest(
                 lab=self.lab, node=self.node, keys="".join(f"{line}\r" for line in lines).encode()
             )
-            await leave.wait()
+            # On a console that has hung, the keys are held for ever. The next call reports that.
+            with contextlib.suppress(asyncio.TimeoutError):
+                await asyncio.wait_for(leave.wait(), PATIENT_MS / 1000)
 
         with self.typing_unchecked():
             async for event in self.client.attach_console(requests()):

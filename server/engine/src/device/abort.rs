@@ -24,6 +24,9 @@ enum Attempt {
     Keys(Vec<u8>),
     /// Enter alone, and only at a password prompt.
     EmptyPassword,
+    /// Ctrl-C again, and only to a line editor, which can miss one that comes among other keys. To a program a second
+    /// one may mean that it must not clean up.
+    AgainToEditor,
 }
 
 pub struct Abort {
@@ -136,6 +139,8 @@ impl Device {
             Attempt::Keys(keys) => self.press(&keys, Pacing::None, now),
             Attempt::EmptyPassword if is_at_password => self.enter("", &Settings::default(), now),
             Attempt::EmptyPassword => return None,
+            Attempt::AgainToEditor if self.tracker.is_in_line_editor() => self.press(CTRL_C, Pacing::None, now),
+            Attempt::AgainToEditor => return self.go_on_with(Abort { next_at: now, ..abort }, now),
         }
         abort.tried_at = Some(self.ring.end());
         Some(abort)
@@ -143,5 +148,5 @@ impl Device {
 }
 
 fn attempts(keys: &[&[u8]]) -> VecDeque<Attempt> {
-    keys.iter().map(|keys| Attempt::Keys(keys.to_vec())).collect()
+    keys.iter().map(|keys| Attempt::Keys(keys.to_vec())).chain([Attempt::AgainToEditor]).collect()
 }

@@ -119,6 +119,11 @@ impl Screen {
         self.terminal.paste_mode || self.terminal.keypad || self.terminal.asked_on_line
     }
 
+    /// Whether bracketed paste is on. A shell switches that off for each command.
+    pub fn in_paste_mode(&self) -> bool {
+        self.terminal.paste_mode
+    }
+
     /// Whether the current line starts in reverse video.
     pub fn line_is_reversed(&self) -> bool {
         self.terminal.line_reversed

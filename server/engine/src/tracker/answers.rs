@@ -136,6 +136,12 @@ impl Tracker {
         self.activity.backlog().since().is_some()
     }
 
+    /// Whether a shell's line editor has the terminal, and so no command of that shell.
+    pub fn is_in_line_editor(&self) -> bool {
+        let screen = self.view.screen();
+        screen.in_paste_mode() && !screen.in_painting_program()
+    }
+
     /// Whether something like a prompt has come, and a short silence will tell whether to type at it. A caller who
     /// `has_expected` that text vouches for it, unless earlier keys are unaccounted for.
     pub fn is_prompt_pending(&self, has_expected: bool) -> bool {

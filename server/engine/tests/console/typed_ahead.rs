@@ -74,6 +74,22 @@ fn the_prompt_that_an_abort_key_brings_is_waited_for() {
 }
 
 #[test]
+fn only_a_line_editor_that_has_missed_its_ctrl_c_gets_another() {
+    const PROMPT: &str = "\x1b[?2004hu@box:~$ ";
+    for (after_abort, rest) in
+        [("^C\x1b[?2004h", format!("<<=\x03>>^C\r\n{PROMPT}")), ("^C", format!("<<9000>>\r\n{PROMPT}"))]
+    {
+        at(PROMPT, |rig| {
+            let brief = ExecRequest { timeout: ms(1000), interrupt: true, ..exec("make") };
+            let id = rig.call(Request::Exec(brief));
+            rig.plays(&format!("<<=make\r>>make\r\n\x1b[?2004l<<=\x03>>{after_abort}{rest}<<2000>>"));
+            rig.reply(id).fails(Code::CommandTimeout);
+            rig.still_works(PROMPT);
+        });
+    }
+}
+
+#[test]
 fn a_send_that_expects_nothing_waits_to_see_whether_a_line_is_the_prompt() {
     // Half of the prompt, and the mark that zsh prints and erases before its prompt.
     for (first, then) in [("u@box:~$", " "), ("#", "\r\x1b[Ku@box:~$ ")] {
