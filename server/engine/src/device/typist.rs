@@ -34,8 +34,8 @@ pub struct Typist {
     queue: VecDeque<(Vec<u8>, Pause)>,
     pausing: Option<Pausing>,
     last_key_at: Option<Instant>,
-    /// A key waits for its echo, and no byte has come since.
-    is_unanswered: bool,
+    /// The last key, until its echo has come. Other bytes may be the end of the answer to the key before.
+    unanswered: Option<u8>,
     has_missed_answer: bool,
 }
 
@@ -52,7 +52,7 @@ impl Typist {
     }
 
     pub fn note_received(&mut self, bytes: &[u8]) {
-        self.is_unanswered = false;
+        self.unanswered.take_if(|key| bytes.contains(key));
         self.pausing.take_if(|pausing| pausing.echo.is_some_and(|echo| bytes.contains(&echo)));
     }
 
@@ -64,8 +64,8 @@ impl Typist {
         {
             link.send(&keys);
             self.last_key_at = Some(now);
-            self.has_missed_answer |= self.is_unanswered;
-            self.is_unanswered = matches!(pause, Pause::ForEcho);
+            self.has_missed_answer |= self.unanswered.is_some();
+            self.unanswered = keys.last().copied().filter(|_| matches!(pause, Pause::ForEcho));
             self.pausing = match pause {
                 Pause::None => None,
                 Pause::ForEcho => Some(Pausing { until: now + ECHO_WAIT, echo: keys.last().copied() }),
@@ -82,9 +82,9 @@ impl Typist {
         self.last_key_at
     }
 
-    /// Whether a key that waited for its echo got no answer of any kind.
+    /// Whether a key that waited for its echo got none.
     pub fn has_missed_answer(&self) -> bool {
-        self.has_missed_answer || self.is_unanswered
+        self.has_missed_answer || self.unanswered.is_some()
     }
 
     pub fn is_typing(&self) -> bool {

@@ -87,6 +87,21 @@ fn the_repeat_at_a_wrap_does_not_stand_in_for_a_lost_key() {
 }
 
 #[test]
+fn the_late_end_of_a_wrap_is_not_the_answer_to_a_lost_key() {
+    let (start, rest) = (format!("echo {}", "ab".repeat(33)), "0 and the rest");
+    let long = format!("{start}1{rest}");
+    for late in [" \r", "\r"] {
+        at("u@box:~$ ", |rig| {
+            rig.still_works("u@box:~$ ");
+            let first_try = format!("<<={long}>>{}<<=\x15>>\r\x1b[Ku@box:~$ ", &long[1..]);
+            let again = format!("{}<<=1>>{late}{}<<=\x15>>", key_by_key(&start), key_by_key(rest));
+            rig.call(Request::Exec(exec(&long)));
+            rig.plays(&format!("{first_try}{again}"));
+        });
+    }
+}
+
+#[test]
 fn keys_before_a_fresh_prompt_are_no_part_of_the_line() {
     // A late abort makes the shell drop what it has read so far.
     for between in ["", "#", "ore"] {

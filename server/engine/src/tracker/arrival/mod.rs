@@ -57,6 +57,7 @@ struct Seen {
     pieces: Vec<String>,
     has_other_text: bool,
     has_jumped: bool,
+    has_wrapped: bool,
     /// The device has broken the line or moved the cursor, as only a line editor does.
     is_edited: bool,
     /// A piece has come since this was last taken.
@@ -124,7 +125,7 @@ impl Arrival {
 
     /// The verdict on an echo that is not exact. If `was_each_key_answered`, that vouches for what cannot be read.
     pub fn weigh(&self, line: Option<&str>, was_each_key_answered: bool) -> Verdict {
-        let Seen { typed, has_jumped, is_edited, .. } = &self.seen;
+        let Seen { typed, has_jumped, has_wrapped, is_edited, .. } = &self.seen;
         let row = self.rows.current();
         let last = self.seen.after_prompt(row).unwrap_or(self.seen.newly_shown(row));
         let last = Some(last).filter(|row| !row.trim().is_empty());
@@ -150,9 +151,11 @@ impl Arrival {
             is_like && !typed.contains(shown)
         };
         let covered = self.seen.covered_by(&pieces);
+        // A line that only wraps is all there to be read.
+        let may_be_hidden = *is_edited && !pieces.is_empty() && (*has_jumped || !has_wrapped);
         if pieces.iter().any(is_damaged) {
             Verdict::Damaged
-        } else if covered >= typed.trim_end().len() || *is_edited && was_each_key_answered && !pieces.is_empty() {
+        } else if covered >= typed.trim_end().len() || may_be_hidden && was_each_key_answered {
             Verdict::Unreadable
         } else if last.is_some_and(|row| row.len() >= TELLING_BYTES && typed.ends_with(row)) && covered > 0 {
             // Its start and its end have come, but not all that is between them.
@@ -200,6 +203,7 @@ fn max_row_bytes(typed: &str) -> usize {
 impl Seen {
     fn take(&mut self, row: &str, how: Break, dialects: &Dialects) {
         self.has_jumped |= how == Break::Jump;
+        self.has_wrapped |= how == Break::Wrap;
         let repainted = self.after_prompt(row);
         let text = repainted.unwrap_or(row);
         if how == Break::Back {
