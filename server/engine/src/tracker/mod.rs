@@ -124,7 +124,9 @@ impl Tracker {
             self.look(settings, now);
         }
         let platform = Platform::new(&self.dialects, self.knowledge.clues(), settings.dialect.as_deref());
-        let replies = queries::take_replies(&mut self.view, &self.belief.latest().shown, platform, now);
+        let under_keys = self.shell_prompt_under_keys().map(Shown::Prompt);
+        let shown = under_keys.as_ref().unwrap_or(&self.belief.latest().shown);
+        let replies = queries::take_replies(&mut self.view, shown, platform, now);
         if let Some(finding) = self.belief.take_due(self.view.pace(), now) {
             self.believe(finding, now);
         }

@@ -10,8 +10,9 @@ use super::activity::{ActivityEvent, Origin, Running};
 use super::arrival::{Arrival, Verdict};
 use super::belief::silence_for;
 use super::echo::Echoing;
-use super::finding::Doubt;
+use super::finding::{Doubt, Prompt};
 use super::output::Capture;
+use crate::phase::Phase;
 use crate::settings::Settings;
 
 /// A terminal driver keeps this much of a line. It echoes the rest, but drops it.
@@ -95,6 +96,12 @@ impl Tracker {
                 == Some(Verdict::Whole)
         };
         self.activity.running().is_some_and(is_exact)
+    }
+
+    /// The shell's prompt that stands alone on the line, while a line is typed or erased. No rule finds it then.
+    pub(super) fn shell_prompt_under_keys(&self) -> Option<Prompt> {
+        self.activity.running().filter(|running| running.origin == Origin::Typing)?;
+        self.knowledge.prompts().exact(self.cursor_line()).filter(|prompt| prompt.phase == Phase::Shell).cloned()
     }
 
     /// When the echo last changed.

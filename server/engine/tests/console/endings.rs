@@ -132,6 +132,8 @@ fn a_query_is_answered_only_if_the_device_waits() {
         rig.exec(exec("id"), script).prints("0\n");
     });
     at("/ # \x1b[6n", |rig| _ = rig.asks("id", "0\r\n/ # \x1b[6n<<5000>>").prints("0\n"));
+    // The query may come after our keys, and their echo later still.
+    at("/ # ", |rig| _ = rig.exec(exec("id"), "<<=id>>\x1b[6n<<200>>id<<=\r>>\r\n0\r\n/ # ").prints("0\n"));
 }
 
 #[test]
