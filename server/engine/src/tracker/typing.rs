@@ -98,10 +98,11 @@ impl Tracker {
         self.activity.running().is_some_and(is_exact)
     }
 
-    /// The shell's prompt that stands alone on the line, while a line is typed or erased. No rule finds it then.
+    /// The shell's prompt that opens the line, while keys are typed or erased there. No rule finds it then.
     pub(super) fn shell_prompt_under_keys(&self) -> Option<Prompt> {
-        self.activity.running().filter(|running| running.origin == Origin::Typing)?;
-        self.knowledge.prompts().exact(self.cursor_line()).filter(|prompt| prompt.phase == Phase::Shell).cloned()
+        let has_keys = self.activity.is_typing() || self.activity.is_half_typed() || self.has_keys_ahead();
+        let prompt = self.knowledge.prompts().opening(self.cursor_line())?;
+        (has_keys && prompt.phase == Phase::Shell).then(|| prompt.clone())
     }
 
     /// When the echo last changed.

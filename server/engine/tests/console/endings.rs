@@ -134,6 +134,11 @@ fn a_query_is_answered_only_if_the_device_waits() {
     at("/ # \x1b[6n", |rig| _ = rig.asks("id", "0\r\n/ # \x1b[6n<<5000>>").prints("0\n"));
     // The query may come after our keys, and their echo later still.
     at("/ # ", |rig| _ = rig.exec(exec("id"), "<<=id>>\x1b[6n<<200>>id<<=\r>>\r\n0\r\n/ # ").prints("0\n"));
+    // Or while that line is being erased.
+    at("/ # ", |rig| {
+        let request = ExecRequest { interrupt: true, timeout: ms(100), ..exec("id") };
+        rig.exec(request, "<<=id>><<=\x15>>\x1b[6n<<300>>").fails(Code::CommandTimeout);
+    });
 }
 
 #[test]

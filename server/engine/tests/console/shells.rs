@@ -24,6 +24,17 @@ fn zsh_marks_a_missing_newline_and_wipes_the_mark() {
 }
 
 #[test]
+fn the_mark_of_zsh_is_no_prompt_however_long_it_stands() {
+    let (mark, rest) = ("\x1b[7m#\x1b[27m", format!("{}\r \r\rnas# ", " ".repeat(76)));
+    at(&format!("{mark}   {rest}"), |rig| {
+        rig.asks("id", &format!("0\r\n{mark}<<3000>>   <<3000>>{rest}"))
+            .prints("0\n")
+            .ends_at("nas#", Phase::Privileged);
+        rig.still_works("nas# ");
+    });
+}
+
+#[test]
 fn a_prompt_of_two_lines() {
     let prompt = "\r\n\u{250c}\u{2500}\u{2500}(u@box)-[~]\r\n\u{2514}\u{2500}$ ";
     at(prompt, |rig| _ = rig.asks("id", &format!("0\r\n{prompt}")).prints("0\n"));

@@ -133,6 +133,7 @@ impl<'a> Scene<'a> {
             Place::Nowhere => Some(cursor),
             Place::TypedLine => is_on_typed_line.then_some(cursor),
             _ if is_on_typed_line => None,
+            Place::CursorLine | Place::PlainCursorLine if self.is_end_of_output_mark(text) => None,
             Place::CursorLine => self.is_fresh(cursor).then_some(cursor),
             Place::CoveredLine => self.covered_line(cursor).filter(|line| self.is_fresh(*line)),
             Place::PlainCursorLine => {
@@ -143,6 +144,11 @@ impl<'a> Scene<'a> {
             }
             Place::UnderOutput => (self.activity.echo().is_some() && text.is_empty()).then_some(cursor),
         }
+    }
+
+    /// zsh prints a `#` or `%` before each prompt, reversed and padded with blanks, and then wipes it.
+    fn is_end_of_output_mark(&self, line: &str) -> bool {
+        matches!(line.trim_end(), "#" | "%") && (self.view.screen().line_is_reversed() || line.ends_with("  "))
     }
 
     fn is_fresh(&self, line: PageLine) -> bool {
