@@ -56,6 +56,58 @@ func (c *Client) ExecConsole(ctx context.Context, request ExecConsoleRequest, op
 	return execConsoleMethod.unary(ctx, c, request, options...)
 }
 
+var followConsoleExecMethod = &method[ExecConsoleRequest, FollowConsoleExecResponse, wire.ExecConsoleRequest, wire.FollowConsoleExecResponse]{
+	path:     "/eveiac.v1.ConsoleService/FollowConsoleExec",
+	toWire:   ExecConsoleRequest.toWire,
+	fromWire: followConsoleExecResponseFromWire,
+	lab:      func(request *wire.ExecConsoleRequest) *wire.Lab { return request.GetLab() },
+	budgetMs: func(request *wire.ExecConsoleRequest) int64 {
+		return cmp.Or(int64(request.GetTimeoutMs()), 10000)
+	},
+}
+
+// FollowConsoleExec: the same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
+// message has the result, also of a command that failed. Cancelling leaves the command running.
+func (c *Client) FollowConsoleExec(ctx context.Context, request ExecConsoleRequest) iter.Seq2[*FollowConsoleExecResponse, error] {
+	return followConsoleExecMethod.serverStream(ctx, c, request)
+}
+
+var collectConsoleCommandMethod = &method[CollectConsoleCommandRequest, ExecResult, wire.CollectConsoleCommandRequest, wire.ExecResult]{
+	path:     "/eveiac.v1.ConsoleService/CollectConsoleCommand",
+	toWire:   CollectConsoleCommandRequest.toWire,
+	fromWire: execResultFromWire,
+	lab:      func(request *wire.CollectConsoleCommandRequest) *wire.Lab { return request.GetLab() },
+	budgetMs: func(request *wire.CollectConsoleCommandRequest) int64 {
+		return cmp.Or(int64(request.GetTimeoutMs()), 10000)
+	},
+	failure: func(result *ExecResult) *Error { return result.Error },
+}
+
+// CollectConsoleCommand: waits for a command that an earlier call sent, and returns its result. It never sends the command.
+//
+// A result that failed comes with a [*ConsoleError], unless [WithoutCheck] is given.
+func (c *Client) CollectConsoleCommand(ctx context.Context, request CollectConsoleCommandRequest, options ...CallOption) (*ExecResult, error) {
+	return collectConsoleCommandMethod.unary(ctx, c, request, options...)
+}
+
+var reconnectConsoleMethod = &method[ReconnectConsoleRequest, ReconnectConsoleResponse, wire.ReconnectConsoleRequest, wire.ReconnectConsoleResponse]{
+	path:     "/eveiac.v1.ConsoleService/ReconnectConsole",
+	toWire:   ReconnectConsoleRequest.toWire,
+	fromWire: reconnectConsoleResponseFromWire,
+	lab:      func(request *wire.ReconnectConsoleRequest) *wire.Lab { return request.GetLab() },
+	budgetMs: func(request *wire.ReconnectConsoleRequest) int64 {
+		return 30000
+	},
+	failure: func(result *ReconnectConsoleResponse) *Error { return result.Error },
+}
+
+// ReconnectConsole: drops the connection and dials again; a `command:` console is started anew. Sessions, history and watchers stay.
+//
+// A result that failed comes with a [*ConsoleError], unless [WithoutCheck] is given.
+func (c *Client) ReconnectConsole(ctx context.Context, request ReconnectConsoleRequest, options ...CallOption) (*ReconnectConsoleResponse, error) {
+	return reconnectConsoleMethod.unary(ctx, c, request, options...)
+}
+
 var execConsoleManyMethod = &method[ExecConsoleManyRequest, ExecConsoleManyResponse, wire.ExecConsoleManyRequest, wire.ExecConsoleManyResponse]{
 	path:     "/eveiac.v1.ConsoleService/ExecConsoleMany",
 	toWire:   ExecConsoleManyRequest.toWire,
@@ -288,6 +340,22 @@ var execMachineMethod = &method[ExecMachineRequest, MachineExecResult, wire.Exec
 // A result that failed comes with a [*ConsoleError], unless [WithoutCheck] is given.
 func (c *Client) ExecMachine(ctx context.Context, request ExecMachineRequest, options ...CallOption) (*MachineExecResult, error) {
 	return execMachineMethod.unary(ctx, c, request, options...)
+}
+
+var followMachineExecMethod = &method[ExecMachineRequest, FollowMachineExecResponse, wire.ExecMachineRequest, wire.FollowMachineExecResponse]{
+	path:     "/eveiac.v1.MachineService/FollowMachineExec",
+	toWire:   ExecMachineRequest.toWire,
+	fromWire: followMachineExecResponseFromWire,
+	lab:      func(request *wire.ExecMachineRequest) *wire.Lab { return request.GetMachine().GetLab() },
+	budgetMs: func(request *wire.ExecMachineRequest) int64 {
+		return cmp.Or(int64(request.GetTimeoutMs()), 120000)
+	},
+}
+
+// FollowMachineExec: the same, with the output sent as it comes, and no limit on it unless max_output_bytes is set. A caller that reads
+// slowly holds the program up, as a pipe would. The last message has the result, also of a program that timed out.
+func (c *Client) FollowMachineExec(ctx context.Context, request ExecMachineRequest) iter.Seq2[*FollowMachineExecResponse, error] {
+	return followMachineExecMethod.serverStream(ctx, c, request)
 }
 
 var copyToMachineMethod = &method[CopyToMachineRequest, CopiedFile, wire.CopyToMachineRequest, wire.CopiedFile]{

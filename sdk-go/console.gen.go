@@ -14,7 +14,7 @@ type ExecConsoleRequest struct {
 	Node *string `json:"node"`
 	// One line with no control characters, 16,384 bytes at most. It may be empty only with interrupt.
 	Command *string `json:"command"`
-	// Time for the whole call, the queue and the wake included: 10,000 by default, 60,000 at most.
+	// Time for the whole call, the queue and the wake included: 10,000 by default, 60,000 at most, or 86,400,000 to follow.
 	TimeoutMs *int `json:"timeout_ms"`
 	// The lease to use. Without one, the call holds its own.
 	SessionID *string `json:"session_id"`
@@ -22,10 +22,14 @@ type ExecConsoleRequest struct {
 	Interrupt bool `json:"interrupt"`
 	// If no prompt is known, send Enter at once.
 	Wake bool `json:"wake"`
-	// Also return the exact bytes, as raw_output.
+	// Also return the exact bytes, as raw_output. Not with FollowConsoleExec.
 	Raw bool `json:"raw"`
 	// The most output to keep: 4 MiB by default, 64 MiB at most. Past it the command still runs to its prompt.
 	MaxOutputBytes *int `json:"max_output_bytes"`
+	// Run the command, even if an earlier call sent the same text and did not get its result.
+	Again bool `json:"again"`
+	// With interrupt and no command, abort nothing but the command that has this id.
+	InterruptCommandID *string `json:"interrupt_command_id"`
 }
 
 func (m ExecConsoleRequest) toWire(check *checker) *wire.ExecConsoleRequest {
@@ -50,6 +54,10 @@ func (m ExecConsoleRequest) toWire(check *checker) *wire.ExecConsoleRequest {
 	w.Raw = m.Raw
 	if m.MaxOutputBytes != nil {
 		w.MaxOutputBytes = Ptr(check.uint32("MaxOutputBytes", *m.MaxOutputBytes))
+	}
+	w.Again = m.Again
+	if m.InterruptCommandID != nil {
+		w.InterruptCommandId = Ptr(check.text("InterruptCommandID", *m.InterruptCommandID))
 	}
 	return w
 }
@@ -76,6 +84,186 @@ func execConsoleRequestFromWire(w *wire.ExecConsoleRequest) (m ExecConsoleReques
 	if w.MaxOutputBytes != nil {
 		m.MaxOutputBytes = Ptr(int(w.GetMaxOutputBytes()))
 	}
+	m.Again = w.GetAgain()
+	if w.InterruptCommandId != nil {
+		m.InterruptCommandID = Ptr(w.GetInterruptCommandId())
+	}
+	return m
+}
+
+// A piece of a command's output, or at last its result.
+type FollowConsoleExecResponse struct {
+	// The command's id, once it has been sent. The first message has nothing else.
+	CommandID string `json:"command_id"`
+	// The next part of the output.
+	Output string `json:"output"`
+	// About this many bytes of output are missing here, because the caller fell 8 MiB behind or they were not kept.
+	LostBytes uint64 `json:"lost_bytes"`
+	// Only in the last message, and without the output. It is truncated if any bytes were lost.
+	Result *ExecResult `json:"result"`
+}
+
+func (m FollowConsoleExecResponse) toWire(check *checker) *wire.FollowConsoleExecResponse {
+	w := &wire.FollowConsoleExecResponse{}
+	w.CommandId = check.text("CommandID", m.CommandID)
+	w.Output = check.text("Output", m.Output)
+	w.LostBytes = m.LostBytes
+	if m.Result != nil {
+		w.Result = (m.Result).toWire(check)
+	}
+	return w
+}
+
+func followConsoleExecResponseFromWire(w *wire.FollowConsoleExecResponse) (m FollowConsoleExecResponse) {
+	m.CommandID = w.GetCommandId()
+	m.Output = w.GetOutput()
+	m.LostBytes = w.GetLostBytes()
+	if w.Result != nil {
+		m.Result = Ptr(execResultFromWire(w.GetResult()))
+	}
+	return m
+}
+
+// Asks for the result of a command that was sent.
+type CollectConsoleCommandRequest struct {
+	// The packed lab.
+	Lab *Lab `json:"lab"`
+	// The node's key or name.
+	Node *string `json:"node"`
+	// From the result of the call that sent it, with the same token.
+	CommandID *string `json:"command_id"`
+	// How long to wait for its end: 10,000 by default, 86,400,000 at most.
+	TimeoutMs *int `json:"timeout_ms"`
+	// A lease to keep alive.
+	SessionID *string `json:"session_id"`
+	// Also return the exact bytes, if the first call asked for them or the history still has them.
+	Raw bool `json:"raw"`
+	// The most output to return: 4 MiB by default, 64 MiB at most.
+	MaxOutputBytes *int `json:"max_output_bytes"`
+}
+
+func (m CollectConsoleCommandRequest) toWire(check *checker) *wire.CollectConsoleCommandRequest {
+	w := &wire.CollectConsoleCommandRequest{}
+	if m.Lab != nil {
+		w.Lab = (m.Lab).toWire(check)
+	}
+	if m.Node != nil {
+		w.Node = Ptr(check.text("Node", *m.Node))
+	}
+	if m.CommandID != nil {
+		w.CommandId = Ptr(check.text("CommandID", *m.CommandID))
+	}
+	if m.TimeoutMs != nil {
+		w.TimeoutMs = Ptr(check.uint32("TimeoutMs", *m.TimeoutMs))
+	}
+	if m.SessionID != nil {
+		w.SessionId = Ptr(check.text("SessionID", *m.SessionID))
+	}
+	w.Raw = m.Raw
+	if m.MaxOutputBytes != nil {
+		w.MaxOutputBytes = Ptr(check.uint32("MaxOutputBytes", *m.MaxOutputBytes))
+	}
+	return w
+}
+
+func collectConsoleCommandRequestFromWire(w *wire.CollectConsoleCommandRequest) (m CollectConsoleCommandRequest) {
+	if w.Lab != nil {
+		m.Lab = Ptr(labFromWire(w.GetLab()))
+	}
+	if w.Node != nil {
+		m.Node = Ptr(w.GetNode())
+	}
+	if w.CommandId != nil {
+		m.CommandID = Ptr(w.GetCommandId())
+	}
+	if w.TimeoutMs != nil {
+		m.TimeoutMs = Ptr(int(w.GetTimeoutMs()))
+	}
+	if w.SessionId != nil {
+		m.SessionID = Ptr(w.GetSessionId())
+	}
+	m.Raw = w.GetRaw()
+	if w.MaxOutputBytes != nil {
+		m.MaxOutputBytes = Ptr(int(w.GetMaxOutputBytes()))
+	}
+	return m
+}
+
+// Asks for a new connection to a console.
+type ReconnectConsoleRequest struct {
+	// The packed lab.
+	Lab *Lab `json:"lab"`
+	// The node's key or name.
+	Node *string `json:"node"`
+	// The lease to use.
+	SessionID *string `json:"session_id"`
+}
+
+func (m ReconnectConsoleRequest) toWire(check *checker) *wire.ReconnectConsoleRequest {
+	w := &wire.ReconnectConsoleRequest{}
+	if m.Lab != nil {
+		w.Lab = (m.Lab).toWire(check)
+	}
+	if m.Node != nil {
+		w.Node = Ptr(check.text("Node", *m.Node))
+	}
+	if m.SessionID != nil {
+		w.SessionId = Ptr(check.text("SessionID", *m.SessionID))
+	}
+	return w
+}
+
+func reconnectConsoleRequestFromWire(w *wire.ReconnectConsoleRequest) (m ReconnectConsoleRequest) {
+	if w.Lab != nil {
+		m.Lab = Ptr(labFromWire(w.GetLab()))
+	}
+	if w.Node != nil {
+		m.Node = Ptr(w.GetNode())
+	}
+	if w.SessionId != nil {
+		m.SessionID = Ptr(w.GetSessionId())
+	}
+	return m
+}
+
+// How dialling again went.
+type ReconnectConsoleResponse struct {
+	// There is a new connection. It does not mean that the console shows a prompt.
+	OK bool `json:"ok"`
+	// Why not, when ok is false.
+	Error *Error `json:"error"`
+	// The node's key.
+	Node string `json:"node"`
+	// The console's Hub, which is the same as before.
+	HubID string `json:"hub_id"`
+	// The session used, or empty if the request named none.
+	SessionID string `json:"session_id"`
+	// The session named had ended, and session_id is its replacement.
+	Recovered bool `json:"recovered"`
+}
+
+func (m ReconnectConsoleResponse) toWire(check *checker) *wire.ReconnectConsoleResponse {
+	w := &wire.ReconnectConsoleResponse{}
+	w.Ok = m.OK
+	if m.Error != nil {
+		w.Error = (m.Error).toWire(check)
+	}
+	w.Node = check.text("Node", m.Node)
+	w.HubId = check.text("HubID", m.HubID)
+	w.SessionId = check.text("SessionID", m.SessionID)
+	w.Recovered = m.Recovered
+	return w
+}
+
+func reconnectConsoleResponseFromWire(w *wire.ReconnectConsoleResponse) (m ReconnectConsoleResponse) {
+	m.OK = w.GetOk()
+	if w.Error != nil {
+		m.Error = Ptr(errorFromWire(w.GetError()))
+	}
+	m.Node = w.GetNode()
+	m.HubID = w.GetHubId()
+	m.SessionID = w.GetSessionId()
+	m.Recovered = w.GetRecovered()
 	return m
 }
 
@@ -117,6 +305,8 @@ type ExecResult struct {
 	ElapsedMs uint64 `json:"elapsed_ms"`
 	// The bytes from rx_from to rx_to, if raw was set.
 	RawOutput []byte `json:"raw_output"`
+	// Names this execution for CollectConsoleCommand; empty if the command was not sent.
+	CommandID string `json:"command_id"`
 }
 
 func (m ExecResult) toWire(check *checker) *wire.ExecResult {
@@ -141,6 +331,7 @@ func (m ExecResult) toWire(check *checker) *wire.ExecResult {
 	w.PromptGuessed = m.PromptGuessed
 	w.ElapsedMs = m.ElapsedMs
 	w.RawOutput = m.RawOutput
+	w.CommandId = check.text("CommandID", m.CommandID)
 	return w
 }
 
@@ -165,6 +356,7 @@ func execResultFromWire(w *wire.ExecResult) (m ExecResult) {
 	m.PromptGuessed = w.GetPromptGuessed()
 	m.ElapsedMs = w.GetElapsedMs()
 	m.RawOutput = w.GetRawOutput()
+	m.CommandID = w.GetCommandId()
 	return m
 }
 

@@ -69,6 +69,8 @@ const (
 	ErrorCodeGuestError ErrorCode = 26
 	// The device's echo was not the line that was typed. Unless `sent` is true, the line was erased and has not run.
 	ErrorCodeEchoMismatch ErrorCode = 27
+	// No command with that id is running or kept; or it ran, and its output had to be dropped.
+	ErrorCodeCommandNotFound ErrorCode = 28
 )
 
 // String returns the name in lower case, as the command line prints it.

@@ -146,6 +146,43 @@ func machineExecResultFromWire(w *wire.MachineExecResult) (m MachineExecResult) 
 	return m
 }
 
+// A piece of a program's output, or at last how it ended.
+type FollowMachineExecResponse struct {
+	// The next part of its standard output. Bad UTF-8 becomes U+FFFD.
+	Stdout string `json:"stdout"`
+	// The next part of its standard error, likewise.
+	Stderr string `json:"stderr"`
+	// With raw, the exact bytes that came on standard output.
+	RawStdout []byte `json:"raw_stdout"`
+	// With raw, the exact bytes that came on standard error.
+	RawStderr []byte `json:"raw_stderr"`
+	// Only in the last message, and without the output.
+	Result *MachineExecResult `json:"result"`
+}
+
+func (m FollowMachineExecResponse) toWire(check *checker) *wire.FollowMachineExecResponse {
+	w := &wire.FollowMachineExecResponse{}
+	w.Stdout = check.text("Stdout", m.Stdout)
+	w.Stderr = check.text("Stderr", m.Stderr)
+	w.RawStdout = m.RawStdout
+	w.RawStderr = m.RawStderr
+	if m.Result != nil {
+		w.Result = (m.Result).toWire(check)
+	}
+	return w
+}
+
+func followMachineExecResponseFromWire(w *wire.FollowMachineExecResponse) (m FollowMachineExecResponse) {
+	m.Stdout = w.GetStdout()
+	m.Stderr = w.GetStderr()
+	m.RawStdout = w.GetRawStdout()
+	m.RawStderr = w.GetRawStderr()
+	if w.Result != nil {
+		m.Result = Ptr(machineExecResultFromWire(w.GetResult()))
+	}
+	return m
+}
+
 // The first message says where the file goes, and the last has its checksum. Any may have data.
 type CopyToMachineRequest struct {
 	// Where, and as whom.

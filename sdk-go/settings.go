@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"os"
+	"os/user"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -94,6 +95,16 @@ func headersFor(owner, token string) ([]string, error) {
 }
 
 func defaultOwner() string {
-	user := cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), fmt.Sprint("uid ", os.Geteuid()))
-	return fmt.Sprintf("%s (%s)", user, filepath.Base(os.Args[0]))
+	name := cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"))
+	if name == "" {
+		name = accountName()
+	}
+	return fmt.Sprintf("%s (%s)", name, filepath.Base(os.Args[0]))
+}
+
+func accountName() string {
+	if account, err := user.Current(); err == nil {
+		return account.Username
+	}
+	return fmt.Sprint("uid ", os.Geteuid())
 }

@@ -82,6 +82,8 @@ libfuzzer_sys::fuzz_target!(|actions: Vec<Action>| {
                     interrupt,
                     raw: help,
                     max_output_bytes: 64,
+                    follow: paced && !help,
+                    ..ExecRequest::default()
                 }));
             }
             Action::Run(kind) => {

@@ -30,7 +30,7 @@ type ExecConsoleRequest struct {
 	Node *string `protobuf:"bytes,2,opt,name=node,proto3,oneof" json:"node,omitempty"`
 	// One line with no control characters, 16,384 bytes at most. It may be empty only with interrupt.
 	Command *string `protobuf:"bytes,3,opt,name=command,proto3,oneof" json:"command,omitempty"`
-	// Time for the whole call, the queue and the wake included: 10,000 by default, 60,000 at most.
+	// Time for the whole call, the queue and the wake included: 10,000 by default, 60,000 at most, or 86,400,000 to follow.
 	TimeoutMs *uint32 `protobuf:"varint,4,opt,name=timeout_ms,json=timeoutMs,proto3,oneof" json:"timeout_ms,omitempty"`
 	// The lease to use. Without one, the call holds its own.
 	SessionId *string `protobuf:"bytes,5,opt,name=session_id,json=sessionId,proto3,oneof" json:"session_id,omitempty"`
@@ -38,12 +38,16 @@ type ExecConsoleRequest struct {
 	Interrupt bool `protobuf:"varint,6,opt,name=interrupt,proto3" json:"interrupt,omitempty"`
 	// If no prompt is known, send Enter at once.
 	Wake bool `protobuf:"varint,7,opt,name=wake,proto3" json:"wake,omitempty"`
-	// Also return the exact bytes, as raw_output.
+	// Also return the exact bytes, as raw_output. Not with FollowConsoleExec.
 	Raw bool `protobuf:"varint,8,opt,name=raw,proto3" json:"raw,omitempty"`
 	// The most output to keep: 4 MiB by default, 64 MiB at most. Past it the command still runs to its prompt.
 	MaxOutputBytes *uint32 `protobuf:"varint,9,opt,name=max_output_bytes,json=maxOutputBytes,proto3,oneof" json:"max_output_bytes,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Run the command, even if an earlier call sent the same text and did not get its result.
+	Again bool `protobuf:"varint,10,opt,name=again,proto3" json:"again,omitempty"`
+	// With interrupt and no command, abort nothing but the command that has this id.
+	InterruptCommandId *string `protobuf:"bytes,11,opt,name=interrupt_command_id,json=interruptCommandId,proto3,oneof" json:"interrupt_command_id,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *ExecConsoleRequest) Reset() {
@@ -139,6 +143,348 @@ func (x *ExecConsoleRequest) GetMaxOutputBytes() uint32 {
 	return 0
 }
 
+func (x *ExecConsoleRequest) GetAgain() bool {
+	if x != nil {
+		return x.Again
+	}
+	return false
+}
+
+func (x *ExecConsoleRequest) GetInterruptCommandId() string {
+	if x != nil && x.InterruptCommandId != nil {
+		return *x.InterruptCommandId
+	}
+	return ""
+}
+
+// A piece of a command's output, or at last its result.
+type FollowConsoleExecResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The command's id, once it has been sent. The first message has nothing else.
+	CommandId string `protobuf:"bytes,1,opt,name=command_id,json=commandId,proto3" json:"command_id,omitempty"`
+	// The next part of the output.
+	Output string `protobuf:"bytes,2,opt,name=output,proto3" json:"output,omitempty"`
+	// About this many bytes of output are missing here, because the caller fell 8 MiB behind or they were not kept.
+	LostBytes uint64 `protobuf:"varint,3,opt,name=lost_bytes,json=lostBytes,proto3" json:"lost_bytes,omitempty"`
+	// Only in the last message, and without the output. It is truncated if any bytes were lost.
+	Result        *ExecResult `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FollowConsoleExecResponse) Reset() {
+	*x = FollowConsoleExecResponse{}
+	mi := &file_eveiac_v1_console_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FollowConsoleExecResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FollowConsoleExecResponse) ProtoMessage() {}
+
+func (x *FollowConsoleExecResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_eveiac_v1_console_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FollowConsoleExecResponse.ProtoReflect.Descriptor instead.
+func (*FollowConsoleExecResponse) Descriptor() ([]byte, []int) {
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *FollowConsoleExecResponse) GetCommandId() string {
+	if x != nil {
+		return x.CommandId
+	}
+	return ""
+}
+
+func (x *FollowConsoleExecResponse) GetOutput() string {
+	if x != nil {
+		return x.Output
+	}
+	return ""
+}
+
+func (x *FollowConsoleExecResponse) GetLostBytes() uint64 {
+	if x != nil {
+		return x.LostBytes
+	}
+	return 0
+}
+
+func (x *FollowConsoleExecResponse) GetResult() *ExecResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
+// Asks for the result of a command that was sent.
+type CollectConsoleCommandRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The packed lab.
+	Lab *Lab `protobuf:"bytes,1,opt,name=lab,proto3" json:"lab,omitempty"`
+	// The node's key or name.
+	Node *string `protobuf:"bytes,2,opt,name=node,proto3,oneof" json:"node,omitempty"`
+	// From the result of the call that sent it, with the same token.
+	CommandId *string `protobuf:"bytes,3,opt,name=command_id,json=commandId,proto3,oneof" json:"command_id,omitempty"`
+	// How long to wait for its end: 10,000 by default, 86,400,000 at most.
+	TimeoutMs *uint32 `protobuf:"varint,4,opt,name=timeout_ms,json=timeoutMs,proto3,oneof" json:"timeout_ms,omitempty"`
+	// A lease to keep alive.
+	SessionId *string `protobuf:"bytes,5,opt,name=session_id,json=sessionId,proto3,oneof" json:"session_id,omitempty"`
+	// Also return the exact bytes, if the first call asked for them or the history still has them.
+	Raw bool `protobuf:"varint,6,opt,name=raw,proto3" json:"raw,omitempty"`
+	// The most output to return: 4 MiB by default, 64 MiB at most.
+	MaxOutputBytes *uint32 `protobuf:"varint,7,opt,name=max_output_bytes,json=maxOutputBytes,proto3,oneof" json:"max_output_bytes,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *CollectConsoleCommandRequest) Reset() {
+	*x = CollectConsoleCommandRequest{}
+	mi := &file_eveiac_v1_console_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CollectConsoleCommandRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CollectConsoleCommandRequest) ProtoMessage() {}
+
+func (x *CollectConsoleCommandRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_eveiac_v1_console_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CollectConsoleCommandRequest.ProtoReflect.Descriptor instead.
+func (*CollectConsoleCommandRequest) Descriptor() ([]byte, []int) {
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *CollectConsoleCommandRequest) GetLab() *Lab {
+	if x != nil {
+		return x.Lab
+	}
+	return nil
+}
+
+func (x *CollectConsoleCommandRequest) GetNode() string {
+	if x != nil && x.Node != nil {
+		return *x.Node
+	}
+	return ""
+}
+
+func (x *CollectConsoleCommandRequest) GetCommandId() string {
+	if x != nil && x.CommandId != nil {
+		return *x.CommandId
+	}
+	return ""
+}
+
+func (x *CollectConsoleCommandRequest) GetTimeoutMs() uint32 {
+	if x != nil && x.TimeoutMs != nil {
+		return *x.TimeoutMs
+	}
+	return 0
+}
+
+func (x *CollectConsoleCommandRequest) GetSessionId() string {
+	if x != nil && x.SessionId != nil {
+		return *x.SessionId
+	}
+	return ""
+}
+
+func (x *CollectConsoleCommandRequest) GetRaw() bool {
+	if x != nil {
+		return x.Raw
+	}
+	return false
+}
+
+func (x *CollectConsoleCommandRequest) GetMaxOutputBytes() uint32 {
+	if x != nil && x.MaxOutputBytes != nil {
+		return *x.MaxOutputBytes
+	}
+	return 0
+}
+
+// Asks for a new connection to a console.
+type ReconnectConsoleRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The packed lab.
+	Lab *Lab `protobuf:"bytes,1,opt,name=lab,proto3" json:"lab,omitempty"`
+	// The node's key or name.
+	Node *string `protobuf:"bytes,2,opt,name=node,proto3,oneof" json:"node,omitempty"`
+	// The lease to use.
+	SessionId     *string `protobuf:"bytes,3,opt,name=session_id,json=sessionId,proto3,oneof" json:"session_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReconnectConsoleRequest) Reset() {
+	*x = ReconnectConsoleRequest{}
+	mi := &file_eveiac_v1_console_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReconnectConsoleRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReconnectConsoleRequest) ProtoMessage() {}
+
+func (x *ReconnectConsoleRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_eveiac_v1_console_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReconnectConsoleRequest.ProtoReflect.Descriptor instead.
+func (*ReconnectConsoleRequest) Descriptor() ([]byte, []int) {
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *ReconnectConsoleRequest) GetLab() *Lab {
+	if x != nil {
+		return x.Lab
+	}
+	return nil
+}
+
+func (x *ReconnectConsoleRequest) GetNode() string {
+	if x != nil && x.Node != nil {
+		return *x.Node
+	}
+	return ""
+}
+
+func (x *ReconnectConsoleRequest) GetSessionId() string {
+	if x != nil && x.SessionId != nil {
+		return *x.SessionId
+	}
+	return ""
+}
+
+// How dialling again went.
+type ReconnectConsoleResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// There is a new connection. It does not mean that the console shows a prompt.
+	Ok bool `protobuf:"varint,1,opt,name=ok,proto3" json:"ok,omitempty"`
+	// Why not, when ok is false.
+	Error *Error `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
+	// The node's key.
+	Node string `protobuf:"bytes,3,opt,name=node,proto3" json:"node,omitempty"`
+	// The console's Hub, which is the same as before.
+	HubId string `protobuf:"bytes,4,opt,name=hub_id,json=hubId,proto3" json:"hub_id,omitempty"`
+	// The session used, or empty if the request named none.
+	SessionId string `protobuf:"bytes,5,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// The session named had ended, and session_id is its replacement.
+	Recovered     bool `protobuf:"varint,6,opt,name=recovered,proto3" json:"recovered,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReconnectConsoleResponse) Reset() {
+	*x = ReconnectConsoleResponse{}
+	mi := &file_eveiac_v1_console_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReconnectConsoleResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReconnectConsoleResponse) ProtoMessage() {}
+
+func (x *ReconnectConsoleResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_eveiac_v1_console_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReconnectConsoleResponse.ProtoReflect.Descriptor instead.
+func (*ReconnectConsoleResponse) Descriptor() ([]byte, []int) {
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ReconnectConsoleResponse) GetOk() bool {
+	if x != nil {
+		return x.Ok
+	}
+	return false
+}
+
+func (x *ReconnectConsoleResponse) GetError() *Error {
+	if x != nil {
+		return x.Error
+	}
+	return nil
+}
+
+func (x *ReconnectConsoleResponse) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *ReconnectConsoleResponse) GetHubId() string {
+	if x != nil {
+		return x.HubId
+	}
+	return ""
+}
+
+func (x *ReconnectConsoleResponse) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *ReconnectConsoleResponse) GetRecovered() bool {
+	if x != nil {
+		return x.Recovered
+	}
+	return false
+}
+
 // What one command did.
 type ExecResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -177,14 +523,16 @@ type ExecResult struct {
 	// Time spent in the agent.
 	ElapsedMs uint64 `protobuf:"varint,17,opt,name=elapsed_ms,json=elapsedMs,proto3" json:"elapsed_ms,omitempty"`
 	// The bytes from rx_from to rx_to, if raw was set.
-	RawOutput     []byte `protobuf:"bytes,18,opt,name=raw_output,json=rawOutput,proto3" json:"raw_output,omitempty"`
+	RawOutput []byte `protobuf:"bytes,18,opt,name=raw_output,json=rawOutput,proto3" json:"raw_output,omitempty"`
+	// Names this execution for CollectConsoleCommand; empty if the command was not sent.
+	CommandId     string `protobuf:"bytes,19,opt,name=command_id,json=commandId,proto3" json:"command_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExecResult) Reset() {
 	*x = ExecResult{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[1]
+	mi := &file_eveiac_v1_console_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -196,7 +544,7 @@ func (x *ExecResult) String() string {
 func (*ExecResult) ProtoMessage() {}
 
 func (x *ExecResult) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[1]
+	mi := &file_eveiac_v1_console_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -209,7 +557,7 @@ func (x *ExecResult) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecResult.ProtoReflect.Descriptor instead.
 func (*ExecResult) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{1}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ExecResult) GetOk() bool {
@@ -338,6 +686,13 @@ func (x *ExecResult) GetRawOutput() []byte {
 	return nil
 }
 
+func (x *ExecResult) GetCommandId() string {
+	if x != nil {
+		return x.CommandId
+	}
+	return ""
+}
+
 // Commands for several nodes. Set exactly one of nodes, all and targets.
 type ExecConsoleManyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -363,7 +718,7 @@ type ExecConsoleManyRequest struct {
 
 func (x *ExecConsoleManyRequest) Reset() {
 	*x = ExecConsoleManyRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[2]
+	mi := &file_eveiac_v1_console_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -375,7 +730,7 @@ func (x *ExecConsoleManyRequest) String() string {
 func (*ExecConsoleManyRequest) ProtoMessage() {}
 
 func (x *ExecConsoleManyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[2]
+	mi := &file_eveiac_v1_console_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -388,7 +743,7 @@ func (x *ExecConsoleManyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecConsoleManyRequest.ProtoReflect.Descriptor instead.
 func (*ExecConsoleManyRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{2}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ExecConsoleManyRequest) GetLab() *Lab {
@@ -462,7 +817,7 @@ type ExecTarget struct {
 
 func (x *ExecTarget) Reset() {
 	*x = ExecTarget{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[3]
+	mi := &file_eveiac_v1_console_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -474,7 +829,7 @@ func (x *ExecTarget) String() string {
 func (*ExecTarget) ProtoMessage() {}
 
 func (x *ExecTarget) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[3]
+	mi := &file_eveiac_v1_console_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -487,7 +842,7 @@ func (x *ExecTarget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecTarget.ProtoReflect.Descriptor instead.
 func (*ExecTarget) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{3}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ExecTarget) GetNode() string {
@@ -522,7 +877,7 @@ type ExecConsoleManyResponse struct {
 
 func (x *ExecConsoleManyResponse) Reset() {
 	*x = ExecConsoleManyResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[4]
+	mi := &file_eveiac_v1_console_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -534,7 +889,7 @@ func (x *ExecConsoleManyResponse) String() string {
 func (*ExecConsoleManyResponse) ProtoMessage() {}
 
 func (x *ExecConsoleManyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[4]
+	mi := &file_eveiac_v1_console_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -547,7 +902,7 @@ func (x *ExecConsoleManyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecConsoleManyResponse.ProtoReflect.Descriptor instead.
 func (*ExecConsoleManyResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{4}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ExecConsoleManyResponse) GetResults() []*ExecResult {
@@ -572,7 +927,7 @@ type ExecConsoleEachResponse struct {
 
 func (x *ExecConsoleEachResponse) Reset() {
 	*x = ExecConsoleEachResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[5]
+	mi := &file_eveiac_v1_console_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -584,7 +939,7 @@ func (x *ExecConsoleEachResponse) String() string {
 func (*ExecConsoleEachResponse) ProtoMessage() {}
 
 func (x *ExecConsoleEachResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[5]
+	mi := &file_eveiac_v1_console_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -597,7 +952,7 @@ func (x *ExecConsoleEachResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExecConsoleEachResponse.ProtoReflect.Descriptor instead.
 func (*ExecConsoleEachResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{5}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ExecConsoleEachResponse) GetIndex() uint32 {
@@ -650,7 +1005,7 @@ type WaitConsoleRequest struct {
 
 func (x *WaitConsoleRequest) Reset() {
 	*x = WaitConsoleRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[6]
+	mi := &file_eveiac_v1_console_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -662,7 +1017,7 @@ func (x *WaitConsoleRequest) String() string {
 func (*WaitConsoleRequest) ProtoMessage() {}
 
 func (x *WaitConsoleRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[6]
+	mi := &file_eveiac_v1_console_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -675,7 +1030,7 @@ func (x *WaitConsoleRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitConsoleRequest.ProtoReflect.Descriptor instead.
 func (*WaitConsoleRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{6}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *WaitConsoleRequest) GetLab() *Lab {
@@ -785,7 +1140,7 @@ type WaitConsoleResponse struct {
 
 func (x *WaitConsoleResponse) Reset() {
 	*x = WaitConsoleResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[7]
+	mi := &file_eveiac_v1_console_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -797,7 +1152,7 @@ func (x *WaitConsoleResponse) String() string {
 func (*WaitConsoleResponse) ProtoMessage() {}
 
 func (x *WaitConsoleResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[7]
+	mi := &file_eveiac_v1_console_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -810,7 +1165,7 @@ func (x *WaitConsoleResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WaitConsoleResponse.ProtoReflect.Descriptor instead.
 func (*WaitConsoleResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{7}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *WaitConsoleResponse) GetOk() bool {
@@ -930,7 +1285,7 @@ type GetConsoleHistoryRequest struct {
 
 func (x *GetConsoleHistoryRequest) Reset() {
 	*x = GetConsoleHistoryRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[8]
+	mi := &file_eveiac_v1_console_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -942,7 +1297,7 @@ func (x *GetConsoleHistoryRequest) String() string {
 func (*GetConsoleHistoryRequest) ProtoMessage() {}
 
 func (x *GetConsoleHistoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[8]
+	mi := &file_eveiac_v1_console_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -955,7 +1310,7 @@ func (x *GetConsoleHistoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetConsoleHistoryRequest.ProtoReflect.Descriptor instead.
 func (*GetConsoleHistoryRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{8}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetConsoleHistoryRequest) GetLab() *Lab {
@@ -1028,7 +1383,7 @@ type GetConsoleHistoryResponse struct {
 
 func (x *GetConsoleHistoryResponse) Reset() {
 	*x = GetConsoleHistoryResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[9]
+	mi := &file_eveiac_v1_console_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1040,7 +1395,7 @@ func (x *GetConsoleHistoryResponse) String() string {
 func (*GetConsoleHistoryResponse) ProtoMessage() {}
 
 func (x *GetConsoleHistoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[9]
+	mi := &file_eveiac_v1_console_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1053,7 +1408,7 @@ func (x *GetConsoleHistoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetConsoleHistoryResponse.ProtoReflect.Descriptor instead.
 func (*GetConsoleHistoryResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{9}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetConsoleHistoryResponse) GetOk() bool {
@@ -1168,7 +1523,7 @@ type OpenConsoleSessionRequest struct {
 
 func (x *OpenConsoleSessionRequest) Reset() {
 	*x = OpenConsoleSessionRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[10]
+	mi := &file_eveiac_v1_console_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1180,7 +1535,7 @@ func (x *OpenConsoleSessionRequest) String() string {
 func (*OpenConsoleSessionRequest) ProtoMessage() {}
 
 func (x *OpenConsoleSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[10]
+	mi := &file_eveiac_v1_console_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1193,7 +1548,7 @@ func (x *OpenConsoleSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenConsoleSessionRequest.ProtoReflect.Descriptor instead.
 func (*OpenConsoleSessionRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{10}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *OpenConsoleSessionRequest) GetLab() *Lab {
@@ -1263,7 +1618,7 @@ type OpenConsoleSessionResponse struct {
 
 func (x *OpenConsoleSessionResponse) Reset() {
 	*x = OpenConsoleSessionResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[11]
+	mi := &file_eveiac_v1_console_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1275,7 +1630,7 @@ func (x *OpenConsoleSessionResponse) String() string {
 func (*OpenConsoleSessionResponse) ProtoMessage() {}
 
 func (x *OpenConsoleSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[11]
+	mi := &file_eveiac_v1_console_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1288,7 +1643,7 @@ func (x *OpenConsoleSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenConsoleSessionResponse.ProtoReflect.Descriptor instead.
 func (*OpenConsoleSessionResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{11}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *OpenConsoleSessionResponse) GetOk() bool {
@@ -1360,7 +1715,7 @@ type CloseConsoleSessionRequest struct {
 
 func (x *CloseConsoleSessionRequest) Reset() {
 	*x = CloseConsoleSessionRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[12]
+	mi := &file_eveiac_v1_console_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1372,7 +1727,7 @@ func (x *CloseConsoleSessionRequest) String() string {
 func (*CloseConsoleSessionRequest) ProtoMessage() {}
 
 func (x *CloseConsoleSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[12]
+	mi := &file_eveiac_v1_console_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1385,7 +1740,7 @@ func (x *CloseConsoleSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseConsoleSessionRequest.ProtoReflect.Descriptor instead.
 func (*CloseConsoleSessionRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{12}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CloseConsoleSessionRequest) GetLab() *Lab {
@@ -1417,7 +1772,7 @@ type CloseConsoleSessionResponse struct {
 
 func (x *CloseConsoleSessionResponse) Reset() {
 	*x = CloseConsoleSessionResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[13]
+	mi := &file_eveiac_v1_console_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1429,7 +1784,7 @@ func (x *CloseConsoleSessionResponse) String() string {
 func (*CloseConsoleSessionResponse) ProtoMessage() {}
 
 func (x *CloseConsoleSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[13]
+	mi := &file_eveiac_v1_console_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1442,7 +1797,7 @@ func (x *CloseConsoleSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseConsoleSessionResponse.ProtoReflect.Descriptor instead.
 func (*CloseConsoleSessionResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{13}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *CloseConsoleSessionResponse) GetOk() bool {
@@ -1479,7 +1834,7 @@ type ListConsoleSessionsRequest struct {
 
 func (x *ListConsoleSessionsRequest) Reset() {
 	*x = ListConsoleSessionsRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[14]
+	mi := &file_eveiac_v1_console_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1491,7 +1846,7 @@ func (x *ListConsoleSessionsRequest) String() string {
 func (*ListConsoleSessionsRequest) ProtoMessage() {}
 
 func (x *ListConsoleSessionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[14]
+	mi := &file_eveiac_v1_console_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1504,7 +1859,7 @@ func (x *ListConsoleSessionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListConsoleSessionsRequest.ProtoReflect.Descriptor instead.
 func (*ListConsoleSessionsRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{14}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListConsoleSessionsRequest) GetLab() *Lab {
@@ -1552,7 +1907,7 @@ type ConsoleSession struct {
 
 func (x *ConsoleSession) Reset() {
 	*x = ConsoleSession{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[15]
+	mi := &file_eveiac_v1_console_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1564,7 +1919,7 @@ func (x *ConsoleSession) String() string {
 func (*ConsoleSession) ProtoMessage() {}
 
 func (x *ConsoleSession) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[15]
+	mi := &file_eveiac_v1_console_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1577,7 +1932,7 @@ func (x *ConsoleSession) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConsoleSession.ProtoReflect.Descriptor instead.
 func (*ConsoleSession) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{15}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ConsoleSession) GetSessionId() string {
@@ -1672,7 +2027,7 @@ type ListConsoleSessionsResponse struct {
 
 func (x *ListConsoleSessionsResponse) Reset() {
 	*x = ListConsoleSessionsResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[16]
+	mi := &file_eveiac_v1_console_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1684,7 +2039,7 @@ func (x *ListConsoleSessionsResponse) String() string {
 func (*ListConsoleSessionsResponse) ProtoMessage() {}
 
 func (x *ListConsoleSessionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[16]
+	mi := &file_eveiac_v1_console_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1697,7 +2052,7 @@ func (x *ListConsoleSessionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListConsoleSessionsResponse.ProtoReflect.Descriptor instead.
 func (*ListConsoleSessionsResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{16}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ListConsoleSessionsResponse) GetOk() bool {
@@ -1732,7 +2087,7 @@ type ListNodesRequest struct {
 
 func (x *ListNodesRequest) Reset() {
 	*x = ListNodesRequest{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[17]
+	mi := &file_eveiac_v1_console_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1744,7 +2099,7 @@ func (x *ListNodesRequest) String() string {
 func (*ListNodesRequest) ProtoMessage() {}
 
 func (x *ListNodesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[17]
+	mi := &file_eveiac_v1_console_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1757,7 +2112,7 @@ func (x *ListNodesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListNodesRequest.ProtoReflect.Descriptor instead.
 func (*ListNodesRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{17}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListNodesRequest) GetLab() *Lab {
@@ -1798,7 +2153,7 @@ type LabNode struct {
 
 func (x *LabNode) Reset() {
 	*x = LabNode{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[18]
+	mi := &file_eveiac_v1_console_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1810,7 +2165,7 @@ func (x *LabNode) String() string {
 func (*LabNode) ProtoMessage() {}
 
 func (x *LabNode) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[18]
+	mi := &file_eveiac_v1_console_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1823,7 +2178,7 @@ func (x *LabNode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LabNode.ProtoReflect.Descriptor instead.
 func (*LabNode) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{18}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *LabNode) GetNode() string {
@@ -1920,7 +2275,7 @@ type ListNodesResponse struct {
 
 func (x *ListNodesResponse) Reset() {
 	*x = ListNodesResponse{}
-	mi := &file_eveiac_v1_console_proto_msgTypes[19]
+	mi := &file_eveiac_v1_console_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1932,7 +2287,7 @@ func (x *ListNodesResponse) String() string {
 func (*ListNodesResponse) ProtoMessage() {}
 
 func (x *ListNodesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_console_proto_msgTypes[19]
+	mi := &file_eveiac_v1_console_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1945,7 +2300,7 @@ func (x *ListNodesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListNodesResponse.ProtoReflect.Descriptor instead.
 func (*ListNodesResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{19}
+	return file_eveiac_v1_console_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListNodesResponse) GetOk() bool {
@@ -1980,7 +2335,7 @@ var File_eveiac_v1_console_proto protoreflect.FileDescriptor
 
 const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\n" +
-	"\x17eveiac/v1/console.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x17eveiac/v1/options.proto\x1a\x15eveiac/v1/ready.proto\x1a\x13eveiac/v1/run.proto\x1a\x15eveiac/v1/state.proto\x1a\x16eveiac/v1/stream.proto\"\xf8\x02\n" +
+	"\x17eveiac/v1/console.proto\x12\teveiac.v1\x1a\x16eveiac/v1/errors.proto\x1a\x13eveiac/v1/lab.proto\x1a\x17eveiac/v1/options.proto\x1a\x15eveiac/v1/ready.proto\x1a\x13eveiac/v1/run.proto\x1a\x15eveiac/v1/state.proto\x1a\x16eveiac/v1/stream.proto\"\xde\x03\n" +
 	"\x12ExecConsoleRequest\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x17\n" +
 	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x88\x01\x01\x12\x1d\n" +
@@ -1992,13 +2347,55 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\tinterrupt\x18\x06 \x01(\bR\tinterrupt\x12\x12\n" +
 	"\x04wake\x18\a \x01(\bR\x04wake\x12\x10\n" +
 	"\x03raw\x18\b \x01(\bR\x03raw\x12-\n" +
-	"\x10max_output_bytes\x18\t \x01(\rH\x04R\x0emaxOutputBytes\x88\x01\x01B\a\n" +
+	"\x10max_output_bytes\x18\t \x01(\rH\x04R\x0emaxOutputBytes\x88\x01\x01\x12\x14\n" +
+	"\x05again\x18\n" +
+	" \x01(\bR\x05again\x125\n" +
+	"\x14interrupt_command_id\x18\v \x01(\tH\x05R\x12interruptCommandId\x88\x01\x01B\a\n" +
 	"\x05_nodeB\n" +
 	"\n" +
 	"\b_commandB\r\n" +
 	"\v_timeout_msB\r\n" +
 	"\v_session_idB\x13\n" +
-	"\x11_max_output_bytes\"\x86\x04\n" +
+	"\x11_max_output_bytesB\x17\n" +
+	"\x15_interrupt_command_id\"\xa0\x01\n" +
+	"\x19FollowConsoleExecResponse\x12\x1d\n" +
+	"\n" +
+	"command_id\x18\x01 \x01(\tR\tcommandId\x12\x16\n" +
+	"\x06output\x18\x02 \x01(\tR\x06output\x12\x1d\n" +
+	"\n" +
+	"lost_bytes\x18\x03 \x01(\x04R\tlostBytes\x12-\n" +
+	"\x06result\x18\x04 \x01(\v2\x15.eveiac.v1.ExecResultR\x06result\"\xd8\x02\n" +
+	"\x1cCollectConsoleCommandRequest\x12 \n" +
+	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x17\n" +
+	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"command_id\x18\x03 \x01(\tH\x01R\tcommandId\x88\x01\x01\x12)\n" +
+	"\n" +
+	"timeout_ms\x18\x04 \x01(\rB\x05\xc8\xdd(\x90NH\x02R\ttimeoutMs\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"session_id\x18\x05 \x01(\tH\x03R\tsessionId\x88\x01\x01\x12\x10\n" +
+	"\x03raw\x18\x06 \x01(\bR\x03raw\x12-\n" +
+	"\x10max_output_bytes\x18\a \x01(\rH\x04R\x0emaxOutputBytes\x88\x01\x01B\a\n" +
+	"\x05_nodeB\r\n" +
+	"\v_command_idB\r\n" +
+	"\v_timeout_msB\r\n" +
+	"\v_session_idB\x13\n" +
+	"\x11_max_output_bytes\"\x90\x01\n" +
+	"\x17ReconnectConsoleRequest\x12 \n" +
+	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x17\n" +
+	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"session_id\x18\x03 \x01(\tH\x01R\tsessionId\x88\x01\x01B\a\n" +
+	"\x05_nodeB\r\n" +
+	"\v_session_id\"\xba\x01\n" +
+	"\x18ReconnectConsoleResponse\x12\x0e\n" +
+	"\x02ok\x18\x01 \x01(\bR\x02ok\x12&\n" +
+	"\x05error\x18\x02 \x01(\v2\x10.eveiac.v1.ErrorR\x05error\x12\x12\n" +
+	"\x04node\x18\x03 \x01(\tR\x04node\x12\x15\n" +
+	"\x06hub_id\x18\x04 \x01(\tR\x05hubId\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x05 \x01(\tR\tsessionId\x12\x1c\n" +
+	"\trecovered\x18\x06 \x01(\bR\trecovered\"\xa5\x04\n" +
 	"\n" +
 	"ExecResult\x12\x0e\n" +
 	"\x02ok\x18\x01 \x01(\bR\x02ok\x12&\n" +
@@ -2022,7 +2419,9 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\n" +
 	"elapsed_ms\x18\x11 \x01(\x04R\telapsedMs\x12\x1d\n" +
 	"\n" +
-	"raw_output\x18\x12 \x01(\fR\trawOutput\"\xd0\x02\n" +
+	"raw_output\x18\x12 \x01(\fR\trawOutput\x12\x1d\n" +
+	"\n" +
+	"command_id\x18\x13 \x01(\tR\tcommandId\"\xd0\x02\n" +
 	"\x16ExecConsoleManyRequest\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x1d\n" +
 	"\acommand\x18\x02 \x01(\tH\x00R\acommand\x88\x01\x01\x12\x14\n" +
@@ -2194,9 +2593,12 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"\x02ok\x18\x01 \x01(\bR\x02ok\x12&\n" +
 	"\x05error\x18\x02 \x01(\v2\x10.eveiac.v1.ErrorR\x05error\x12\x19\n" +
 	"\blab_name\x18\x03 \x01(\tR\alabName\x12(\n" +
-	"\x05nodes\x18\x04 \x03(\v2\x12.eveiac.v1.LabNodeR\x05nodes2\xd9\t\n" +
+	"\x05nodes\x18\x04 \x03(\v2\x12.eveiac.v1.LabNodeR\x05nodes2\xeb\v\n" +
 	"\x0eConsoleService\x12C\n" +
-	"\vExecConsole\x12\x1d.eveiac.v1.ExecConsoleRequest\x1a\x15.eveiac.v1.ExecResult\x12X\n" +
+	"\vExecConsole\x12\x1d.eveiac.v1.ExecConsoleRequest\x1a\x15.eveiac.v1.ExecResult\x12Z\n" +
+	"\x11FollowConsoleExec\x12\x1d.eveiac.v1.ExecConsoleRequest\x1a$.eveiac.v1.FollowConsoleExecResponse0\x01\x12W\n" +
+	"\x15CollectConsoleCommand\x12'.eveiac.v1.CollectConsoleCommandRequest\x1a\x15.eveiac.v1.ExecResult\x12[\n" +
+	"\x10ReconnectConsole\x12\".eveiac.v1.ReconnectConsoleRequest\x1a#.eveiac.v1.ReconnectConsoleResponse\x12X\n" +
 	"\x0fExecConsoleMany\x12!.eveiac.v1.ExecConsoleManyRequest\x1a\".eveiac.v1.ExecConsoleManyResponse\x12Z\n" +
 	"\x0fExecConsoleEach\x12!.eveiac.v1.ExecConsoleManyRequest\x1a\".eveiac.v1.ExecConsoleEachResponse0\x01\x12L\n" +
 	"\vWaitConsole\x12\x1d.eveiac.v1.WaitConsoleRequest\x1a\x1e.eveiac.v1.WaitConsoleResponse\x12I\n" +
@@ -2226,104 +2628,118 @@ func file_eveiac_v1_console_proto_rawDescGZIP() []byte {
 	return file_eveiac_v1_console_proto_rawDescData
 }
 
-var file_eveiac_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_eveiac_v1_console_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_eveiac_v1_console_proto_goTypes = []any{
 	(*ExecConsoleRequest)(nil),           // 0: eveiac.v1.ExecConsoleRequest
-	(*ExecResult)(nil),                   // 1: eveiac.v1.ExecResult
-	(*ExecConsoleManyRequest)(nil),       // 2: eveiac.v1.ExecConsoleManyRequest
-	(*ExecTarget)(nil),                   // 3: eveiac.v1.ExecTarget
-	(*ExecConsoleManyResponse)(nil),      // 4: eveiac.v1.ExecConsoleManyResponse
-	(*ExecConsoleEachResponse)(nil),      // 5: eveiac.v1.ExecConsoleEachResponse
-	(*WaitConsoleRequest)(nil),           // 6: eveiac.v1.WaitConsoleRequest
-	(*WaitConsoleResponse)(nil),          // 7: eveiac.v1.WaitConsoleResponse
-	(*GetConsoleHistoryRequest)(nil),     // 8: eveiac.v1.GetConsoleHistoryRequest
-	(*GetConsoleHistoryResponse)(nil),    // 9: eveiac.v1.GetConsoleHistoryResponse
-	(*OpenConsoleSessionRequest)(nil),    // 10: eveiac.v1.OpenConsoleSessionRequest
-	(*OpenConsoleSessionResponse)(nil),   // 11: eveiac.v1.OpenConsoleSessionResponse
-	(*CloseConsoleSessionRequest)(nil),   // 12: eveiac.v1.CloseConsoleSessionRequest
-	(*CloseConsoleSessionResponse)(nil),  // 13: eveiac.v1.CloseConsoleSessionResponse
-	(*ListConsoleSessionsRequest)(nil),   // 14: eveiac.v1.ListConsoleSessionsRequest
-	(*ConsoleSession)(nil),               // 15: eveiac.v1.ConsoleSession
-	(*ListConsoleSessionsResponse)(nil),  // 16: eveiac.v1.ListConsoleSessionsResponse
-	(*ListNodesRequest)(nil),             // 17: eveiac.v1.ListNodesRequest
-	(*LabNode)(nil),                      // 18: eveiac.v1.LabNode
-	(*ListNodesResponse)(nil),            // 19: eveiac.v1.ListNodesResponse
-	(*Lab)(nil),                          // 20: eveiac.v1.Lab
-	(*Error)(nil),                        // 21: eveiac.v1.Error
-	(Phase)(0),                           // 22: eveiac.v1.Phase
-	(SessionMode)(0),                     // 23: eveiac.v1.SessionMode
-	(*RunConsoleRequest)(nil),            // 24: eveiac.v1.RunConsoleRequest
-	(*WatchConsoleRequest)(nil),          // 25: eveiac.v1.WatchConsoleRequest
-	(*AttachConsoleRequest)(nil),         // 26: eveiac.v1.AttachConsoleRequest
-	(*WaitConsoleReadyRequest)(nil),      // 27: eveiac.v1.WaitConsoleReadyRequest
-	(*RunConsoleResponse)(nil),           // 28: eveiac.v1.RunConsoleResponse
-	(*ConsoleEvent)(nil),                 // 29: eveiac.v1.ConsoleEvent
-	(*WaitConsoleReadyResponse)(nil),     // 30: eveiac.v1.WaitConsoleReadyResponse
-	(*WaitConsoleReadyEachResponse)(nil), // 31: eveiac.v1.WaitConsoleReadyEachResponse
+	(*FollowConsoleExecResponse)(nil),    // 1: eveiac.v1.FollowConsoleExecResponse
+	(*CollectConsoleCommandRequest)(nil), // 2: eveiac.v1.CollectConsoleCommandRequest
+	(*ReconnectConsoleRequest)(nil),      // 3: eveiac.v1.ReconnectConsoleRequest
+	(*ReconnectConsoleResponse)(nil),     // 4: eveiac.v1.ReconnectConsoleResponse
+	(*ExecResult)(nil),                   // 5: eveiac.v1.ExecResult
+	(*ExecConsoleManyRequest)(nil),       // 6: eveiac.v1.ExecConsoleManyRequest
+	(*ExecTarget)(nil),                   // 7: eveiac.v1.ExecTarget
+	(*ExecConsoleManyResponse)(nil),      // 8: eveiac.v1.ExecConsoleManyResponse
+	(*ExecConsoleEachResponse)(nil),      // 9: eveiac.v1.ExecConsoleEachResponse
+	(*WaitConsoleRequest)(nil),           // 10: eveiac.v1.WaitConsoleRequest
+	(*WaitConsoleResponse)(nil),          // 11: eveiac.v1.WaitConsoleResponse
+	(*GetConsoleHistoryRequest)(nil),     // 12: eveiac.v1.GetConsoleHistoryRequest
+	(*GetConsoleHistoryResponse)(nil),    // 13: eveiac.v1.GetConsoleHistoryResponse
+	(*OpenConsoleSessionRequest)(nil),    // 14: eveiac.v1.OpenConsoleSessionRequest
+	(*OpenConsoleSessionResponse)(nil),   // 15: eveiac.v1.OpenConsoleSessionResponse
+	(*CloseConsoleSessionRequest)(nil),   // 16: eveiac.v1.CloseConsoleSessionRequest
+	(*CloseConsoleSessionResponse)(nil),  // 17: eveiac.v1.CloseConsoleSessionResponse
+	(*ListConsoleSessionsRequest)(nil),   // 18: eveiac.v1.ListConsoleSessionsRequest
+	(*ConsoleSession)(nil),               // 19: eveiac.v1.ConsoleSession
+	(*ListConsoleSessionsResponse)(nil),  // 20: eveiac.v1.ListConsoleSessionsResponse
+	(*ListNodesRequest)(nil),             // 21: eveiac.v1.ListNodesRequest
+	(*LabNode)(nil),                      // 22: eveiac.v1.LabNode
+	(*ListNodesResponse)(nil),            // 23: eveiac.v1.ListNodesResponse
+	(*Lab)(nil),                          // 24: eveiac.v1.Lab
+	(*Error)(nil),                        // 25: eveiac.v1.Error
+	(Phase)(0),                           // 26: eveiac.v1.Phase
+	(SessionMode)(0),                     // 27: eveiac.v1.SessionMode
+	(*RunConsoleRequest)(nil),            // 28: eveiac.v1.RunConsoleRequest
+	(*WatchConsoleRequest)(nil),          // 29: eveiac.v1.WatchConsoleRequest
+	(*AttachConsoleRequest)(nil),         // 30: eveiac.v1.AttachConsoleRequest
+	(*WaitConsoleReadyRequest)(nil),      // 31: eveiac.v1.WaitConsoleReadyRequest
+	(*RunConsoleResponse)(nil),           // 32: eveiac.v1.RunConsoleResponse
+	(*ConsoleEvent)(nil),                 // 33: eveiac.v1.ConsoleEvent
+	(*WaitConsoleReadyResponse)(nil),     // 34: eveiac.v1.WaitConsoleReadyResponse
+	(*WaitConsoleReadyEachResponse)(nil), // 35: eveiac.v1.WaitConsoleReadyEachResponse
 }
 var file_eveiac_v1_console_proto_depIdxs = []int32{
-	20, // 0: eveiac.v1.ExecConsoleRequest.lab:type_name -> eveiac.v1.Lab
-	21, // 1: eveiac.v1.ExecResult.error:type_name -> eveiac.v1.Error
-	22, // 2: eveiac.v1.ExecResult.phase:type_name -> eveiac.v1.Phase
-	20, // 3: eveiac.v1.ExecConsoleManyRequest.lab:type_name -> eveiac.v1.Lab
-	3,  // 4: eveiac.v1.ExecConsoleManyRequest.targets:type_name -> eveiac.v1.ExecTarget
-	1,  // 5: eveiac.v1.ExecConsoleManyResponse.results:type_name -> eveiac.v1.ExecResult
-	1,  // 6: eveiac.v1.ExecConsoleEachResponse.result:type_name -> eveiac.v1.ExecResult
-	20, // 7: eveiac.v1.WaitConsoleRequest.lab:type_name -> eveiac.v1.Lab
-	21, // 8: eveiac.v1.WaitConsoleResponse.error:type_name -> eveiac.v1.Error
-	22, // 9: eveiac.v1.WaitConsoleResponse.phase:type_name -> eveiac.v1.Phase
-	20, // 10: eveiac.v1.GetConsoleHistoryRequest.lab:type_name -> eveiac.v1.Lab
-	21, // 11: eveiac.v1.GetConsoleHistoryResponse.error:type_name -> eveiac.v1.Error
-	22, // 12: eveiac.v1.GetConsoleHistoryResponse.phase:type_name -> eveiac.v1.Phase
-	20, // 13: eveiac.v1.OpenConsoleSessionRequest.lab:type_name -> eveiac.v1.Lab
-	23, // 14: eveiac.v1.OpenConsoleSessionRequest.mode:type_name -> eveiac.v1.SessionMode
-	21, // 15: eveiac.v1.OpenConsoleSessionResponse.error:type_name -> eveiac.v1.Error
-	23, // 16: eveiac.v1.OpenConsoleSessionResponse.mode:type_name -> eveiac.v1.SessionMode
-	20, // 17: eveiac.v1.CloseConsoleSessionRequest.lab:type_name -> eveiac.v1.Lab
-	21, // 18: eveiac.v1.CloseConsoleSessionResponse.error:type_name -> eveiac.v1.Error
-	20, // 19: eveiac.v1.ListConsoleSessionsRequest.lab:type_name -> eveiac.v1.Lab
-	23, // 20: eveiac.v1.ConsoleSession.mode:type_name -> eveiac.v1.SessionMode
-	22, // 21: eveiac.v1.ConsoleSession.phase:type_name -> eveiac.v1.Phase
-	21, // 22: eveiac.v1.ListConsoleSessionsResponse.error:type_name -> eveiac.v1.Error
-	15, // 23: eveiac.v1.ListConsoleSessionsResponse.sessions:type_name -> eveiac.v1.ConsoleSession
-	20, // 24: eveiac.v1.ListNodesRequest.lab:type_name -> eveiac.v1.Lab
-	22, // 25: eveiac.v1.LabNode.phase:type_name -> eveiac.v1.Phase
-	21, // 26: eveiac.v1.LabNode.error:type_name -> eveiac.v1.Error
-	21, // 27: eveiac.v1.ListNodesResponse.error:type_name -> eveiac.v1.Error
-	18, // 28: eveiac.v1.ListNodesResponse.nodes:type_name -> eveiac.v1.LabNode
-	0,  // 29: eveiac.v1.ConsoleService.ExecConsole:input_type -> eveiac.v1.ExecConsoleRequest
-	2,  // 30: eveiac.v1.ConsoleService.ExecConsoleMany:input_type -> eveiac.v1.ExecConsoleManyRequest
-	2,  // 31: eveiac.v1.ConsoleService.ExecConsoleEach:input_type -> eveiac.v1.ExecConsoleManyRequest
-	6,  // 32: eveiac.v1.ConsoleService.WaitConsole:input_type -> eveiac.v1.WaitConsoleRequest
-	24, // 33: eveiac.v1.ConsoleService.RunConsole:input_type -> eveiac.v1.RunConsoleRequest
-	8,  // 34: eveiac.v1.ConsoleService.GetConsoleHistory:input_type -> eveiac.v1.GetConsoleHistoryRequest
-	10, // 35: eveiac.v1.ConsoleService.OpenConsoleSession:input_type -> eveiac.v1.OpenConsoleSessionRequest
-	12, // 36: eveiac.v1.ConsoleService.CloseConsoleSession:input_type -> eveiac.v1.CloseConsoleSessionRequest
-	14, // 37: eveiac.v1.ConsoleService.ListConsoleSessions:input_type -> eveiac.v1.ListConsoleSessionsRequest
-	17, // 38: eveiac.v1.ConsoleService.ListNodes:input_type -> eveiac.v1.ListNodesRequest
-	25, // 39: eveiac.v1.ConsoleService.WatchConsole:input_type -> eveiac.v1.WatchConsoleRequest
-	26, // 40: eveiac.v1.ConsoleService.AttachConsole:input_type -> eveiac.v1.AttachConsoleRequest
-	27, // 41: eveiac.v1.ConsoleService.WaitConsoleReady:input_type -> eveiac.v1.WaitConsoleReadyRequest
-	27, // 42: eveiac.v1.ConsoleService.WaitConsoleReadyEach:input_type -> eveiac.v1.WaitConsoleReadyRequest
-	1,  // 43: eveiac.v1.ConsoleService.ExecConsole:output_type -> eveiac.v1.ExecResult
-	4,  // 44: eveiac.v1.ConsoleService.ExecConsoleMany:output_type -> eveiac.v1.ExecConsoleManyResponse
-	5,  // 45: eveiac.v1.ConsoleService.ExecConsoleEach:output_type -> eveiac.v1.ExecConsoleEachResponse
-	7,  // 46: eveiac.v1.ConsoleService.WaitConsole:output_type -> eveiac.v1.WaitConsoleResponse
-	28, // 47: eveiac.v1.ConsoleService.RunConsole:output_type -> eveiac.v1.RunConsoleResponse
-	9,  // 48: eveiac.v1.ConsoleService.GetConsoleHistory:output_type -> eveiac.v1.GetConsoleHistoryResponse
-	11, // 49: eveiac.v1.ConsoleService.OpenConsoleSession:output_type -> eveiac.v1.OpenConsoleSessionResponse
-	13, // 50: eveiac.v1.ConsoleService.CloseConsoleSession:output_type -> eveiac.v1.CloseConsoleSessionResponse
-	16, // 51: eveiac.v1.ConsoleService.ListConsoleSessions:output_type -> eveiac.v1.ListConsoleSessionsResponse
-	19, // 52: eveiac.v1.ConsoleService.ListNodes:output_type -> eveiac.v1.ListNodesResponse
-	29, // 53: eveiac.v1.ConsoleService.WatchConsole:output_type -> eveiac.v1.ConsoleEvent
-	29, // 54: eveiac.v1.ConsoleService.AttachConsole:output_type -> eveiac.v1.ConsoleEvent
-	30, // 55: eveiac.v1.ConsoleService.WaitConsoleReady:output_type -> eveiac.v1.WaitConsoleReadyResponse
-	31, // 56: eveiac.v1.ConsoleService.WaitConsoleReadyEach:output_type -> eveiac.v1.WaitConsoleReadyEachResponse
-	43, // [43:57] is the sub-list for method output_type
-	29, // [29:43] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	24, // 0: eveiac.v1.ExecConsoleRequest.lab:type_name -> eveiac.v1.Lab
+	5,  // 1: eveiac.v1.FollowConsoleExecResponse.result:type_name -> eveiac.v1.ExecResult
+	24, // 2: eveiac.v1.CollectConsoleCommandRequest.lab:type_name -> eveiac.v1.Lab
+	24, // 3: eveiac.v1.ReconnectConsoleRequest.lab:type_name -> eveiac.v1.Lab
+	25, // 4: eveiac.v1.ReconnectConsoleResponse.error:type_name -> eveiac.v1.Error
+	25, // 5: eveiac.v1.ExecResult.error:type_name -> eveiac.v1.Error
+	26, // 6: eveiac.v1.ExecResult.phase:type_name -> eveiac.v1.Phase
+	24, // 7: eveiac.v1.ExecConsoleManyRequest.lab:type_name -> eveiac.v1.Lab
+	7,  // 8: eveiac.v1.ExecConsoleManyRequest.targets:type_name -> eveiac.v1.ExecTarget
+	5,  // 9: eveiac.v1.ExecConsoleManyResponse.results:type_name -> eveiac.v1.ExecResult
+	5,  // 10: eveiac.v1.ExecConsoleEachResponse.result:type_name -> eveiac.v1.ExecResult
+	24, // 11: eveiac.v1.WaitConsoleRequest.lab:type_name -> eveiac.v1.Lab
+	25, // 12: eveiac.v1.WaitConsoleResponse.error:type_name -> eveiac.v1.Error
+	26, // 13: eveiac.v1.WaitConsoleResponse.phase:type_name -> eveiac.v1.Phase
+	24, // 14: eveiac.v1.GetConsoleHistoryRequest.lab:type_name -> eveiac.v1.Lab
+	25, // 15: eveiac.v1.GetConsoleHistoryResponse.error:type_name -> eveiac.v1.Error
+	26, // 16: eveiac.v1.GetConsoleHistoryResponse.phase:type_name -> eveiac.v1.Phase
+	24, // 17: eveiac.v1.OpenConsoleSessionRequest.lab:type_name -> eveiac.v1.Lab
+	27, // 18: eveiac.v1.OpenConsoleSessionRequest.mode:type_name -> eveiac.v1.SessionMode
+	25, // 19: eveiac.v1.OpenConsoleSessionResponse.error:type_name -> eveiac.v1.Error
+	27, // 20: eveiac.v1.OpenConsoleSessionResponse.mode:type_name -> eveiac.v1.SessionMode
+	24, // 21: eveiac.v1.CloseConsoleSessionRequest.lab:type_name -> eveiac.v1.Lab
+	25, // 22: eveiac.v1.CloseConsoleSessionResponse.error:type_name -> eveiac.v1.Error
+	24, // 23: eveiac.v1.ListConsoleSessionsRequest.lab:type_name -> eveiac.v1.Lab
+	27, // 24: eveiac.v1.ConsoleSession.mode:type_name -> eveiac.v1.SessionMode
+	26, // 25: eveiac.v1.ConsoleSession.phase:type_name -> eveiac.v1.Phase
+	25, // 26: eveiac.v1.ListConsoleSessionsResponse.error:type_name -> eveiac.v1.Error
+	19, // 27: eveiac.v1.ListConsoleSessionsResponse.sessions:type_name -> eveiac.v1.ConsoleSession
+	24, // 28: eveiac.v1.ListNodesRequest.lab:type_name -> eveiac.v1.Lab
+	26, // 29: eveiac.v1.LabNode.phase:type_name -> eveiac.v1.Phase
+	25, // 30: eveiac.v1.LabNode.error:type_name -> eveiac.v1.Error
+	25, // 31: eveiac.v1.ListNodesResponse.error:type_name -> eveiac.v1.Error
+	22, // 32: eveiac.v1.ListNodesResponse.nodes:type_name -> eveiac.v1.LabNode
+	0,  // 33: eveiac.v1.ConsoleService.ExecConsole:input_type -> eveiac.v1.ExecConsoleRequest
+	0,  // 34: eveiac.v1.ConsoleService.FollowConsoleExec:input_type -> eveiac.v1.ExecConsoleRequest
+	2,  // 35: eveiac.v1.ConsoleService.CollectConsoleCommand:input_type -> eveiac.v1.CollectConsoleCommandRequest
+	3,  // 36: eveiac.v1.ConsoleService.ReconnectConsole:input_type -> eveiac.v1.ReconnectConsoleRequest
+	6,  // 37: eveiac.v1.ConsoleService.ExecConsoleMany:input_type -> eveiac.v1.ExecConsoleManyRequest
+	6,  // 38: eveiac.v1.ConsoleService.ExecConsoleEach:input_type -> eveiac.v1.ExecConsoleManyRequest
+	10, // 39: eveiac.v1.ConsoleService.WaitConsole:input_type -> eveiac.v1.WaitConsoleRequest
+	28, // 40: eveiac.v1.ConsoleService.RunConsole:input_type -> eveiac.v1.RunConsoleRequest
+	12, // 41: eveiac.v1.ConsoleService.GetConsoleHistory:input_type -> eveiac.v1.GetConsoleHistoryRequest
+	14, // 42: eveiac.v1.ConsoleService.OpenConsoleSession:input_type -> eveiac.v1.OpenConsoleSessionRequest
+	16, // 43: eveiac.v1.ConsoleService.CloseConsoleSession:input_type -> eveiac.v1.CloseConsoleSessionRequest
+	18, // 44: eveiac.v1.ConsoleService.ListConsoleSessions:input_type -> eveiac.v1.ListConsoleSessionsRequest
+	21, // 45: eveiac.v1.ConsoleService.ListNodes:input_type -> eveiac.v1.ListNodesRequest
+	29, // 46: eveiac.v1.ConsoleService.WatchConsole:input_type -> eveiac.v1.WatchConsoleRequest
+	30, // 47: eveiac.v1.ConsoleService.AttachConsole:input_type -> eveiac.v1.AttachConsoleRequest
+	31, // 48: eveiac.v1.ConsoleService.WaitConsoleReady:input_type -> eveiac.v1.WaitConsoleReadyRequest
+	31, // 49: eveiac.v1.ConsoleService.WaitConsoleReadyEach:input_type -> eveiac.v1.WaitConsoleReadyRequest
+	5,  // 50: eveiac.v1.ConsoleService.ExecConsole:output_type -> eveiac.v1.ExecResult
+	1,  // 51: eveiac.v1.ConsoleService.FollowConsoleExec:output_type -> eveiac.v1.FollowConsoleExecResponse
+	5,  // 52: eveiac.v1.ConsoleService.CollectConsoleCommand:output_type -> eveiac.v1.ExecResult
+	4,  // 53: eveiac.v1.ConsoleService.ReconnectConsole:output_type -> eveiac.v1.ReconnectConsoleResponse
+	8,  // 54: eveiac.v1.ConsoleService.ExecConsoleMany:output_type -> eveiac.v1.ExecConsoleManyResponse
+	9,  // 55: eveiac.v1.ConsoleService.ExecConsoleEach:output_type -> eveiac.v1.ExecConsoleEachResponse
+	11, // 56: eveiac.v1.ConsoleService.WaitConsole:output_type -> eveiac.v1.WaitConsoleResponse
+	32, // 57: eveiac.v1.ConsoleService.RunConsole:output_type -> eveiac.v1.RunConsoleResponse
+	13, // 58: eveiac.v1.ConsoleService.GetConsoleHistory:output_type -> eveiac.v1.GetConsoleHistoryResponse
+	15, // 59: eveiac.v1.ConsoleService.OpenConsoleSession:output_type -> eveiac.v1.OpenConsoleSessionResponse
+	17, // 60: eveiac.v1.ConsoleService.CloseConsoleSession:output_type -> eveiac.v1.CloseConsoleSessionResponse
+	20, // 61: eveiac.v1.ConsoleService.ListConsoleSessions:output_type -> eveiac.v1.ListConsoleSessionsResponse
+	23, // 62: eveiac.v1.ConsoleService.ListNodes:output_type -> eveiac.v1.ListNodesResponse
+	33, // 63: eveiac.v1.ConsoleService.WatchConsole:output_type -> eveiac.v1.ConsoleEvent
+	33, // 64: eveiac.v1.ConsoleService.AttachConsole:output_type -> eveiac.v1.ConsoleEvent
+	34, // 65: eveiac.v1.ConsoleService.WaitConsoleReady:output_type -> eveiac.v1.WaitConsoleReadyResponse
+	35, // 66: eveiac.v1.ConsoleService.WaitConsoleReadyEach:output_type -> eveiac.v1.WaitConsoleReadyEachResponse
+	50, // [50:67] is the sub-list for method output_type
+	33, // [33:50] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_eveiac_v1_console_proto_init() }
@@ -2342,17 +2758,19 @@ func file_eveiac_v1_console_proto_init() {
 	file_eveiac_v1_console_proto_msgTypes[2].OneofWrappers = []any{}
 	file_eveiac_v1_console_proto_msgTypes[3].OneofWrappers = []any{}
 	file_eveiac_v1_console_proto_msgTypes[6].OneofWrappers = []any{}
-	file_eveiac_v1_console_proto_msgTypes[8].OneofWrappers = []any{}
+	file_eveiac_v1_console_proto_msgTypes[7].OneofWrappers = []any{}
 	file_eveiac_v1_console_proto_msgTypes[10].OneofWrappers = []any{}
 	file_eveiac_v1_console_proto_msgTypes[12].OneofWrappers = []any{}
 	file_eveiac_v1_console_proto_msgTypes[14].OneofWrappers = []any{}
+	file_eveiac_v1_console_proto_msgTypes[16].OneofWrappers = []any{}
+	file_eveiac_v1_console_proto_msgTypes[18].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_eveiac_v1_console_proto_rawDesc), len(file_eveiac_v1_console_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,20 +19,23 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ConsoleService_ExecConsole_FullMethodName          = "/eveiac.v1.ConsoleService/ExecConsole"
-	ConsoleService_ExecConsoleMany_FullMethodName      = "/eveiac.v1.ConsoleService/ExecConsoleMany"
-	ConsoleService_ExecConsoleEach_FullMethodName      = "/eveiac.v1.ConsoleService/ExecConsoleEach"
-	ConsoleService_WaitConsole_FullMethodName          = "/eveiac.v1.ConsoleService/WaitConsole"
-	ConsoleService_RunConsole_FullMethodName           = "/eveiac.v1.ConsoleService/RunConsole"
-	ConsoleService_GetConsoleHistory_FullMethodName    = "/eveiac.v1.ConsoleService/GetConsoleHistory"
-	ConsoleService_OpenConsoleSession_FullMethodName   = "/eveiac.v1.ConsoleService/OpenConsoleSession"
-	ConsoleService_CloseConsoleSession_FullMethodName  = "/eveiac.v1.ConsoleService/CloseConsoleSession"
-	ConsoleService_ListConsoleSessions_FullMethodName  = "/eveiac.v1.ConsoleService/ListConsoleSessions"
-	ConsoleService_ListNodes_FullMethodName            = "/eveiac.v1.ConsoleService/ListNodes"
-	ConsoleService_WatchConsole_FullMethodName         = "/eveiac.v1.ConsoleService/WatchConsole"
-	ConsoleService_AttachConsole_FullMethodName        = "/eveiac.v1.ConsoleService/AttachConsole"
-	ConsoleService_WaitConsoleReady_FullMethodName     = "/eveiac.v1.ConsoleService/WaitConsoleReady"
-	ConsoleService_WaitConsoleReadyEach_FullMethodName = "/eveiac.v1.ConsoleService/WaitConsoleReadyEach"
+	ConsoleService_ExecConsole_FullMethodName           = "/eveiac.v1.ConsoleService/ExecConsole"
+	ConsoleService_FollowConsoleExec_FullMethodName     = "/eveiac.v1.ConsoleService/FollowConsoleExec"
+	ConsoleService_CollectConsoleCommand_FullMethodName = "/eveiac.v1.ConsoleService/CollectConsoleCommand"
+	ConsoleService_ReconnectConsole_FullMethodName      = "/eveiac.v1.ConsoleService/ReconnectConsole"
+	ConsoleService_ExecConsoleMany_FullMethodName       = "/eveiac.v1.ConsoleService/ExecConsoleMany"
+	ConsoleService_ExecConsoleEach_FullMethodName       = "/eveiac.v1.ConsoleService/ExecConsoleEach"
+	ConsoleService_WaitConsole_FullMethodName           = "/eveiac.v1.ConsoleService/WaitConsole"
+	ConsoleService_RunConsole_FullMethodName            = "/eveiac.v1.ConsoleService/RunConsole"
+	ConsoleService_GetConsoleHistory_FullMethodName     = "/eveiac.v1.ConsoleService/GetConsoleHistory"
+	ConsoleService_OpenConsoleSession_FullMethodName    = "/eveiac.v1.ConsoleService/OpenConsoleSession"
+	ConsoleService_CloseConsoleSession_FullMethodName   = "/eveiac.v1.ConsoleService/CloseConsoleSession"
+	ConsoleService_ListConsoleSessions_FullMethodName   = "/eveiac.v1.ConsoleService/ListConsoleSessions"
+	ConsoleService_ListNodes_FullMethodName             = "/eveiac.v1.ConsoleService/ListNodes"
+	ConsoleService_WatchConsole_FullMethodName          = "/eveiac.v1.ConsoleService/WatchConsole"
+	ConsoleService_AttachConsole_FullMethodName         = "/eveiac.v1.ConsoleService/AttachConsole"
+	ConsoleService_WaitConsoleReady_FullMethodName      = "/eveiac.v1.ConsoleService/WaitConsoleReady"
+	ConsoleService_WaitConsoleReadyEach_FullMethodName  = "/eveiac.v1.ConsoleService/WaitConsoleReadyEach"
 )
 
 // ConsoleServiceClient is the client API for ConsoleService service.
@@ -45,8 +48,20 @@ const (
 // half-open. A value past its maximum is refused, and a timeout of 0 or none means the default.
 type ConsoleServiceClient interface {
 	// Runs one command and returns its output when the prompt returns.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
 	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
 	ExecConsole(ctx context.Context, in *ExecConsoleRequest, opts ...grpc.CallOption) (*ExecResult, error)
+	// The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
+	// message has the result, also of a command that failed. Cancelling leaves the command running.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+	FollowConsoleExec(ctx context.Context, in *ExecConsoleRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FollowConsoleExecResponse], error)
+	// Waits for a command that an earlier call sent, and returns its result. It never sends the command.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+	CollectConsoleCommand(ctx context.Context, in *CollectConsoleCommandRequest, opts ...grpc.CallOption) (*ExecResult, error)
+	// Drops the connection and dials again; a `command:` console is started anew. Sessions, history and watchers stay.
+	ReconnectConsole(ctx context.Context, in *ReconnectConsoleRequest, opts ...grpc.CallOption) (*ReconnectConsoleResponse, error)
 	// Runs read-only commands on several nodes at once. One target's failure stays on its result.
 	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
 	ExecConsoleMany(ctx context.Context, in *ExecConsoleManyRequest, opts ...grpc.CallOption) (*ExecConsoleManyResponse, error)
@@ -104,6 +119,45 @@ func (c *consoleServiceClient) ExecConsole(ctx context.Context, in *ExecConsoleR
 	return out, nil
 }
 
+func (c *consoleServiceClient) FollowConsoleExec(ctx context.Context, in *ExecConsoleRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FollowConsoleExecResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[0], ConsoleService_FollowConsoleExec_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ExecConsoleRequest, FollowConsoleExecResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ConsoleService_FollowConsoleExecClient = grpc.ServerStreamingClient[FollowConsoleExecResponse]
+
+func (c *consoleServiceClient) CollectConsoleCommand(ctx context.Context, in *CollectConsoleCommandRequest, opts ...grpc.CallOption) (*ExecResult, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExecResult)
+	err := c.cc.Invoke(ctx, ConsoleService_CollectConsoleCommand_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *consoleServiceClient) ReconnectConsole(ctx context.Context, in *ReconnectConsoleRequest, opts ...grpc.CallOption) (*ReconnectConsoleResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReconnectConsoleResponse)
+	err := c.cc.Invoke(ctx, ConsoleService_ReconnectConsole_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *consoleServiceClient) ExecConsoleMany(ctx context.Context, in *ExecConsoleManyRequest, opts ...grpc.CallOption) (*ExecConsoleManyResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ExecConsoleManyResponse)
@@ -116,7 +170,7 @@ func (c *consoleServiceClient) ExecConsoleMany(ctx context.Context, in *ExecCons
 
 func (c *consoleServiceClient) ExecConsoleEach(ctx context.Context, in *ExecConsoleManyRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ExecConsoleEachResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[0], ConsoleService_ExecConsoleEach_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[1], ConsoleService_ExecConsoleEach_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -205,7 +259,7 @@ func (c *consoleServiceClient) ListNodes(ctx context.Context, in *ListNodesReque
 
 func (c *consoleServiceClient) WatchConsole(ctx context.Context, in *WatchConsoleRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ConsoleEvent], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[1], ConsoleService_WatchConsole_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[2], ConsoleService_WatchConsole_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -224,7 +278,7 @@ type ConsoleService_WatchConsoleClient = grpc.ServerStreamingClient[ConsoleEvent
 
 func (c *consoleServiceClient) AttachConsole(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[AttachConsoleRequest, ConsoleEvent], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[2], ConsoleService_AttachConsole_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[3], ConsoleService_AttachConsole_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -247,7 +301,7 @@ func (c *consoleServiceClient) WaitConsoleReady(ctx context.Context, in *WaitCon
 
 func (c *consoleServiceClient) WaitConsoleReadyEach(ctx context.Context, in *WaitConsoleReadyRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WaitConsoleReadyEachResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[3], ConsoleService_WaitConsoleReadyEach_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &ConsoleService_ServiceDesc.Streams[4], ConsoleService_WaitConsoleReadyEach_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -274,8 +328,20 @@ type ConsoleService_WaitConsoleReadyEachClient = grpc.ServerStreamingClient[Wait
 // half-open. A value past its maximum is refused, and a timeout of 0 or none means the default.
 type ConsoleServiceServer interface {
 	// Runs one command and returns its output when the prompt returns.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
 	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
 	ExecConsole(context.Context, *ExecConsoleRequest) (*ExecResult, error)
+	// The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
+	// message has the result, also of a command that failed. Cancelling leaves the command running.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+	FollowConsoleExec(*ExecConsoleRequest, grpc.ServerStreamingServer[FollowConsoleExecResponse]) error
+	// Waits for a command that an earlier call sent, and returns its result. It never sends the command.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+	CollectConsoleCommand(context.Context, *CollectConsoleCommandRequest) (*ExecResult, error)
+	// Drops the connection and dials again; a `command:` console is started anew. Sessions, history and watchers stay.
+	ReconnectConsole(context.Context, *ReconnectConsoleRequest) (*ReconnectConsoleResponse, error)
 	// Runs read-only commands on several nodes at once. One target's failure stays on its result.
 	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
 	ExecConsoleMany(context.Context, *ExecConsoleManyRequest) (*ExecConsoleManyResponse, error)
@@ -325,6 +391,15 @@ type UnimplementedConsoleServiceServer struct{}
 
 func (UnimplementedConsoleServiceServer) ExecConsole(context.Context, *ExecConsoleRequest) (*ExecResult, error) {
 	return nil, status.Error(codes.Unimplemented, "method ExecConsole not implemented")
+}
+func (UnimplementedConsoleServiceServer) FollowConsoleExec(*ExecConsoleRequest, grpc.ServerStreamingServer[FollowConsoleExecResponse]) error {
+	return status.Error(codes.Unimplemented, "method FollowConsoleExec not implemented")
+}
+func (UnimplementedConsoleServiceServer) CollectConsoleCommand(context.Context, *CollectConsoleCommandRequest) (*ExecResult, error) {
+	return nil, status.Error(codes.Unimplemented, "method CollectConsoleCommand not implemented")
+}
+func (UnimplementedConsoleServiceServer) ReconnectConsole(context.Context, *ReconnectConsoleRequest) (*ReconnectConsoleResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReconnectConsole not implemented")
 }
 func (UnimplementedConsoleServiceServer) ExecConsoleMany(context.Context, *ExecConsoleManyRequest) (*ExecConsoleManyResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ExecConsoleMany not implemented")
@@ -400,6 +475,53 @@ func _ConsoleService_ExecConsole_Handler(srv interface{}, ctx context.Context, d
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(ConsoleServiceServer).ExecConsole(ctx, req.(*ExecConsoleRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ConsoleService_FollowConsoleExec_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ExecConsoleRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(ConsoleServiceServer).FollowConsoleExec(m, &grpc.GenericServerStream[ExecConsoleRequest, FollowConsoleExecResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ConsoleService_FollowConsoleExecServer = grpc.ServerStreamingServer[FollowConsoleExecResponse]
+
+func _ConsoleService_CollectConsoleCommand_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CollectConsoleCommandRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ConsoleServiceServer).CollectConsoleCommand(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ConsoleService_CollectConsoleCommand_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ConsoleServiceServer).CollectConsoleCommand(ctx, req.(*CollectConsoleCommandRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ConsoleService_ReconnectConsole_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReconnectConsoleRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ConsoleServiceServer).ReconnectConsole(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ConsoleService_ReconnectConsole_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ConsoleServiceServer).ReconnectConsole(ctx, req.(*ReconnectConsoleRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -618,6 +740,14 @@ var ConsoleService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _ConsoleService_ExecConsole_Handler,
 		},
 		{
+			MethodName: "CollectConsoleCommand",
+			Handler:    _ConsoleService_CollectConsoleCommand_Handler,
+		},
+		{
+			MethodName: "ReconnectConsole",
+			Handler:    _ConsoleService_ReconnectConsole_Handler,
+		},
+		{
 			MethodName: "ExecConsoleMany",
 			Handler:    _ConsoleService_ExecConsoleMany_Handler,
 		},
@@ -655,6 +785,11 @@ var ConsoleService_ServiceDesc = grpc.ServiceDesc{
 		},
 	},
 	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "FollowConsoleExec",
+			Handler:       _ConsoleService_FollowConsoleExec_Handler,
+			ServerStreams: true,
+		},
 		{
 			StreamName:    "ExecConsoleEach",
 			Handler:       _ConsoleService_ExecConsoleEach_Handler,

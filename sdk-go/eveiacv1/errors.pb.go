@@ -84,6 +84,8 @@ const (
 	ErrorCode_ERROR_CODE_GUEST_ERROR ErrorCode = 26
 	// The device's echo was not the line that was typed. Unless `sent` is true, the line was erased and has not run.
 	ErrorCode_ERROR_CODE_ECHO_MISMATCH ErrorCode = 27
+	// No command with that id is running or kept; or it ran, and its output had to be dropped.
+	ErrorCode_ERROR_CODE_COMMAND_NOT_FOUND ErrorCode = 28
 )
 
 // Enum value maps for ErrorCode.
@@ -117,6 +119,7 @@ var (
 		25: "ERROR_CODE_NO_GUEST_AGENT",
 		26: "ERROR_CODE_GUEST_ERROR",
 		27: "ERROR_CODE_ECHO_MISMATCH",
+		28: "ERROR_CODE_COMMAND_NOT_FOUND",
 	}
 	ErrorCode_value = map[string]int32{
 		"ERROR_CODE_UNSPECIFIED":       0,
@@ -147,6 +150,7 @@ var (
 		"ERROR_CODE_NO_GUEST_AGENT":    25,
 		"ERROR_CODE_GUEST_ERROR":       26,
 		"ERROR_CODE_ECHO_MISMATCH":     27,
+		"ERROR_CODE_COMMAND_NOT_FOUND": 28,
 	}
 )
 
@@ -249,7 +253,7 @@ const file_eveiac_v1_errors_proto_rawDesc = "" +
 	"\x05Error\x12(\n" +
 	"\x04code\x18\x01 \x01(\x0e2\x14.eveiac.v1.ErrorCodeR\x04code\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12 \n" +
-	"\vrecoverable\x18\x03 \x01(\bR\vrecoverable*\xbd\x06\n" +
+	"\vrecoverable\x18\x03 \x01(\bR\vrecoverable*\xdf\x06\n" +
 	"\tErrorCode\x12\x1a\n" +
 	"\x16ERROR_CODE_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aERROR_CODE_COMMAND_TIMEOUT\x10\x01\x12\x1b\n" +
@@ -279,7 +283,8 @@ const file_eveiac_v1_errors_proto_rawDesc = "" +
 	"\x17ERROR_CODE_DEVICE_ERROR\x10\x18\x12\x1d\n" +
 	"\x19ERROR_CODE_NO_GUEST_AGENT\x10\x19\x12\x1a\n" +
 	"\x16ERROR_CODE_GUEST_ERROR\x10\x1a\x12\x1c\n" +
-	"\x18ERROR_CODE_ECHO_MISMATCH\x10\x1bB\x8b\x01\n" +
+	"\x18ERROR_CODE_ECHO_MISMATCH\x10\x1b\x12 \n" +
+	"\x1cERROR_CODE_COMMAND_NOT_FOUND\x10\x1cB\x8b\x01\n" +
 	"\rcom.eveiac.v1B\vErrorsProtoP\x01Z(eve-iac.example/eveiac/eveiacv1;eveiacv1\xa2\x02\x03EXX\xaa\x02\tEveiac.V1\xca\x02\tEveiac\\V1\xe2\x02\x15Eveiac\\V1\\GPBMetadata\xea\x02\n" +
 	"Eveiac::V1b\x06proto3"
 

@@ -295,6 +295,88 @@ func (x *MachineExecResult) GetElapsedMs() uint64 {
 	return 0
 }
 
+// A piece of a program's output, or at last how it ended.
+type FollowMachineExecResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The next part of its standard output. Bad UTF-8 becomes U+FFFD.
+	Stdout string `protobuf:"bytes,1,opt,name=stdout,proto3" json:"stdout,omitempty"`
+	// The next part of its standard error, likewise.
+	Stderr string `protobuf:"bytes,2,opt,name=stderr,proto3" json:"stderr,omitempty"`
+	// With raw, the exact bytes that came on standard output.
+	RawStdout []byte `protobuf:"bytes,3,opt,name=raw_stdout,json=rawStdout,proto3" json:"raw_stdout,omitempty"`
+	// With raw, the exact bytes that came on standard error.
+	RawStderr []byte `protobuf:"bytes,4,opt,name=raw_stderr,json=rawStderr,proto3" json:"raw_stderr,omitempty"`
+	// Only in the last message, and without the output.
+	Result        *MachineExecResult `protobuf:"bytes,5,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FollowMachineExecResponse) Reset() {
+	*x = FollowMachineExecResponse{}
+	mi := &file_eveiac_v1_machine_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FollowMachineExecResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FollowMachineExecResponse) ProtoMessage() {}
+
+func (x *FollowMachineExecResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_eveiac_v1_machine_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FollowMachineExecResponse.ProtoReflect.Descriptor instead.
+func (*FollowMachineExecResponse) Descriptor() ([]byte, []int) {
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *FollowMachineExecResponse) GetStdout() string {
+	if x != nil {
+		return x.Stdout
+	}
+	return ""
+}
+
+func (x *FollowMachineExecResponse) GetStderr() string {
+	if x != nil {
+		return x.Stderr
+	}
+	return ""
+}
+
+func (x *FollowMachineExecResponse) GetRawStdout() []byte {
+	if x != nil {
+		return x.RawStdout
+	}
+	return nil
+}
+
+func (x *FollowMachineExecResponse) GetRawStderr() []byte {
+	if x != nil {
+		return x.RawStderr
+	}
+	return nil
+}
+
+func (x *FollowMachineExecResponse) GetResult() *MachineExecResult {
+	if x != nil {
+		return x.Result
+	}
+	return nil
+}
+
 // The first message says where the file goes, and the last has its checksum. Any may have data.
 type CopyToMachineRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -314,7 +396,7 @@ type CopyToMachineRequest struct {
 
 func (x *CopyToMachineRequest) Reset() {
 	*x = CopyToMachineRequest{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[3]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -326,7 +408,7 @@ func (x *CopyToMachineRequest) String() string {
 func (*CopyToMachineRequest) ProtoMessage() {}
 
 func (x *CopyToMachineRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[3]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -339,7 +421,7 @@ func (x *CopyToMachineRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CopyToMachineRequest.ProtoReflect.Descriptor instead.
 func (*CopyToMachineRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{3}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *CopyToMachineRequest) GetMachine() *MachineTarget {
@@ -392,7 +474,7 @@ type CopiedFile struct {
 
 func (x *CopiedFile) Reset() {
 	*x = CopiedFile{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[4]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -404,7 +486,7 @@ func (x *CopiedFile) String() string {
 func (*CopiedFile) ProtoMessage() {}
 
 func (x *CopiedFile) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[4]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -417,7 +499,7 @@ func (x *CopiedFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CopiedFile.ProtoReflect.Descriptor instead.
 func (*CopiedFile) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{4}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *CopiedFile) GetSize() uint64 {
@@ -454,7 +536,7 @@ type CopyFromMachineRequest struct {
 
 func (x *CopyFromMachineRequest) Reset() {
 	*x = CopyFromMachineRequest{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[5]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -466,7 +548,7 @@ func (x *CopyFromMachineRequest) String() string {
 func (*CopyFromMachineRequest) ProtoMessage() {}
 
 func (x *CopyFromMachineRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[5]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -479,7 +561,7 @@ func (x *CopyFromMachineRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CopyFromMachineRequest.ProtoReflect.Descriptor instead.
 func (*CopyFromMachineRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{5}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *CopyFromMachineRequest) GetMachine() *MachineTarget {
@@ -511,7 +593,7 @@ type CopyFromMachineResponse struct {
 
 func (x *CopyFromMachineResponse) Reset() {
 	*x = CopyFromMachineResponse{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[6]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -523,7 +605,7 @@ func (x *CopyFromMachineResponse) String() string {
 func (*CopyFromMachineResponse) ProtoMessage() {}
 
 func (x *CopyFromMachineResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[6]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -536,7 +618,7 @@ func (x *CopyFromMachineResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CopyFromMachineResponse.ProtoReflect.Descriptor instead.
 func (*CopyFromMachineResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{6}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *CopyFromMachineResponse) GetExpectedSize() uint64 {
@@ -571,7 +653,7 @@ type GetMachineStatsRequest struct {
 
 func (x *GetMachineStatsRequest) Reset() {
 	*x = GetMachineStatsRequest{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[7]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -583,7 +665,7 @@ func (x *GetMachineStatsRequest) String() string {
 func (*GetMachineStatsRequest) ProtoMessage() {}
 
 func (x *GetMachineStatsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[7]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -596,7 +678,7 @@ func (x *GetMachineStatsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetMachineStatsRequest.ProtoReflect.Descriptor instead.
 func (*GetMachineStatsRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{7}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetMachineStatsRequest) GetMachine() *MachineTarget {
@@ -625,7 +707,7 @@ type GuestStats struct {
 
 func (x *GuestStats) Reset() {
 	*x = GuestStats{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[8]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -637,7 +719,7 @@ func (x *GuestStats) String() string {
 func (*GuestStats) ProtoMessage() {}
 
 func (x *GuestStats) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[8]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -650,7 +732,7 @@ func (x *GuestStats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GuestStats.ProtoReflect.Descriptor instead.
 func (*GuestStats) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{8}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *GuestStats) GetCpuPct() float64 {
@@ -703,7 +785,7 @@ type DiskStat struct {
 
 func (x *DiskStat) Reset() {
 	*x = DiskStat{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[9]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -715,7 +797,7 @@ func (x *DiskStat) String() string {
 func (*DiskStat) ProtoMessage() {}
 
 func (x *DiskStat) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[9]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -728,7 +810,7 @@ func (x *DiskStat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiskStat.ProtoReflect.Descriptor instead.
 func (*DiskStat) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{9}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *DiskStat) GetMount() string {
@@ -772,7 +854,7 @@ type OpenMachineTerminalRequest struct {
 
 func (x *OpenMachineTerminalRequest) Reset() {
 	*x = OpenMachineTerminalRequest{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[10]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -784,7 +866,7 @@ func (x *OpenMachineTerminalRequest) String() string {
 func (*OpenMachineTerminalRequest) ProtoMessage() {}
 
 func (x *OpenMachineTerminalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[10]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -797,7 +879,7 @@ func (x *OpenMachineTerminalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenMachineTerminalRequest.ProtoReflect.Descriptor instead.
 func (*OpenMachineTerminalRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{10}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *OpenMachineTerminalRequest) GetMachine() *MachineTarget {
@@ -850,7 +932,7 @@ type OpenMachineTerminalResponse struct {
 
 func (x *OpenMachineTerminalResponse) Reset() {
 	*x = OpenMachineTerminalResponse{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[11]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -862,7 +944,7 @@ func (x *OpenMachineTerminalResponse) String() string {
 func (*OpenMachineTerminalResponse) ProtoMessage() {}
 
 func (x *OpenMachineTerminalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[11]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -875,7 +957,7 @@ func (x *OpenMachineTerminalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OpenMachineTerminalResponse.ProtoReflect.Descriptor instead.
 func (*OpenMachineTerminalResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{11}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *OpenMachineTerminalResponse) GetTerminalId() string {
@@ -912,7 +994,7 @@ type TerminalTarget struct {
 
 func (x *TerminalTarget) Reset() {
 	*x = TerminalTarget{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[12]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -924,7 +1006,7 @@ func (x *TerminalTarget) String() string {
 func (*TerminalTarget) ProtoMessage() {}
 
 func (x *TerminalTarget) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[12]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -937,7 +1019,7 @@ func (x *TerminalTarget) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TerminalTarget.ProtoReflect.Descriptor instead.
 func (*TerminalTarget) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{12}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *TerminalTarget) GetLab() *Lab {
@@ -967,7 +1049,7 @@ type SendMachineTerminalRequest struct {
 
 func (x *SendMachineTerminalRequest) Reset() {
 	*x = SendMachineTerminalRequest{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[13]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -979,7 +1061,7 @@ func (x *SendMachineTerminalRequest) String() string {
 func (*SendMachineTerminalRequest) ProtoMessage() {}
 
 func (x *SendMachineTerminalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[13]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -992,7 +1074,7 @@ func (x *SendMachineTerminalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMachineTerminalRequest.ProtoReflect.Descriptor instead.
 func (*SendMachineTerminalRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{13}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *SendMachineTerminalRequest) GetTerminal() *TerminalTarget {
@@ -1018,7 +1100,7 @@ type SendMachineTerminalResponse struct {
 
 func (x *SendMachineTerminalResponse) Reset() {
 	*x = SendMachineTerminalResponse{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[14]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1030,7 +1112,7 @@ func (x *SendMachineTerminalResponse) String() string {
 func (*SendMachineTerminalResponse) ProtoMessage() {}
 
 func (x *SendMachineTerminalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[14]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1043,7 +1125,7 @@ func (x *SendMachineTerminalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendMachineTerminalResponse.ProtoReflect.Descriptor instead.
 func (*SendMachineTerminalResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{14}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{15}
 }
 
 // Asks to wait for text.
@@ -1061,7 +1143,7 @@ type ExpectMachineTerminalRequest struct {
 
 func (x *ExpectMachineTerminalRequest) Reset() {
 	*x = ExpectMachineTerminalRequest{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[15]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1073,7 +1155,7 @@ func (x *ExpectMachineTerminalRequest) String() string {
 func (*ExpectMachineTerminalRequest) ProtoMessage() {}
 
 func (x *ExpectMachineTerminalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[15]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1086,7 +1168,7 @@ func (x *ExpectMachineTerminalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExpectMachineTerminalRequest.ProtoReflect.Descriptor instead.
 func (*ExpectMachineTerminalRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{15}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ExpectMachineTerminalRequest) GetTerminal() *TerminalTarget {
@@ -1131,7 +1213,7 @@ type ExpectMachineTerminalResponse struct {
 
 func (x *ExpectMachineTerminalResponse) Reset() {
 	*x = ExpectMachineTerminalResponse{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[16]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1143,7 +1225,7 @@ func (x *ExpectMachineTerminalResponse) String() string {
 func (*ExpectMachineTerminalResponse) ProtoMessage() {}
 
 func (x *ExpectMachineTerminalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[16]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1156,7 +1238,7 @@ func (x *ExpectMachineTerminalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExpectMachineTerminalResponse.ProtoReflect.Descriptor instead.
 func (*ExpectMachineTerminalResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{16}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ExpectMachineTerminalResponse) GetOk() bool {
@@ -1212,7 +1294,7 @@ type ReadMachineTerminalRequest struct {
 
 func (x *ReadMachineTerminalRequest) Reset() {
 	*x = ReadMachineTerminalRequest{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[17]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1224,7 +1306,7 @@ func (x *ReadMachineTerminalRequest) String() string {
 func (*ReadMachineTerminalRequest) ProtoMessage() {}
 
 func (x *ReadMachineTerminalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[17]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1237,7 +1319,7 @@ func (x *ReadMachineTerminalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadMachineTerminalRequest.ProtoReflect.Descriptor instead.
 func (*ReadMachineTerminalRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{17}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ReadMachineTerminalRequest) GetTerminal() *TerminalTarget {
@@ -1260,7 +1342,7 @@ type ReadMachineTerminalResponse struct {
 
 func (x *ReadMachineTerminalResponse) Reset() {
 	*x = ReadMachineTerminalResponse{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[18]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1272,7 +1354,7 @@ func (x *ReadMachineTerminalResponse) String() string {
 func (*ReadMachineTerminalResponse) ProtoMessage() {}
 
 func (x *ReadMachineTerminalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[18]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1285,7 +1367,7 @@ func (x *ReadMachineTerminalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadMachineTerminalResponse.ProtoReflect.Descriptor instead.
 func (*ReadMachineTerminalResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{18}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ReadMachineTerminalResponse) GetOutput() string {
@@ -1317,7 +1399,7 @@ type ResizeMachineTerminalRequest struct {
 
 func (x *ResizeMachineTerminalRequest) Reset() {
 	*x = ResizeMachineTerminalRequest{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[19]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1329,7 +1411,7 @@ func (x *ResizeMachineTerminalRequest) String() string {
 func (*ResizeMachineTerminalRequest) ProtoMessage() {}
 
 func (x *ResizeMachineTerminalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[19]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1342,7 +1424,7 @@ func (x *ResizeMachineTerminalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResizeMachineTerminalRequest.ProtoReflect.Descriptor instead.
 func (*ResizeMachineTerminalRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{19}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ResizeMachineTerminalRequest) GetTerminal() *TerminalTarget {
@@ -1375,7 +1457,7 @@ type ResizeMachineTerminalResponse struct {
 
 func (x *ResizeMachineTerminalResponse) Reset() {
 	*x = ResizeMachineTerminalResponse{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[20]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1387,7 +1469,7 @@ func (x *ResizeMachineTerminalResponse) String() string {
 func (*ResizeMachineTerminalResponse) ProtoMessage() {}
 
 func (x *ResizeMachineTerminalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[20]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1400,7 +1482,7 @@ func (x *ResizeMachineTerminalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResizeMachineTerminalResponse.ProtoReflect.Descriptor instead.
 func (*ResizeMachineTerminalResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{20}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{21}
 }
 
 // Asks to end a terminal.
@@ -1414,7 +1496,7 @@ type CloseMachineTerminalRequest struct {
 
 func (x *CloseMachineTerminalRequest) Reset() {
 	*x = CloseMachineTerminalRequest{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[21]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1426,7 +1508,7 @@ func (x *CloseMachineTerminalRequest) String() string {
 func (*CloseMachineTerminalRequest) ProtoMessage() {}
 
 func (x *CloseMachineTerminalRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[21]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1439,7 +1521,7 @@ func (x *CloseMachineTerminalRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseMachineTerminalRequest.ProtoReflect.Descriptor instead.
 func (*CloseMachineTerminalRequest) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{21}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CloseMachineTerminalRequest) GetTerminal() *TerminalTarget {
@@ -1458,7 +1540,7 @@ type CloseMachineTerminalResponse struct {
 
 func (x *CloseMachineTerminalResponse) Reset() {
 	*x = CloseMachineTerminalResponse{}
-	mi := &file_eveiac_v1_machine_proto_msgTypes[22]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1470,7 +1552,7 @@ func (x *CloseMachineTerminalResponse) String() string {
 func (*CloseMachineTerminalResponse) ProtoMessage() {}
 
 func (x *CloseMachineTerminalResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_eveiac_v1_machine_proto_msgTypes[22]
+	mi := &file_eveiac_v1_machine_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1483,7 +1565,7 @@ func (x *CloseMachineTerminalResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CloseMachineTerminalResponse.ProtoReflect.Descriptor instead.
 func (*CloseMachineTerminalResponse) Descriptor() ([]byte, []int) {
-	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{22}
+	return file_eveiac_v1_machine_proto_rawDescGZIP(), []int{23}
 }
 
 var File_eveiac_v1_machine_proto protoreflect.FileDescriptor
@@ -1518,7 +1600,15 @@ const file_eveiac_v1_machine_proto_rawDesc = "" +
 	"\n" +
 	"raw_stderr\x18\b \x01(\fR\trawStderr\x12\x1d\n" +
 	"\n" +
-	"elapsed_ms\x18\t \x01(\x04R\telapsedMs\"\xac\x01\n" +
+	"elapsed_ms\x18\t \x01(\x04R\telapsedMs\"\xbf\x01\n" +
+	"\x19FollowMachineExecResponse\x12\x16\n" +
+	"\x06stdout\x18\x01 \x01(\tR\x06stdout\x12\x16\n" +
+	"\x06stderr\x18\x02 \x01(\tR\x06stderr\x12\x1d\n" +
+	"\n" +
+	"raw_stdout\x18\x03 \x01(\fR\trawStdout\x12\x1d\n" +
+	"\n" +
+	"raw_stderr\x18\x04 \x01(\fR\trawStderr\x124\n" +
+	"\x06result\x18\x05 \x01(\v2\x1c.eveiac.v1.MachineExecResultR\x06result\"\xac\x01\n" +
 	"\x14CopyToMachineRequest\x122\n" +
 	"\amachine\x18\x01 \x01(\v2\x18.eveiac.v1.MachineTargetR\amachine\x12\x12\n" +
 	"\x04path\x18\x02 \x01(\tR\x04path\x12\x17\n" +
@@ -1599,9 +1689,10 @@ const file_eveiac_v1_machine_proto_rawDesc = "" +
 	"\x1dResizeMachineTerminalResponse\"T\n" +
 	"\x1bCloseMachineTerminalRequest\x125\n" +
 	"\bterminal\x18\x01 \x01(\v2\x19.eveiac.v1.TerminalTargetR\bterminal\"\x1e\n" +
-	"\x1cCloseMachineTerminalResponse2\xc5\a\n" +
+	"\x1cCloseMachineTerminalResponse2\xa1\b\n" +
 	"\x0eMachineService\x12J\n" +
-	"\vExecMachine\x12\x1d.eveiac.v1.ExecMachineRequest\x1a\x1c.eveiac.v1.MachineExecResult\x12I\n" +
+	"\vExecMachine\x12\x1d.eveiac.v1.ExecMachineRequest\x1a\x1c.eveiac.v1.MachineExecResult\x12Z\n" +
+	"\x11FollowMachineExec\x12\x1d.eveiac.v1.ExecMachineRequest\x1a$.eveiac.v1.FollowMachineExecResponse0\x01\x12I\n" +
 	"\rCopyToMachine\x12\x1f.eveiac.v1.CopyToMachineRequest\x1a\x15.eveiac.v1.CopiedFile(\x01\x12Z\n" +
 	"\x0fCopyFromMachine\x12!.eveiac.v1.CopyFromMachineRequest\x1a\".eveiac.v1.CopyFromMachineResponse0\x01\x12K\n" +
 	"\x0fGetMachineStats\x12!.eveiac.v1.GetMachineStatsRequest\x1a\x15.eveiac.v1.GuestStats\x12f\n" +
@@ -1626,76 +1717,80 @@ func file_eveiac_v1_machine_proto_rawDescGZIP() []byte {
 	return file_eveiac_v1_machine_proto_rawDescData
 }
 
-var file_eveiac_v1_machine_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_eveiac_v1_machine_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_eveiac_v1_machine_proto_goTypes = []any{
 	(*MachineTarget)(nil),                 // 0: eveiac.v1.MachineTarget
 	(*ExecMachineRequest)(nil),            // 1: eveiac.v1.ExecMachineRequest
 	(*MachineExecResult)(nil),             // 2: eveiac.v1.MachineExecResult
-	(*CopyToMachineRequest)(nil),          // 3: eveiac.v1.CopyToMachineRequest
-	(*CopiedFile)(nil),                    // 4: eveiac.v1.CopiedFile
-	(*CopyFromMachineRequest)(nil),        // 5: eveiac.v1.CopyFromMachineRequest
-	(*CopyFromMachineResponse)(nil),       // 6: eveiac.v1.CopyFromMachineResponse
-	(*GetMachineStatsRequest)(nil),        // 7: eveiac.v1.GetMachineStatsRequest
-	(*GuestStats)(nil),                    // 8: eveiac.v1.GuestStats
-	(*DiskStat)(nil),                      // 9: eveiac.v1.DiskStat
-	(*OpenMachineTerminalRequest)(nil),    // 10: eveiac.v1.OpenMachineTerminalRequest
-	(*OpenMachineTerminalResponse)(nil),   // 11: eveiac.v1.OpenMachineTerminalResponse
-	(*TerminalTarget)(nil),                // 12: eveiac.v1.TerminalTarget
-	(*SendMachineTerminalRequest)(nil),    // 13: eveiac.v1.SendMachineTerminalRequest
-	(*SendMachineTerminalResponse)(nil),   // 14: eveiac.v1.SendMachineTerminalResponse
-	(*ExpectMachineTerminalRequest)(nil),  // 15: eveiac.v1.ExpectMachineTerminalRequest
-	(*ExpectMachineTerminalResponse)(nil), // 16: eveiac.v1.ExpectMachineTerminalResponse
-	(*ReadMachineTerminalRequest)(nil),    // 17: eveiac.v1.ReadMachineTerminalRequest
-	(*ReadMachineTerminalResponse)(nil),   // 18: eveiac.v1.ReadMachineTerminalResponse
-	(*ResizeMachineTerminalRequest)(nil),  // 19: eveiac.v1.ResizeMachineTerminalRequest
-	(*ResizeMachineTerminalResponse)(nil), // 20: eveiac.v1.ResizeMachineTerminalResponse
-	(*CloseMachineTerminalRequest)(nil),   // 21: eveiac.v1.CloseMachineTerminalRequest
-	(*CloseMachineTerminalResponse)(nil),  // 22: eveiac.v1.CloseMachineTerminalResponse
-	(*Lab)(nil),                           // 23: eveiac.v1.Lab
-	(*Error)(nil),                         // 24: eveiac.v1.Error
+	(*FollowMachineExecResponse)(nil),     // 3: eveiac.v1.FollowMachineExecResponse
+	(*CopyToMachineRequest)(nil),          // 4: eveiac.v1.CopyToMachineRequest
+	(*CopiedFile)(nil),                    // 5: eveiac.v1.CopiedFile
+	(*CopyFromMachineRequest)(nil),        // 6: eveiac.v1.CopyFromMachineRequest
+	(*CopyFromMachineResponse)(nil),       // 7: eveiac.v1.CopyFromMachineResponse
+	(*GetMachineStatsRequest)(nil),        // 8: eveiac.v1.GetMachineStatsRequest
+	(*GuestStats)(nil),                    // 9: eveiac.v1.GuestStats
+	(*DiskStat)(nil),                      // 10: eveiac.v1.DiskStat
+	(*OpenMachineTerminalRequest)(nil),    // 11: eveiac.v1.OpenMachineTerminalRequest
+	(*OpenMachineTerminalResponse)(nil),   // 12: eveiac.v1.OpenMachineTerminalResponse
+	(*TerminalTarget)(nil),                // 13: eveiac.v1.TerminalTarget
+	(*SendMachineTerminalRequest)(nil),    // 14: eveiac.v1.SendMachineTerminalRequest
+	(*SendMachineTerminalResponse)(nil),   // 15: eveiac.v1.SendMachineTerminalResponse
+	(*ExpectMachineTerminalRequest)(nil),  // 16: eveiac.v1.ExpectMachineTerminalRequest
+	(*ExpectMachineTerminalResponse)(nil), // 17: eveiac.v1.ExpectMachineTerminalResponse
+	(*ReadMachineTerminalRequest)(nil),    // 18: eveiac.v1.ReadMachineTerminalRequest
+	(*ReadMachineTerminalResponse)(nil),   // 19: eveiac.v1.ReadMachineTerminalResponse
+	(*ResizeMachineTerminalRequest)(nil),  // 20: eveiac.v1.ResizeMachineTerminalRequest
+	(*ResizeMachineTerminalResponse)(nil), // 21: eveiac.v1.ResizeMachineTerminalResponse
+	(*CloseMachineTerminalRequest)(nil),   // 22: eveiac.v1.CloseMachineTerminalRequest
+	(*CloseMachineTerminalResponse)(nil),  // 23: eveiac.v1.CloseMachineTerminalResponse
+	(*Lab)(nil),                           // 24: eveiac.v1.Lab
+	(*Error)(nil),                         // 25: eveiac.v1.Error
 }
 var file_eveiac_v1_machine_proto_depIdxs = []int32{
-	23, // 0: eveiac.v1.MachineTarget.lab:type_name -> eveiac.v1.Lab
+	24, // 0: eveiac.v1.MachineTarget.lab:type_name -> eveiac.v1.Lab
 	0,  // 1: eveiac.v1.ExecMachineRequest.machine:type_name -> eveiac.v1.MachineTarget
-	24, // 2: eveiac.v1.MachineExecResult.error:type_name -> eveiac.v1.Error
-	0,  // 3: eveiac.v1.CopyToMachineRequest.machine:type_name -> eveiac.v1.MachineTarget
-	0,  // 4: eveiac.v1.CopyFromMachineRequest.machine:type_name -> eveiac.v1.MachineTarget
-	4,  // 5: eveiac.v1.CopyFromMachineResponse.file:type_name -> eveiac.v1.CopiedFile
-	0,  // 6: eveiac.v1.GetMachineStatsRequest.machine:type_name -> eveiac.v1.MachineTarget
-	9,  // 7: eveiac.v1.GuestStats.disks:type_name -> eveiac.v1.DiskStat
-	0,  // 8: eveiac.v1.OpenMachineTerminalRequest.machine:type_name -> eveiac.v1.MachineTarget
-	23, // 9: eveiac.v1.TerminalTarget.lab:type_name -> eveiac.v1.Lab
-	12, // 10: eveiac.v1.SendMachineTerminalRequest.terminal:type_name -> eveiac.v1.TerminalTarget
-	12, // 11: eveiac.v1.ExpectMachineTerminalRequest.terminal:type_name -> eveiac.v1.TerminalTarget
-	24, // 12: eveiac.v1.ExpectMachineTerminalResponse.error:type_name -> eveiac.v1.Error
-	12, // 13: eveiac.v1.ReadMachineTerminalRequest.terminal:type_name -> eveiac.v1.TerminalTarget
-	12, // 14: eveiac.v1.ResizeMachineTerminalRequest.terminal:type_name -> eveiac.v1.TerminalTarget
-	12, // 15: eveiac.v1.CloseMachineTerminalRequest.terminal:type_name -> eveiac.v1.TerminalTarget
-	1,  // 16: eveiac.v1.MachineService.ExecMachine:input_type -> eveiac.v1.ExecMachineRequest
-	3,  // 17: eveiac.v1.MachineService.CopyToMachine:input_type -> eveiac.v1.CopyToMachineRequest
-	5,  // 18: eveiac.v1.MachineService.CopyFromMachine:input_type -> eveiac.v1.CopyFromMachineRequest
-	7,  // 19: eveiac.v1.MachineService.GetMachineStats:input_type -> eveiac.v1.GetMachineStatsRequest
-	10, // 20: eveiac.v1.MachineService.OpenMachineTerminal:input_type -> eveiac.v1.OpenMachineTerminalRequest
-	13, // 21: eveiac.v1.MachineService.SendMachineTerminal:input_type -> eveiac.v1.SendMachineTerminalRequest
-	15, // 22: eveiac.v1.MachineService.ExpectMachineTerminal:input_type -> eveiac.v1.ExpectMachineTerminalRequest
-	17, // 23: eveiac.v1.MachineService.ReadMachineTerminal:input_type -> eveiac.v1.ReadMachineTerminalRequest
-	19, // 24: eveiac.v1.MachineService.ResizeMachineTerminal:input_type -> eveiac.v1.ResizeMachineTerminalRequest
-	21, // 25: eveiac.v1.MachineService.CloseMachineTerminal:input_type -> eveiac.v1.CloseMachineTerminalRequest
-	2,  // 26: eveiac.v1.MachineService.ExecMachine:output_type -> eveiac.v1.MachineExecResult
-	4,  // 27: eveiac.v1.MachineService.CopyToMachine:output_type -> eveiac.v1.CopiedFile
-	6,  // 28: eveiac.v1.MachineService.CopyFromMachine:output_type -> eveiac.v1.CopyFromMachineResponse
-	8,  // 29: eveiac.v1.MachineService.GetMachineStats:output_type -> eveiac.v1.GuestStats
-	11, // 30: eveiac.v1.MachineService.OpenMachineTerminal:output_type -> eveiac.v1.OpenMachineTerminalResponse
-	14, // 31: eveiac.v1.MachineService.SendMachineTerminal:output_type -> eveiac.v1.SendMachineTerminalResponse
-	16, // 32: eveiac.v1.MachineService.ExpectMachineTerminal:output_type -> eveiac.v1.ExpectMachineTerminalResponse
-	18, // 33: eveiac.v1.MachineService.ReadMachineTerminal:output_type -> eveiac.v1.ReadMachineTerminalResponse
-	20, // 34: eveiac.v1.MachineService.ResizeMachineTerminal:output_type -> eveiac.v1.ResizeMachineTerminalResponse
-	22, // 35: eveiac.v1.MachineService.CloseMachineTerminal:output_type -> eveiac.v1.CloseMachineTerminalResponse
-	26, // [26:36] is the sub-list for method output_type
-	16, // [16:26] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	25, // 2: eveiac.v1.MachineExecResult.error:type_name -> eveiac.v1.Error
+	2,  // 3: eveiac.v1.FollowMachineExecResponse.result:type_name -> eveiac.v1.MachineExecResult
+	0,  // 4: eveiac.v1.CopyToMachineRequest.machine:type_name -> eveiac.v1.MachineTarget
+	0,  // 5: eveiac.v1.CopyFromMachineRequest.machine:type_name -> eveiac.v1.MachineTarget
+	5,  // 6: eveiac.v1.CopyFromMachineResponse.file:type_name -> eveiac.v1.CopiedFile
+	0,  // 7: eveiac.v1.GetMachineStatsRequest.machine:type_name -> eveiac.v1.MachineTarget
+	10, // 8: eveiac.v1.GuestStats.disks:type_name -> eveiac.v1.DiskStat
+	0,  // 9: eveiac.v1.OpenMachineTerminalRequest.machine:type_name -> eveiac.v1.MachineTarget
+	24, // 10: eveiac.v1.TerminalTarget.lab:type_name -> eveiac.v1.Lab
+	13, // 11: eveiac.v1.SendMachineTerminalRequest.terminal:type_name -> eveiac.v1.TerminalTarget
+	13, // 12: eveiac.v1.ExpectMachineTerminalRequest.terminal:type_name -> eveiac.v1.TerminalTarget
+	25, // 13: eveiac.v1.ExpectMachineTerminalResponse.error:type_name -> eveiac.v1.Error
+	13, // 14: eveiac.v1.ReadMachineTerminalRequest.terminal:type_name -> eveiac.v1.TerminalTarget
+	13, // 15: eveiac.v1.ResizeMachineTerminalRequest.terminal:type_name -> eveiac.v1.TerminalTarget
+	13, // 16: eveiac.v1.CloseMachineTerminalRequest.terminal:type_name -> eveiac.v1.TerminalTarget
+	1,  // 17: eveiac.v1.MachineService.ExecMachine:input_type -> eveiac.v1.ExecMachineRequest
+	1,  // 18: eveiac.v1.MachineService.FollowMachineExec:input_type -> eveiac.v1.ExecMachineRequest
+	4,  // 19: eveiac.v1.MachineService.CopyToMachine:input_type -> eveiac.v1.CopyToMachineRequest
+	6,  // 20: eveiac.v1.MachineService.CopyFromMachine:input_type -> eveiac.v1.CopyFromMachineRequest
+	8,  // 21: eveiac.v1.MachineService.GetMachineStats:input_type -> eveiac.v1.GetMachineStatsRequest
+	11, // 22: eveiac.v1.MachineService.OpenMachineTerminal:input_type -> eveiac.v1.OpenMachineTerminalRequest
+	14, // 23: eveiac.v1.MachineService.SendMachineTerminal:input_type -> eveiac.v1.SendMachineTerminalRequest
+	16, // 24: eveiac.v1.MachineService.ExpectMachineTerminal:input_type -> eveiac.v1.ExpectMachineTerminalRequest
+	18, // 25: eveiac.v1.MachineService.ReadMachineTerminal:input_type -> eveiac.v1.ReadMachineTerminalRequest
+	20, // 26: eveiac.v1.MachineService.ResizeMachineTerminal:input_type -> eveiac.v1.ResizeMachineTerminalRequest
+	22, // 27: eveiac.v1.MachineService.CloseMachineTerminal:input_type -> eveiac.v1.CloseMachineTerminalRequest
+	2,  // 28: eveiac.v1.MachineService.ExecMachine:output_type -> eveiac.v1.MachineExecResult
+	3,  // 29: eveiac.v1.MachineService.FollowMachineExec:output_type -> eveiac.v1.FollowMachineExecResponse
+	5,  // 30: eveiac.v1.MachineService.CopyToMachine:output_type -> eveiac.v1.CopiedFile
+	7,  // 31: eveiac.v1.MachineService.CopyFromMachine:output_type -> eveiac.v1.CopyFromMachineResponse
+	9,  // 32: eveiac.v1.MachineService.GetMachineStats:output_type -> eveiac.v1.GuestStats
+	12, // 33: eveiac.v1.MachineService.OpenMachineTerminal:output_type -> eveiac.v1.OpenMachineTerminalResponse
+	15, // 34: eveiac.v1.MachineService.SendMachineTerminal:output_type -> eveiac.v1.SendMachineTerminalResponse
+	17, // 35: eveiac.v1.MachineService.ExpectMachineTerminal:output_type -> eveiac.v1.ExpectMachineTerminalResponse
+	19, // 36: eveiac.v1.MachineService.ReadMachineTerminal:output_type -> eveiac.v1.ReadMachineTerminalResponse
+	21, // 37: eveiac.v1.MachineService.ResizeMachineTerminal:output_type -> eveiac.v1.ResizeMachineTerminalResponse
+	23, // 38: eveiac.v1.MachineService.CloseMachineTerminal:output_type -> eveiac.v1.CloseMachineTerminalResponse
+	28, // [28:39] is the sub-list for method output_type
+	17, // [17:28] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_eveiac_v1_machine_proto_init() }
@@ -1708,17 +1803,17 @@ func file_eveiac_v1_machine_proto_init() {
 	file_eveiac_v1_options_proto_init()
 	file_eveiac_v1_machine_proto_msgTypes[0].OneofWrappers = []any{}
 	file_eveiac_v1_machine_proto_msgTypes[1].OneofWrappers = []any{}
-	file_eveiac_v1_machine_proto_msgTypes[3].OneofWrappers = []any{}
-	file_eveiac_v1_machine_proto_msgTypes[10].OneofWrappers = []any{}
+	file_eveiac_v1_machine_proto_msgTypes[4].OneofWrappers = []any{}
 	file_eveiac_v1_machine_proto_msgTypes[11].OneofWrappers = []any{}
-	file_eveiac_v1_machine_proto_msgTypes[15].OneofWrappers = []any{}
+	file_eveiac_v1_machine_proto_msgTypes[12].OneofWrappers = []any{}
+	file_eveiac_v1_machine_proto_msgTypes[16].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_eveiac_v1_machine_proto_rawDesc), len(file_eveiac_v1_machine_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

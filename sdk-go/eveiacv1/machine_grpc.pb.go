@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	MachineService_ExecMachine_FullMethodName           = "/eveiac.v1.MachineService/ExecMachine"
+	MachineService_FollowMachineExec_FullMethodName     = "/eveiac.v1.MachineService/FollowMachineExec"
 	MachineService_CopyToMachine_FullMethodName         = "/eveiac.v1.MachineService/CopyToMachine"
 	MachineService_CopyFromMachine_FullMethodName       = "/eveiac.v1.MachineService/CopyFromMachine"
 	MachineService_GetMachineStats_FullMethodName       = "/eveiac.v1.MachineService/GetMachineStats"
@@ -40,8 +41,14 @@ const (
 // A failure that leaves output, in an exec or an expect, comes in the result. Every other is a gRPC status.
 type MachineServiceClient interface {
 	// Runs one program, with no shell and no input, and returns when it exits. Cancelling kills its process group.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
 	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
 	ExecMachine(ctx context.Context, in *ExecMachineRequest, opts ...grpc.CallOption) (*MachineExecResult, error)
+	// The same, with the output sent as it comes, and no limit on it unless max_output_bytes is set. A caller that reads
+	// slowly holds the program up, as a pipe would. The last message has the result, also of a program that timed out.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+	FollowMachineExec(ctx context.Context, in *ExecMachineRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FollowMachineExecResponse], error)
 	// Writes a file in the guest. It takes its name only once it is whole and matches its checksum.
 	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
 	CopyToMachine(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[CopyToMachineRequest, CopiedFile], error)
@@ -82,9 +89,28 @@ func (c *machineServiceClient) ExecMachine(ctx context.Context, in *ExecMachineR
 	return out, nil
 }
 
+func (c *machineServiceClient) FollowMachineExec(ctx context.Context, in *ExecMachineRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FollowMachineExecResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &MachineService_ServiceDesc.Streams[0], MachineService_FollowMachineExec_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ExecMachineRequest, FollowMachineExecResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MachineService_FollowMachineExecClient = grpc.ServerStreamingClient[FollowMachineExecResponse]
+
 func (c *machineServiceClient) CopyToMachine(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[CopyToMachineRequest, CopiedFile], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &MachineService_ServiceDesc.Streams[0], MachineService_CopyToMachine_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &MachineService_ServiceDesc.Streams[1], MachineService_CopyToMachine_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +123,7 @@ type MachineService_CopyToMachineClient = grpc.ClientStreamingClient[CopyToMachi
 
 func (c *machineServiceClient) CopyFromMachine(ctx context.Context, in *CopyFromMachineRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[CopyFromMachineResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &MachineService_ServiceDesc.Streams[1], MachineService_CopyFromMachine_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &MachineService_ServiceDesc.Streams[2], MachineService_CopyFromMachine_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +152,7 @@ func (c *machineServiceClient) GetMachineStats(ctx context.Context, in *GetMachi
 
 func (c *machineServiceClient) OpenMachineTerminal(ctx context.Context, in *OpenMachineTerminalRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[OpenMachineTerminalResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &MachineService_ServiceDesc.Streams[2], MachineService_OpenMachineTerminal_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &MachineService_ServiceDesc.Streams[3], MachineService_OpenMachineTerminal_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -202,8 +228,14 @@ func (c *machineServiceClient) CloseMachineTerminal(ctx context.Context, in *Clo
 // A failure that leaves output, in an exec or an expect, comes in the result. Every other is a gRPC status.
 type MachineServiceServer interface {
 	// Runs one program, with no shell and no input, and returns when it exits. Cancelling kills its process group.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
 	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
 	ExecMachine(context.Context, *ExecMachineRequest) (*MachineExecResult, error)
+	// The same, with the output sent as it comes, and no limit on it unless max_output_bytes is set. A caller that reads
+	// slowly holds the program up, as a pipe would. The last message has the result, also of a program that timed out.
+	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+	FollowMachineExec(*ExecMachineRequest, grpc.ServerStreamingServer[FollowMachineExecResponse]) error
 	// Writes a file in the guest. It takes its name only once it is whole and matches its checksum.
 	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
 	CopyToMachine(grpc.ClientStreamingServer[CopyToMachineRequest, CopiedFile]) error
@@ -236,6 +268,9 @@ type UnimplementedMachineServiceServer struct{}
 
 func (UnimplementedMachineServiceServer) ExecMachine(context.Context, *ExecMachineRequest) (*MachineExecResult, error) {
 	return nil, status.Error(codes.Unimplemented, "method ExecMachine not implemented")
+}
+func (UnimplementedMachineServiceServer) FollowMachineExec(*ExecMachineRequest, grpc.ServerStreamingServer[FollowMachineExecResponse]) error {
+	return status.Error(codes.Unimplemented, "method FollowMachineExec not implemented")
 }
 func (UnimplementedMachineServiceServer) CopyToMachine(grpc.ClientStreamingServer[CopyToMachineRequest, CopiedFile]) error {
 	return status.Error(codes.Unimplemented, "method CopyToMachine not implemented")
@@ -302,6 +337,17 @@ func _MachineService_ExecMachine_Handler(srv interface{}, ctx context.Context, d
 	}
 	return interceptor(ctx, in, info, handler)
 }
+
+func _MachineService_FollowMachineExec_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ExecMachineRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(MachineServiceServer).FollowMachineExec(m, &grpc.GenericServerStream[ExecMachineRequest, FollowMachineExecResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type MachineService_FollowMachineExecServer = grpc.ServerStreamingServer[FollowMachineExecResponse]
 
 func _MachineService_CopyToMachine_Handler(srv interface{}, stream grpc.ServerStream) error {
 	return srv.(MachineServiceServer).CopyToMachine(&grpc.GenericServerStream[CopyToMachineRequest, CopiedFile]{ServerStream: stream})
@@ -477,6 +523,11 @@ var MachineService_ServiceDesc = grpc.ServiceDesc{
 		},
 	},
 	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "FollowMachineExec",
+			Handler:       _MachineService_FollowMachineExec_Handler,
+			ServerStreams: true,
+		},
 		{
 			StreamName:    "CopyToMachine",
 			Handler:       _MachineService_CopyToMachine_Handler,

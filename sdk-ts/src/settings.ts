@@ -1,6 +1,7 @@
 /** Which agent to call, and as whom. Errors never quote an address or a token, which may hold a credential. */
 
 import { readFileSync } from "node:fs";
+import { userInfo } from "node:os";
 import { basename, resolve } from "node:path";
 
 import { ChannelCredentials, Metadata } from "@grpc/grpc-js";
@@ -93,6 +94,15 @@ function headersFor(owner: string, token: string | undefined): Metadata {
 }
 
 function defaultOwner(): string {
-  const user = process.env.USER || process.env.LOGNAME || `uid ${process.geteuid?.()}`;
-  return `${user} (${basename(process.argv[1] ?? "node")})`;
+  const script = process.argv[1];
+  const program = script && script !== "-" ? basename(script) : "node";
+  return `${process.env.USER || process.env.LOGNAME || accountName()} (${program})`;
+}
+
+function accountName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return `uid ${process.geteuid?.()}`;
+  }
 }

@@ -6,7 +6,7 @@
 #            observe or operate: a token of that role, over TLS, with the lab registered; stranger: a wrong token there;
 #            {code, status, recoverable}: a stand-in that refuses every call so
 # A call:  rpc, and optionally
-#   request  its fields but `lab`, as `--json` spells them; "$session_id" is the last id that a result gave,
+#   request  its fields but `lab`, as `--json` spells them; "$session_id" and "$command_id" are the last that a result gave,
 #            "$lab" the lab's directory, and "$terminal_id" a terminal that the row has open on n_1's guest
 #   requests a list of those, for a client stream; the first gets the lab, in `lab` or in a message that has one
 #   take     stop reading a stream after this many results
@@ -30,6 +30,35 @@
     - rpc: ExecConsole
       request: {node: n_1, command: frobnicate, wake: true}
       result: {ok: true, device_error: {matches: '%'}}
+
+- name: a command that timed out is collected by its id
+  calls:
+    - *wake
+    - rpc: ExecConsole
+      request: {node: n_1, command: ping 192.0.2.1 repeat 2, timeout_ms: 700}
+      error: {type: ConsoleError, code: command_timeout, recoverable: true}
+      result: {sent: true, command_id: {matches: .}}
+    - rpc: CollectConsoleCommand
+      request: {node: n_1, command_id: $command_id, timeout_ms: 60000}
+      result: {ok: true, resumed: true, command_id: $command_id, output: {matches: '(?s)^Type escape.*0/2'}}
+    - rpc: CollectConsoleCommand
+      request: {node: n_1, command_id: cmd_0_0}
+      error: {type: ConsoleError, code: command_not_found, recoverable: false}
+
+- name: a command that is followed first tells its id, and last its result
+  calls:
+    - *wake
+    - rpc: FollowConsoleExec
+      request: {node: n_1, command: show clock, timeout_ms: 86400000}
+      results:
+        - {command_id: {matches: .}, output: '', result: null}
+        - {output: {matches: 'UTC.*\n$'}, lost_bytes: 0, result: null}
+        - {output: '', result: {ok: true, output: '', prompt: Router>}}
+
+- name: reconnect keeps the session
+  calls:
+    - {rpc: OpenConsoleSession, request: {node: n_1, mode: exclusive}}
+    - {rpc: ReconnectConsole, request: {node: n_1, session_id: $session_id}, result: {ok: true, recovered: false}}
 
 - name: a result may pass gRPC's usual 4 MiB
   calls:
@@ -324,6 +353,9 @@
     - rpc: ExecMachine
       request: {machine: {node: n_1}, program: sh, args: [-c, "echo a; echo b >&2; exit 3"]}
       result: {ok: true, exit_code: 3, stdout: "a\n", stderr: "b\n"}
+    - rpc: FollowMachineExec
+      request: {machine: {node: n_1}, program: sh, args: [-c, "echo a; exit 3"]}
+      results: [{stdout: "a\n", result: null}, {stdout: '', result: {ok: true, exit_code: 3}}]
     - rpc: CopyToMachine
       requests:
         - {machine: {node: n_1}, path: $lab/copy, mode: 384, data: a}

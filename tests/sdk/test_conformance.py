@@ -35,7 +35,7 @@ def test_row(row, driver, lab, request):
         (lab / "topology.yml").write_text(json.dumps({"nodes": row["nodes"]}))
     env = environment(row.get("agent"), lab, request)
     assert driver.connect(env) == {}
-    values = {"session_id": "", "lab": lab}
+    values = {"session_id": "", "command_id": "", "lab": lab}
     if "$terminal_id" in json.dumps(row):
         values["terminal_id"] = open_terminal(request.getfixturevalue("shared_user"), lab, request)
     named = "@registered" if "EVE_IAC_TOKEN" in env else lab
@@ -47,7 +47,8 @@ def test_row(row, driver, lab, request):
             answer = driver.finish()
             expected = {"error": None} | {key: call[key] for key in ("result", "results", "error") if key in call}
             assert_like(answer, expected, call["rpc"])
-        values["session_id"] = answer.get("result", {}).get("session_id") or values["session_id"]
+        for key in ("session_id", "command_id"):
+            values[key] = answer.get("result", {}).get(key) or values[key]
 
 
 def open_terminal(user, lab, request):

@@ -1,9 +1,9 @@
 /** The consoles open in this window. */
 
-import { SessionMode } from "eveiac";
+import { packLab, SessionMode } from "eveiac";
 import * as vscode from "vscode";
 
-import type { Connections } from "./connections.js";
+import { clientFor, type Connections, ensureAgent } from "./connections.js";
 import { type ConsoleTarget, ConsoleTerminal } from "./console-terminal.js";
 import { enumWord, plain } from "./text.js";
 
@@ -44,6 +44,17 @@ export class Consoles implements vscode.Disposable {
     const id = candidates.find((pty) => pty?.sessionId && (!target || isOn(pty, target)))?.sessionId;
     if (!id) throw new Error("there is no session to copy; use Open Console on the node first");
     return id;
+  }
+
+  /** An exclusive console that is open in this window lends its session, as nobody else may write. */
+  async reconnect(target: ConsoleTarget): Promise<void> {
+    const held = [...this.#open.values()].find((pty) => isOn(pty, target) && pty.mode === SessionMode.EXCLUSIVE);
+    const request = { ...packLab(target.directory), node: target.node, session_id: held?.sessionId };
+    const connection = await this.#connections.current();
+    await ensureAgent(connection);
+    using client = clientFor(connection);
+    await client.reconnectConsole(request);
+    vscode.window.setStatusBarMessage(`Reconnected ${plain(target.name)}`, 3000);
   }
 
   sendBreak(): void {

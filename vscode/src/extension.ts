@@ -37,6 +37,10 @@ export function activate(context: vscode.ExtensionContext): void {
       vscode.window.setStatusBarMessage("Session ID copied", 3000);
     },
     "eve-iac.sendBreak": () => consoles.sendBreak(),
+    "eve-iac.reconnect": async (row) => {
+      const target = row?.target ?? (await pickNode(monitor));
+      if (target) await consoles.reconnect(target);
+    },
     "eve-iac.refreshLabs": () => {
       labs.rescan();
       connections.reload();

@@ -127,6 +127,8 @@ const steps: Record<string, () => Promise<void>> = {
     assert.equal((await exec("core1", "show clock")).error?.code, "console_busy");
     assert.equal((await exec("core1", "show clock", "--session", await editor.copiedSessionId())).ok, true);
     await editor.sees("Router>show clock");
+    await editor.chooseFromMenu(editor.row(/^core1/), "Reconnect Console");
+    await editor.sees("the connection was lost");
     await closeConsole("core1 (exclusive)");
     await editor.row(/^core1(?!.*session)/).waitFor();
   },

@@ -1,6 +1,7 @@
 """Which agent to call, and as whom. Errors never quote an address or a token, which may hold a credential."""
 
 import os
+import pwd
 import re
 import sys
 from dataclasses import dataclass, field
@@ -94,8 +95,22 @@ def _headers(owner: str, token: str | None) -> Headers:
 
 
 def _default_owner() -> str:
-    user = os.environ.get("USER") or os.environ.get("LOGNAME") or f"uid {os.geteuid()}"
-    return f"{user} ({Path(sys.argv[0]).name or 'python'})"
+    return f"{os.environ.get('USER') or os.environ.get('LOGNAME') or _account_name()} ({_program_name()})"
+
+
+def _account_name() -> str:
+    try:
+        return pwd.getpwuid(os.geteuid()).pw_name
+    except KeyError:
+        return f"uid {os.geteuid()}"
+
+
+def _program_name() -> str:
+    script = Path(sys.argv[0] if sys.argv else "")
+    if script.name == "__main__.py":
+        return script.parent.name
+    # A program from stdin or from -c has only that option for a name.
+    return "python" if script.name in ("", "-", "-c", "-m") else script.name
 
 
 def _invalid(message: str) -> RequestError:

@@ -26,6 +26,29 @@ const execConsole: call.Method<types.ExecConsoleRequest, types.ExecResult> = {
   failure: (result) => result.error,
 };
 
+const followConsoleExec: call.Method<types.ExecConsoleRequest, types.FollowConsoleExecResponse> = {
+  ...ConsoleServiceService.followConsoleExec,
+  complete: types.ExecConsoleRequest.fromPartial,
+  lab: (request) => request.lab,
+  budgetMs: (request) => (request.timeout_ms ?? 0) || 10000,
+};
+
+const collectConsoleCommand: call.Method<types.CollectConsoleCommandRequest, types.ExecResult> = {
+  ...ConsoleServiceService.collectConsoleCommand,
+  complete: types.CollectConsoleCommandRequest.fromPartial,
+  lab: (request) => request.lab,
+  budgetMs: (request) => (request.timeout_ms ?? 0) || 10000,
+  failure: (result) => result.error,
+};
+
+const reconnectConsole: call.Method<types.ReconnectConsoleRequest, types.ReconnectConsoleResponse> = {
+  ...ConsoleServiceService.reconnectConsole,
+  complete: types.ReconnectConsoleRequest.fromPartial,
+  lab: (request) => request.lab,
+  budgetMs: (request) => 30000,
+  failure: (result) => result.error,
+};
+
 const execConsoleMany: call.Method<types.ExecConsoleManyRequest, types.ExecConsoleManyResponse> = {
   ...ConsoleServiceService.execConsoleMany,
   complete: types.ExecConsoleManyRequest.fromPartial,
@@ -131,6 +154,13 @@ const execMachine: call.Method<types.ExecMachineRequest, types.MachineExecResult
   failure: (result) => result.error,
 };
 
+const followMachineExec: call.Method<types.ExecMachineRequest, types.FollowMachineExecResponse> = {
+  ...MachineServiceService.followMachineExec,
+  complete: types.ExecMachineRequest.fromPartial,
+  lab: (request) => request.machine?.lab,
+  budgetMs: (request) => (request.timeout_ms ?? 0) || 120000,
+};
+
 const copyToMachine: call.Method<types.CopyToMachineRequest, types.CopiedFile> = {
   ...MachineServiceService.copyToMachine,
   complete: types.CopyToMachineRequest.fromPartial,
@@ -216,6 +246,30 @@ export abstract class Calls {
    */
   execConsole(request: call.Input<types.ExecConsoleRequest>, options?: call.CheckedCallOptions): Promise<types.ExecResult> {
     return this.transport.unary(execConsole, request, options);
+  }
+
+  /**
+   * The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
+   * message has the result, also of a command that failed. Cancelling leaves the command running.
+   */
+  followConsoleExec(request: call.Input<types.ExecConsoleRequest>, options?: call.CallOptions): AsyncGenerator<types.FollowConsoleExecResponse, void> {
+    return this.transport.serverStream(followConsoleExec, request, options);
+  }
+
+  /**
+   * Waits for a command that an earlier call sent, and returns its result. It never sends the command.
+   * @throws ConsoleError if the result failed, unless `check` is false.
+   */
+  collectConsoleCommand(request: call.Input<types.CollectConsoleCommandRequest>, options?: call.CheckedCallOptions): Promise<types.ExecResult> {
+    return this.transport.unary(collectConsoleCommand, request, options);
+  }
+
+  /**
+   * Drops the connection and dials again; a `command:` console is started anew. Sessions, history and watchers stay.
+   * @throws ConsoleError if the result failed, unless `check` is false.
+   */
+  reconnectConsole(request: call.Input<types.ReconnectConsoleRequest>, options?: call.CheckedCallOptions): Promise<types.ReconnectConsoleResponse> {
+    return this.transport.unary(reconnectConsole, request, options);
   }
 
   /**
@@ -324,6 +378,14 @@ export abstract class Calls {
    */
   execMachine(request: call.Input<types.ExecMachineRequest>, options?: call.CheckedCallOptions): Promise<types.MachineExecResult> {
     return this.transport.unary(execMachine, request, options);
+  }
+
+  /**
+   * The same, with the output sent as it comes, and no limit on it unless max_output_bytes is set. A caller that reads
+   * slowly holds the program up, as a pipe would. The last message has the result, also of a program that timed out.
+   */
+  followMachineExec(request: call.Input<types.ExecMachineRequest>, options?: call.CallOptions): AsyncGenerator<types.FollowMachineExecResponse, void> {
+    return this.transport.serverStream(followMachineExec, request, options);
   }
 
   /**

@@ -39,6 +39,10 @@ export {
 } from "./eveiac/v1/stream.js";
 export {
   ExecConsoleRequest as ExecConsoleRequest,
+  FollowConsoleExecResponse as FollowConsoleExecResponse,
+  CollectConsoleCommandRequest as CollectConsoleCommandRequest,
+  ReconnectConsoleRequest as ReconnectConsoleRequest,
+  ReconnectConsoleResponse as ReconnectConsoleResponse,
   ExecResult as ExecResult,
   ExecConsoleManyRequest as ExecConsoleManyRequest,
   ExecTarget as ExecTarget,
@@ -63,6 +67,7 @@ export {
   MachineTarget as MachineTarget,
   ExecMachineRequest as ExecMachineRequest,
   MachineExecResult as MachineExecResult,
+  FollowMachineExecResponse as FollowMachineExecResponse,
   CopyToMachineRequest as CopyToMachineRequest,
   CopiedFile as CopiedFile,
   CopyFromMachineRequest as CopyFromMachineRequest,

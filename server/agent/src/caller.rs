@@ -7,6 +7,7 @@ use eve_iac_engine::head;
 use eve_iac_lab::{Lab, Node};
 use tokio::time::Instant;
 use tonic::Request;
+use tonic::transport::server::UdsConnectInfo;
 
 use crate::access::Access;
 use crate::checks::{MAX_OWNER_BYTES, invalid};
@@ -17,6 +18,8 @@ pub struct Caller {
     pub access: Access,
     pub agent: Arc<Agent>,
     pub owner: String,
+    /// The process at the other end of the Unix socket.
+    pub pid: Option<i32>,
     pub began: Instant,
 }
 
@@ -28,6 +31,7 @@ impl Caller {
             access: Access::of(request),
             agent: agent.clone(),
             owner: head(owner, MAX_OWNER_BYTES).to_owned(),
+            pid: request.extensions().get::<UdsConnectInfo>().and_then(|peer| peer.peer_cred?.pid()),
             began: Instant::now(),
         }
     }

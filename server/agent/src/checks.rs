@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use eve_iac_api::{Error, ErrorCode};
+pub use eve_iac_engine::MAX_OUTPUT_BYTES;
 use eve_iac_engine::Pattern;
 
 use crate::config::check_size;
@@ -10,11 +11,12 @@ use crate::config::check_size;
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 pub const MAX_EXEC_MS: u32 = 60_000;
 pub const MAX_WAIT_MS: u32 = 600_000;
-pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
+/// For a command that is followed or collected.
+pub const MAX_LASTING_MS: u32 = 86_400_000;
 pub const MAX_OWNER_BYTES: usize = 128;
 pub const MAX_LINE_BYTES: usize = 16_384;
 const DEFAULT_OUTPUT_BYTES: usize = 4 << 20;
-const MAX_SESSION_BYTES: usize = 256;
+const MAX_ID_BYTES: usize = 256;
 
 pub fn invalid(message: impl Into<String>) -> Error {
     Error::new(ErrorCode::InvalidArgument, message)
@@ -59,8 +61,13 @@ pub fn pattern(field: &str, source: &str, max_bytes: usize) -> Result<Pattern, E
 }
 
 pub fn session(id: Option<String>) -> Result<Option<String>, Error> {
-    if id.as_ref().is_some_and(|id| id.len() > MAX_SESSION_BYTES) {
+    if id.as_ref().is_some_and(|id| id.len() > MAX_ID_BYTES) {
         return Err(invalid("`session_id` is too long to be one; pass an id that opening a session returned"));
     }
     Ok(id.filter(|id| !id.is_empty()))
+}
+
+pub fn command_id(field: &str, id: Option<String>) -> Result<String, Error> {
+    let id = id.filter(|id| (1..=MAX_ID_BYTES).contains(&id.len()));
+    id.ok_or_else(|| invalid(format!("`{field}` is empty or too long; pass the `command_id` of an exec's result")))
 }

@@ -10,6 +10,8 @@ use prometheus_client::registry::Registry;
 
 type Labels<const N: usize> = [(&'static str, String); N];
 
+/// Clones share the counts.
+#[derive(Clone)]
 pub struct Metrics {
     is_on: bool,
     calls: Family<Labels<2>, Counter>,
@@ -18,8 +20,9 @@ pub struct Metrics {
 }
 
 /// A call in flight. One that is dropped before its end counts as cancelled.
-pub struct Measure<'a> {
-    metrics: &'a Metrics,
+pub struct Measure {
+    /// `None` if nobody reads them.
+    metrics: Option<Metrics>,
     kind: &'static str,
     began: Instant,
     outcome: Option<Option<ErrorCode>>,
@@ -31,8 +34,8 @@ impl Metrics {
         Self { is_on, calls: Family::default(), seconds, bad_tokens: Counter::default() }
     }
 
-    pub fn begin(&self, kind: &'static str) -> Measure<'_> {
-        Measure { metrics: self, kind, began: Instant::now(), outcome: None }
+    pub fn begin(&self, kind: &'static str) -> Measure {
+        Measure { metrics: self.is_on.then(|| self.clone()), kind, began: Instant::now(), outcome: None }
     }
 
     pub fn register(&self, registry: &mut Registry) {
@@ -42,20 +45,18 @@ impl Metrics {
     }
 }
 
-impl Measure<'_> {
+impl Measure {
     pub fn end(mut self, error: Option<ErrorCode>) {
         self.outcome = Some(error);
     }
 }
 
-impl Drop for Measure<'_> {
+impl Drop for Measure {
     fn drop(&mut self) {
-        if !self.metrics.is_on {
-            return;
-        }
+        let Some(metrics) = &self.metrics else { return };
         let outcome = self.outcome.map_or("cancelled".to_owned(), |code| code.map_or("ok".to_owned(), ErrorCode::name));
         let kind = ("kind", self.kind.to_owned());
-        self.metrics.calls.get_or_create(&[kind.clone(), ("outcome", outcome)]).inc();
-        self.metrics.seconds.get_or_create(&[kind]).observe(self.began.elapsed().as_secs_f64());
+        metrics.calls.get_or_create(&[kind.clone(), ("outcome", outcome)]).inc();
+        metrics.seconds.get_or_create(&[kind]).observe(self.began.elapsed().as_secs_f64());
     }
 }

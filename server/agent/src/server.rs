@@ -116,12 +116,16 @@ pub async fn serve(
         () = idle => tracing::info!("stopping, as there has been nothing to do"),
         outcome = &mut serving => {
             agent.hubs.stop().await;
+            agent.records.finish().await;
             return Ok(outcome?);
         }
     }
     agent.stop.cancel();
     agent.hubs.stop().await;
-    Ok(timeout(GOODBYE, serving).await.unwrap_or(Ok(()))?)
+    let outcome = timeout(GOODBYE, serving).await.unwrap_or(Ok(()));
+    // Only now have the calls that were cut off made their last entries.
+    agent.records.finish().await;
+    Ok(outcome?)
 }
 
 fn marked(mut request: Request<()>, access: Access) -> Result<Request<()>, Status> {

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use eve_iac_engine::Budget;
-use eve_iac_hub::{Hubs, Notebook};
+use eve_iac_hub::{Hubs, Notebook, Records};
 use eve_iac_lab_server::Servers;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
@@ -18,6 +18,7 @@ use crate::metrics::Metrics;
 
 pub struct Agent {
     pub hubs: Arc<Hubs>,
+    pub records: Records,
     pub guests: Guests,
     pub terminals: Terminals,
     /// For all the output that is being collected, from consoles and guests.
@@ -36,6 +37,7 @@ impl Agent {
         let budget = Budget::new(config.limits.output_bytes);
         Arc::new(Self {
             hubs: Hubs::new(config.dialects.clone(), budget.clone(), config.limits.of_hubs(), notebook()),
+            records: Records::default(),
             guests: Guests::new(config.limits.guests),
             terminals: Terminals::default(),
             budget,

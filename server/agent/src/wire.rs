@@ -28,6 +28,7 @@ pub fn error(fault: Fault) -> api::Error {
         Code::NodeNotFound => ErrorCode::NodeNotFound,
         Code::PermissionDenied => ErrorCode::PermissionDenied,
         Code::EchoMismatch => ErrorCode::EchoMismatch,
+        Code::CommandNotFound => ErrorCode::CommandNotFound,
         Code::DeviceError => ErrorCode::DeviceError,
     };
     api::Error { code: code.into(), message: fault.message, recoverable: fault.recoverable }

@@ -11,6 +11,7 @@ pub enum Exit {
     Usage,
     NoAgent,
     TimedOut,
+    CtrlC,
     /// That of a program in a guest. Never 0.
     Program(u8),
 }
@@ -24,6 +25,8 @@ impl Exit {
             Self::NoAgent => 3,
             // As timeout(1) has it.
             Self::TimedOut => 124,
+            // As a shell has it.
+            Self::CtrlC => 130,
             Self::Program(code) => code,
         }
     }

@@ -20,7 +20,7 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-/// The first so many clients have a console each, and may retry. The rest share the other consoles.
+/// The first so many clients have a console each. The rest share the other consoles.
 const ALONE: u64 = 16;
 const CONSOLES: u64 = 32;
 const CLIENTS: u64 = 64;
@@ -37,7 +37,6 @@ struct World {
     repeated: Mutex<HashSet<u64>>,
     /// A new agent cannot know what the last one sent.
     retried_across_a_kill: Mutex<HashSet<u64>>,
-    retried: Mutex<HashSet<u64>>,
     outcomes: Mutex<BTreeMap<String, u64>>,
 }
 
@@ -61,23 +60,16 @@ impl World {
 async fn device(world: Arc<World>, stream: TcpStream) -> std::io::Result<()> {
     stream.set_nodelay(true)?;
     let (mut stream, mut line) = (tokio::io::BufReader::new(stream), Vec::new());
-    let mut last_id = None;
     stream.write_all(b"R1#").await?;
     while stream.read_until(b'\r', &mut line).await? > 0 && line.ends_with(b"\r") {
         let command = String::from_utf8(std::mem::take(&mut line)).unwrap();
-        let Some(id) = command.trim().strip_prefix("show ").map(|id| id.parse().unwrap()) else {
+        let Some(id) = command.trim().strip_prefix("clear ").map(|id| id.parse().unwrap()) else {
             assert_eq!(command, "\r", "only a wake may be typed unasked");
             stream.write_all(b"\r\nR1#").await?;
             continue;
         };
-        let follows_another = last_id.replace(id).is_some_and(|last| last != id);
         if !world.received.lock().unwrap().insert(id) {
-            // A result is kept only until something else is typed, such as a call whose cancellation is on its way.
-            if follows_another && world.retried.lock().unwrap().contains(&id) {
-                world.count("retried after another command");
-            } else {
-                world.repeated.lock().unwrap().insert(id);
-            }
+            world.repeated.lock().unwrap().insert(id);
         }
         let answer = format!("{command}\n{}R1#", world.output(id).replace('\n', "\r\n"));
         let (start, rest) = answer.split_at(world.roll("split", id, answer.len() as u64) as usize);
@@ -93,7 +85,7 @@ async fn device(world: Arc<World>, stream: TcpStream) -> std::io::Result<()> {
 }
 
 fn request(lab: &Lab, node: u64, id: u64, timeout_ms: u32) -> ExecConsoleRequest {
-    let (lab, node, command) = (Some(lab.clone()), Some(format!("n{node}")), Some(format!("show {id}")));
+    let (lab, node, command) = (Some(lab.clone()), Some(format!("n{node}")), Some(format!("clear {id}")));
     ExecConsoleRequest { lab, node, command, timeout_ms: Some(timeout_ms), ..Default::default() }
 }
 
@@ -108,9 +100,8 @@ async fn caller(world: Arc<World>, client: Client, lab: Lab, number: u64) {
             world.count("cancelled");
             continue;
         };
-        let timed_out = |result: &ExecResult| result.error.as_ref().map(Error::code) == Some(ErrorCode::CommandTimeout);
-        if number < ALONE && result.as_ref().is_ok_and(timed_out) {
-            world.retried.lock().unwrap().insert(id);
+        let is_recoverable = |result: &ExecResult| result.error.as_ref().is_some_and(|error| error.recoverable);
+        if result.as_ref().is_ok_and(is_recoverable) {
             result = client.exec_console(request(&lab, node, id, 60_000)).await;
             if world.kills.load(SeqCst) != kills || kills % 2 == 1 {
                 world.retried_across_a_kill.lock().unwrap().insert(id);
@@ -230,7 +221,9 @@ async fn no_output_goes_astray_and_no_command_is_sent_twice() {
     let outcomes = world.outcomes.lock().unwrap();
     println!("{outcomes:?}; the agent's heap was {heap_kib} KiB at first, and {} KiB at the end", agent.heap_kib());
     assert!(world.repeated.lock().unwrap().is_subset(&world.retried_across_a_kill.lock().unwrap()));
-    assert!(["ok", "cancelled", "connection_lost", "no_agent"].iter().all(|kind| outcomes.contains_key(*kind)));
+    assert!(
+        ["ok", "resumed", "cancelled", "connection_lost", "no_agent"].iter().all(|kind| outcomes.contains_key(*kind))
+    );
     assert!(agent.heap_kib() < heap_kib + (48 << 10));
     assert_eq!(std::fs::read_to_string(log).unwrap(), "");
 }

@@ -70,6 +70,10 @@ impl Client {
     console_calls! {
         /// Runs one command and returns its output when the prompt returns.
         exec_console(ExecConsoleRequest) -> ExecResult;
+        /// Waits for a command that an earlier call sent, and returns its result.
+        collect_console_command(CollectConsoleCommandRequest) -> ExecResult;
+        /// Drops the connection to a console, and dials again.
+        reconnect_console(ReconnectConsoleRequest) -> ReconnectConsoleResponse;
         /// Runs read-only commands on several nodes at once.
         exec_console_many(ExecConsoleManyRequest) -> ExecConsoleManyResponse;
         /// Waits for a pattern, first in the history and then in live output.
@@ -91,6 +95,8 @@ impl Client {
     }
 
     console_streams! {
+        /// The same as [`Self::exec_console`], with the output as its lines are finished.
+        follow_console_exec(ExecConsoleRequest) -> FollowConsoleExecResponse;
         /// The same as [`Self::exec_console_many`], with each result as its target finishes.
         exec_console_each(ExecConsoleManyRequest) -> ExecConsoleEachResponse;
         /// The same as [`Self::wait_console_ready`], with each node's progress.

@@ -21,6 +21,8 @@ impl Client {
     machine_calls! {
         /// Runs one program in a guest, with no shell.
         exec_machine(machine in ExecMachineRequest) -> MachineExecResult;
+        /// The same, with the output as it comes.
+        follow_machine_exec(machine in ExecMachineRequest) -> Replies<FollowMachineExecResponse>, as Replies;
         /// Reads a file in a guest.
         copy_from_machine(machine in CopyFromMachineRequest) -> Replies<CopyFromMachineResponse>, as Replies;
         /// Samples a guest's processor, memory and disks.

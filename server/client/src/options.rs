@@ -4,6 +4,7 @@ use std::env::{self, VarError};
 use std::path::{Path, PathBuf};
 
 use eve_iac_api::{Error, ErrorCode};
+use nix::unistd::{Uid, User};
 use secrecy::SecretString;
 
 use crate::{Address, socket};
@@ -58,6 +59,8 @@ fn variable(name: &str) -> Result<Option<String>, Error> {
 /// Such as `alice (eve-iac)`.
 fn default_owner() -> String {
     let user = ["USER", "LOGNAME"].into_iter().find_map(|name| variable(name).ok().flatten());
+    // Containers and CI jobs often set neither.
+    let user = user.or_else(|| Some(User::from_uid(Uid::effective()).ok()??.name));
     let user = user.unwrap_or_else(|| format!("uid {}", socket::own_uid()));
     let program = env::args_os().next().unwrap_or_default();
     format!("{user} ({})", Path::new(&program).file_name().unwrap_or_default().display())

@@ -16,6 +16,11 @@ pub fn default_path() -> PathBuf {
     default_directory().join("agent.sock")
 }
 
+/// Where the user's own agent writes its log.
+pub fn default_log() -> PathBuf {
+    default_directory().join("agent.log")
+}
+
 /// The file that an agent keeps locked, with its process id inside, for as long as it serves `socket`.
 pub fn lock_path(socket: &Path) -> PathBuf {
     socket.with_added_extension("lock")

@@ -45,7 +45,7 @@ const INHERITED_VARIABLES: &[&str] = &[
 pub(crate) async fn start_and_connect(program: &Path) -> Result<UnixStream, Error> {
     socket::create_default_directory()?;
     let directory = socket::default_directory();
-    let log = directory.join("agent.log");
+    let log = socket::default_log();
     let started = timeout(START_TIMEOUT, async {
         // Clients take turns, so that a crowd spawns one process and shares one log.
         let _turn =
@@ -53,8 +53,9 @@ pub(crate) async fn start_and_connect(program: &Path) -> Result<UnixStream, Erro
         if let Some(stream) = socket::connect_default().await? {
             return Ok(stream);
         }
+        let logged_before = fs::metadata(&log).map_or(0, |about| about.len() as usize);
         spawn(program, &log).await?;
-        socket::connect_default().await?.ok_or_else(|| failed(last_words(&log), &log))
+        socket::connect_default().await?.ok_or_else(|| failed(last_words(&log, logged_before), &log))
     });
     started.await.map_err(|_| failed(format!("it was not ready in {} s", START_TIMEOUT.as_secs()), &log))?
 }
@@ -72,7 +73,8 @@ async fn lock(directory: &Path) -> io::Result<File> {
 
 /// Returns once the agent listens or has exited: either closes its standard output.
 async fn spawn(program: &Path, log: &Path) -> Result<(), Error> {
-    let log_file = new_log(log).map_err(|error| failed(format!("cannot open its log: {error}"), log))?;
+    let log_file = File::options().create(true).append(true).mode(0o600).open(log);
+    let log_file = log_file.map_err(|error| failed(format!("cannot open its log: {error}"), log))?;
     let mut agent = Command::new(program)
         .args(["serve", "--detach", "--idle-exit-ms", &IDLE_EXIT.as_millis().to_string()])
         .env_clear()
@@ -93,14 +95,10 @@ async fn spawn(program: &Path, log: &Path) -> Result<(), Error> {
     Ok(())
 }
 
-/// Keeps the previous agent's log, which explains a crash.
-fn new_log(log: &Path) -> io::Result<File> {
-    let _ = fs::rename(log, log.with_added_extension("old"));
-    File::options().create(true).append(true).mode(0o600).open(log)
-}
-
-fn last_words(log: &Path) -> String {
-    let text = fs::read_to_string(log).unwrap_or_default();
+/// The first `logged_before` bytes are earlier agents'.
+fn last_words(log: &Path, logged_before: usize) -> String {
+    let bytes = fs::read(log).unwrap_or_default();
+    let text = String::from_utf8_lossy(bytes.get(logged_before..).unwrap_or(&bytes));
     text.lines().next_back().unwrap_or("it exited at once").to_owned()
 }
 

@@ -4,6 +4,7 @@ pager_off: screen-length 0 temporary
 help_key: true
 commands:
   prints: [dis, disp, display]
+  reads: [disp]
   renames: [sysname]
   escalates: [super]
   attaches: [stelnet]

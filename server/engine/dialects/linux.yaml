@@ -4,6 +4,7 @@ help_key: false
 errors_in_any_shell: true
 commands:
   prints: [cat, less, head, tail, grep, dmesg, journalctl, ls]
+  reads: [cat, less, head, tail, grep, ls, echo]
   echoes: [echo, printf]
   prints_logs: [dmesg, journalctl, cat, head, tail, grep]
   shows_version: [uname]

@@ -5,6 +5,7 @@ help_key: false
 answers_at_prompt: true
 commands:
   prints: [tracert]
+  reads: [tracert]
   leaves: [logoff]
 patterns:
   banner: ['^Microsoft Windows \[Version', '^(Windows )?PowerShell( \d|$)', '^Computer is booting, SAC started']

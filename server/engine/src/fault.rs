@@ -26,6 +26,7 @@ pub enum Code {
     NodeNotFound,
     PermissionDenied,
     EchoMismatch,
+    CommandNotFound,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,6 +51,12 @@ impl Fault {
         Self::new(Code::NoHub, message)
     }
 
+    pub fn command_not_found() -> Self {
+        let message = "no command of yours with that id is running or kept on this console; a result is kept only if its \
+                       caller did not get it, and for 10 minutes, so see `console history` for what it printed";
+        Self::new(Code::CommandNotFound, message)
+    }
+
     /// `key` is the limit's name in the agent's configuration.
     pub fn at_limit(holder: &str, count: usize, things: &str, key: &str) -> Self {
         let message = format!("{holder} has {count} {things} already; try again later, or have `limits.{key}` raised");
@@ -70,6 +77,7 @@ impl Fault {
                 | InvalidLab
                 | NodeNotFound
                 | PermissionDenied
+                | CommandNotFound
         );
         Self { code, message: message.into(), recoverable }
     }

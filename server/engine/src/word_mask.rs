@@ -3,6 +3,7 @@
 //! This is for a recording, which outlives the lab and may hold a whole configuration. Unlike the mask of a secret that
 //! was just sent, it never stops and spares no prompt. Bytes that might start a word are held back until more come.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::mask::{Cell, MASK, Sequence, ends_word, is_word};
@@ -25,6 +26,20 @@ impl<'a> FromIterator<&'a str> for SecretWords {
 }
 
 impl SecretWords {
+    /// Whether both are clones of one.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// These and the others.
+    pub fn and(&self, others: &Self) -> Self {
+        if self.0.iter().all(|word| others.0.binary_search(word).is_ok()) {
+            return others.clone();
+        }
+        let all: BTreeSet<_> = self.0.iter().chain(others.0.iter()).cloned().collect();
+        Self(all.into_iter().collect())
+    }
+
     pub fn hide_in(&self, text: &str) -> String {
         let mut mask = WordMask::new(self.clone());
         String::from_utf8_lossy(&[mask.feed(text.as_bytes()), mask.finish()].concat()).into_owned()
@@ -51,8 +66,16 @@ impl WordMask {
         Self { words, held: Vec::new(), sequence: Sequence::default(), is_after_word: false }
     }
 
+    /// From now on these words are hidden.
+    pub fn hide(&mut self, words: SecretWords) {
+        self.words = words;
+    }
+
     /// Returns the bytes that are now safe to show.
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<u8> {
+        if self.words.0.is_empty() && self.held.is_empty() {
+            return bytes.to_vec();
+        }
         self.held.extend(bytes.iter().map(|&byte| self.sequence.classify(byte)));
         self.release(false)
     }

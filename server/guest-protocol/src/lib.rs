@@ -26,6 +26,8 @@ pub const MAX_CALLS: u32 = 128;
 pub const MAX_DISKS: usize = 256;
 /// Set-id bits stay behind: they would mean another user on the other side.
 pub const PERMISSION_BITS: u32 = 0o777;
+/// As an exec's `max_output_bytes`, no limit. An older guest takes it for one of 4 GiB.
+pub const ALL_OUTPUT: u32 = u32::MAX;
 /// The most data in one message.
 pub const MAX_DATA_BYTES: usize = 1 << 20;
 pub const MAX_MESSAGE_BYTES: usize = 2 * MAX_DATA_BYTES;

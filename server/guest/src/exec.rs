@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use eve_iac_guest_protocol::{Event, Exec, Exited};
+use eve_iac_guest_protocol::{ALL_OUTPUT, Event, Exec, Exited};
 
 use crate::call::{Events, Orders, Outcome};
 use crate::system::{Login, OutputPipe, Program};
@@ -24,7 +24,8 @@ pub async fn run(login: Login, exec: Exec, mut orders: Orders, events: Events) -
         (code, timed_out)
     };
     let pass_on = async |mut pipe: OutputPipe, kind: fn(Bytes) -> Event| {
-        let (mut room, mut truncated, mut has_ended) = (max_output_bytes as usize, false, has_ended.clone());
+        let mut room = if max_output_bytes == ALL_OUTPUT { usize::MAX } else { max_output_bytes as usize };
+        let (mut truncated, mut has_ended) = (false, has_ended.clone());
         while let Some(mut bytes) = pipe.read(async { _ = has_ended.wait_for(|ended| *ended).await }).await {
             truncated |= bytes.len() > room;
             bytes.truncate(room);

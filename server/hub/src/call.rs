@@ -23,7 +23,9 @@ pub(crate) struct Posted {
 impl Drop for Posted {
     fn drop(&mut self) {
         if !self.replied.is_terminated() {
-            let _ = self.hub.mailbox.send(Message::Cancel(self.id));
+            self.replied.close();
+            let unread = self.replied.try_recv().map(Box::new);
+            let _ = self.hub.mailbox.send(unread.map_or(Message::Cancel(self.id), Message::Unread));
         }
     }
 }
@@ -41,6 +43,45 @@ pub enum Ending {
     Closed,
     Failed(Fault),
     Stopped,
+}
+
+/// An exec whose output comes as it is printed. Dropping it cancels the call.
+pub struct Following {
+    pub(crate) posted: Posted,
+    pub(crate) feed: Arc<Feed>,
+    /// It waits until the events before it have been read.
+    pub(crate) reply: Option<Reply>,
+}
+
+pub enum Followed {
+    Event(Event),
+    Ended(Reply),
+}
+
+impl Following {
+    pub fn hub_id(&self) -> &str {
+        &self.posted.hub.id
+    }
+
+    /// Call it no more after the end.
+    pub async fn next(&mut self) -> Result<Followed, Stopped> {
+        if self.reply.is_none() {
+            tokio::select! {
+                biased;
+                event = self.feed.next() => return Ok(Followed::Event(event)),
+                reply = &mut self.posted.replied => self.reply = reply.ok(),
+            }
+        }
+        self.feed.try_next().map(Followed::Event).or_else(|| self.reply.take().map(Followed::Ended)).ok_or(Stopped)
+    }
+}
+
+impl Drop for Following {
+    fn drop(&mut self) {
+        if let Some(reply) = self.reply.take() {
+            let _ = self.posted.hub.mailbox.send(Message::Unread(Box::new(reply)));
+        }
+    }
 }
 
 /// Types on an attach stream.

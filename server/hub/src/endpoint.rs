@@ -11,6 +11,7 @@ use eve_iac_lab::{Console, Reach, SerialLine, SshLogin};
 use tokio::time::{Instant, timeout};
 
 use crate::listed::{Listed, NodeKey};
+use crate::record::Record;
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A lookup is reused for this long, so that a warm exec does not wait for the resolver.
@@ -35,6 +36,16 @@ pub struct Endpoint {
     /// Never empty for a console on the network. IPv4 comes first, so that `localhost` and 127.0.0.1 agree.
     pub addresses: Vec<SocketAddr>,
     pub(crate) listed: Option<Listed>,
+    pub usage: Usage,
+}
+
+/// What a console is to the lab of the call that reaches it.
+#[derive(Clone, Default)]
+pub struct Usage {
+    /// These two are for the log.
+    pub lab: Arc<str>,
+    pub node: String,
+    pub records: Vec<Record>,
 }
 
 impl Endpoint {
@@ -85,7 +96,7 @@ impl Resolver {
             Reach::Host { host, port } => self.addresses(host, port).await?,
             Reach::LabServer { .. } | Reach::ThisMachine => Vec::new(),
         };
-        Ok(Endpoint { console: console.clone(), addresses, listed: None })
+        Ok(Endpoint { console: console.clone(), addresses, listed: None, usage: Usage::default() })
     }
 
     pub(crate) async fn resolve_listed(&self, console: &Console, listed: Listed) -> Result<Endpoint, Fault> {
@@ -94,7 +105,7 @@ impl Resolver {
             None => listed.directory.server().addresses.clone(),
         };
         addresses.iter_mut().for_each(|address| address.set_port(listed.port.unwrap_or(0)));
-        Ok(Endpoint { console: console.clone(), addresses, listed: Some(listed) })
+        Ok(Endpoint { console: console.clone(), addresses, listed: Some(listed), usage: Usage::default() })
     }
 
     /// Never empty.

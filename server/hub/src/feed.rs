@@ -8,12 +8,16 @@ use tokio::sync::Notify;
 
 /// How far a reader may fall behind. The bytes themselves are shared by all of a console's readers.
 const MAX_BEHIND_BYTES: usize = 2 << 20;
+/// The same for one who follows a command, and has its output nowhere else.
+const MAX_OUTPUT_BEHIND_BYTES: usize = 8 << 20;
 const MAX_MERGED_BYTES: usize = 64 << 10;
 
 #[derive(Default)]
 pub struct Feed {
     queue: Mutex<Queue>,
     filled: Notify,
+    /// It has one command's output, and nothing else of the console.
+    pub is_for_output: bool,
 }
 
 #[derive(Default)]
@@ -25,11 +29,15 @@ struct Queue {
 }
 
 impl Feed {
+    pub fn for_output() -> Self {
+        Self { is_for_output: true, ..Self::default() }
+    }
+
     pub fn push(&self, event: Event) {
         let mut queue = self.queue();
         queue.weight += weight(&event);
         queue.events.push_back(event);
-        while queue.weight > MAX_BEHIND_BYTES {
+        while queue.weight > if self.is_for_output { MAX_OUTPUT_BEHIND_BYTES } else { MAX_BEHIND_BYTES } {
             queue.drop_oldest();
         }
         drop(queue);
@@ -82,7 +90,7 @@ impl Queue {
         let earlier_gap = if let Some(Event::Gap { seq, .. }) = self.summary[1] { Some(seq) } else { None };
         let gap = |seq, end| Event::Gap { seq: earlier_gap.unwrap_or(seq), end };
         let (slot, event) = match event {
-            Event::Opened { .. } => (0, event),
+            Event::Opened { .. } | Event::Sent(_) => (0, event),
             Event::Data { seq, bytes, .. } => (1, gap(seq, seq + bytes.len() as u64)),
             Event::Gap { seq, end } => (1, gap(seq, end)),
             Event::Connected | Event::Disconnected(_) => (2, event),
@@ -93,8 +101,9 @@ impl Queue {
     }
 }
 
+/// A replay comes at once and is bounded already, so it does not count as falling behind.
 fn weight(event: &Event) -> usize {
-    size_of::<Event>() + if let Event::Data { bytes, .. } = event { bytes.len() } else { 0 }
+    size_of::<Event>() + if let Event::Data { bytes, replayed: false, .. } = event { bytes.len() } else { 0 }
 }
 
 #[cfg(test)]

@@ -84,6 +84,23 @@ impl Line {
         }
     }
 
+    /// Drops the connection, or the attempt at one, so that a new one is dialled.
+    pub fn redial(&mut self, console: &mut Console) {
+        if self.is_up() {
+            tracing::info!("dropping the connection, as a caller asked");
+            self.close(console);
+            // A server that takes one client needs a moment to see that the last has gone.
+            self.backoff = FIRST_BACKOFF;
+        } else {
+            self.state = LineState::Down;
+            self.backoff = Duration::ZERO;
+        }
+    }
+
+    pub fn is_up(&self) -> bool {
+        matches!(self.state, LineState::Up(_))
+    }
+
     pub fn take_arrival(&mut self) -> Option<SocketAddr> {
         self.arrived_at.take()
     }

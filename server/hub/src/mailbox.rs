@@ -10,10 +10,22 @@ use crate::feed::Feed;
 use crate::peer::Peer;
 
 pub enum Message {
-    Call { id: CallId, call: Box<Call>, endpoint: Endpoint, reply: oneshot::Sender<Reply>, feed: Option<Arc<Feed>> },
+    Call {
+        id: CallId,
+        call: Box<Call>,
+        endpoint: Box<Endpoint>,
+        reply: oneshot::Sender<Reply>,
+        feed: Option<Arc<Feed>>,
+    },
     Keys(CallId, Typed, oneshot::Sender<()>),
     Cancel(CallId),
-    CloseSession { id: String, token: Option<Arc<str>>, reply: oneshot::Sender<Result<bool, Fault>> },
+    /// Its caller left before reading it.
+    Unread(Box<Reply>),
+    CloseSession {
+        id: String,
+        token: Option<Arc<str>>,
+        reply: oneshot::Sender<Result<bool, Fault>>,
+    },
     Status(oneshot::Sender<Status>),
     Stop,
 }

@@ -12,13 +12,14 @@ use tokio::time::Instant;
 use tracing::Instrument;
 use uuid::Uuid;
 
-use crate::call::{Ending, Posted, Stopped, Stream};
+use crate::call::{Ending, Following, Posted, Stopped, Stream};
 use crate::endpoint::{Endpoint, Resolver};
 use crate::entry::Entry;
 use crate::feed::Feed;
 use crate::line::{Line, now};
 use crate::listed::Listed;
 use crate::mailbox::{Handle, Message};
+use crate::recording::Recording;
 use crate::table::{SharedTable, Table};
 use crate::task::Task;
 use crate::unfinished::{Note, Notebook};
@@ -77,6 +78,13 @@ impl Hubs {
         Ok(Stream { posted: posted.map_err(Ending::Failed)?, feed, ending: None })
     }
 
+    /// The same for an exec that follows its output.
+    pub async fn follow(&self, endpoint: Endpoint, call: Call) -> Result<Result<Following, Fault>, Stopped> {
+        let feed = Arc::new(Feed::for_output());
+        let posted = self.post(endpoint, call, Some(feed.clone())).await?;
+        Ok(posted.map(|posted| Following { posted, feed, reply: None }))
+    }
+
     async fn post(
         &self,
         endpoint: Endpoint,
@@ -104,12 +112,14 @@ impl Hubs {
             }
             None if table.stopped => return Err(Stopped),
             None if matches!(call.request, Request::History { .. }) => return Ok(Err(Fault::no_hub())),
+            None if matches!(call.request, Request::Collect(_)) => return Ok(Err(Fault::command_not_found())),
             None if table.by_id.len() >= self.limits.hubs => {
                 return Ok(Err(Fault::at_limit("the agent", self.limits.hubs, "consoles", "hubs")));
             }
             None => self.open(&mut table, &endpoint),
         };
-        hub.mailbox.send(Message::Call { id, call: Box::new(call), endpoint, reply, feed }).map_err(|_| Stopped)?;
+        let (call, endpoint) = (Box::new(call), Box::new(endpoint));
+        hub.mailbox.send(Message::Call { id, call, endpoint, reply, feed }).map_err(|_| Stopped)?;
         Ok(Ok(Posted { hub, id, replied, _place: place }))
     }
 
@@ -136,6 +146,7 @@ impl Hubs {
         let left = remembered.or(note.as_ref().and_then(Note::says));
         let mut console = Console::new(self.dialects.clone(), self.budget.clone(), new_session_id, left, now());
         console.capacity = self.limits.each;
+        console.name = id.clone();
         let (sender, mailbox) = mpsc::unbounded_channel();
         let task = Task {
             console,
@@ -143,6 +154,7 @@ impl Hubs {
             mailbox,
             callers: HashMap::new(),
             feeds: HashMap::new(),
+            recording: Recording::default(),
         };
         let handle = Handle { id: id.clone(), mailbox: sender, peer: task.line.peer.clone() };
         table.by_id.insert(id.clone(), handle.clone());
@@ -154,7 +166,7 @@ impl Hubs {
             notebook: self.notebook.clone(),
             note,
         };
-        let span = tracing::info_span!(parent: None, "hub", id = %entry.id);
+        let span = tracing::info_span!(parent: None, "hub", id = %entry.id, lab = ?endpoint.usage.lab, node = ?endpoint.usage.node);
         tokio::spawn(task.run(entry).instrument(span));
         handle
     }
@@ -227,8 +239,8 @@ impl Hubs {
 /// Whether a call for a lab server's node may go on to `found`, or to a new Hub.
 fn check_node(table: &Table, found: Option<&Handle>, endpoint: &Endpoint, call: &Call) -> Result<(), Fault> {
     let Some(listed) = &endpoint.listed else { return Ok(()) };
-    let waits_for_start = matches!(call.request, Request::Ready(_));
-    let types = call.request.effect() == Effect::Writes && !waits_for_start;
+    let needs_no_device = matches!(call.request, Request::Ready(_) | Request::Reconnect);
+    let types = call.request.effect() == Effect::Writes && !needs_no_device;
     match (found, listed.port) {
         (None, None) => Err(listed.stopped()),
         (None, Some(_)) if table.is_taken(endpoint) => Err(listed.port_taken()),

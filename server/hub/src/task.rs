@@ -6,7 +6,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use eve_iac_engine::{CallId, Console, Reply};
+use eve_iac_engine::{CallId, Console, Event, Reply};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{coop, yield_now};
 use tokio::time::{Instant, sleep};
@@ -15,6 +15,7 @@ use crate::entry::Entry;
 use crate::feed::Feed;
 use crate::line::{Line, now};
 use crate::mailbox::{Message, Typed};
+use crate::recording::Recording;
 
 /// The timer's grain. Nothing is due sooner, so that no state can make the task spin.
 const TICK: Duration = Duration::from_millis(1);
@@ -27,6 +28,7 @@ pub struct Task {
     pub mailbox: mpsc::UnboundedReceiver<Message>,
     pub callers: HashMap<CallId, oneshot::Sender<Reply>>,
     pub feeds: HashMap<CallId, Arc<Feed>>,
+    pub recording: Recording,
 }
 
 impl Task {
@@ -70,32 +72,58 @@ impl Task {
     }
 
     fn hand_out(&mut self) {
+        loop {
+            self.hand_out_events();
+            let replies = self.console.take_replies();
+            if replies.is_empty() {
+                return;
+            }
+            for (id, reply) in replies {
+                self.feeds.remove(&id);
+                if let Some(caller) = self.callers.remove(&id)
+                    && let Err(unread) = caller.send(reply)
+                {
+                    self.console.take_back(unread, now());
+                }
+            }
+        }
+    }
+
+    fn hand_out_events(&mut self) {
+        if self.line.is_up() {
+            self.recording.keep_up(true);
+        }
         for (id, event) in self.console.take_events() {
+            if let (None, Event::Data { bytes, .. }) = (id, &event) {
+                self.recording.received(bytes);
+            }
             match id {
                 Some(id) => self.feeds.get(&id).into_iter().for_each(|feed| feed.push(event.clone())),
-                None => self.feeds.values().for_each(|feed| feed.push(event.clone())),
+                None => {
+                    self.feeds.values().filter(|feed| !feed.is_for_output).for_each(|feed| feed.push(event.clone()))
+                }
             }
         }
-        for (id, reply) in self.console.take_replies() {
-            self.feeds.remove(&id);
-            if let Some(caller) = self.callers.remove(&id) {
-                let _ = caller.send(reply);
-            }
-        }
+        self.recording.keep_up(self.line.is_up());
     }
 
     fn handle(&mut self, message: Message) {
         match message {
             // Its cancellation is behind it in the mailbox, and would come after its command had been typed.
             Message::Call { reply, .. } if reply.is_closed() => {}
-            Message::Call { id, call, endpoint, reply, feed } => {
-                self.line.retarget(endpoint);
+            Message::Call { id, call, mut endpoint, reply, feed } => {
+                self.recording.include(std::mem::take(&mut endpoint.usage.records));
+                self.console.is_recorded = self.recording.is_on();
+                self.line.retarget(*endpoint);
                 if self.callers.is_empty() && !call.only_observes() {
                     self.line.close_if_outdated(&mut self.console);
                 }
                 self.callers.insert(id, reply);
                 self.feeds.extend(feed.map(|feed| (id, feed)));
                 self.console.submit(id, *call, now());
+                if self.console.take_redial() {
+                    self.line.redial(&mut self.console);
+                }
             }
             Message::Keys(id, typed, taken) => {
                 match typed {
@@ -105,6 +133,7 @@ impl Task {
                 let _ = taken.send(());
             }
             Message::Cancel(id) => self.console.cancel(id, now()),
+            Message::Unread(reply) => self.console.take_back(*reply, now()),
             Message::CloseSession { id, token, reply } => {
                 let allowed = self.console.check_session(&id, token.as_deref());
                 let _ = reply.send(allowed.map(|()| self.console.close_session(&id, now())));

@@ -15,7 +15,7 @@ fn call(request: Request) -> Call {
 
 fn exec(command: &str) -> Call {
     let (command, timeout) = (command.to_owned(), Duration::from_secs(60));
-    call(Request::Exec(ExecRequest { command, timeout, interrupt: false, raw: false, max_output_bytes: 4096 }))
+    call(Request::Exec(ExecRequest { command, timeout, max_output_bytes: 4096, ..ExecRequest::default() }))
 }
 
 #[tokio::test]

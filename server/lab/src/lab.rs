@@ -119,12 +119,17 @@ impl Lab {
         // The name is only a label, so an unset variable in it stops nothing.
         let name = node::name(top, variables).ok().flatten().unwrap_or_else(|| source.name.to_owned());
         let expansions = Arc::new(Expansions::new(source.variables.iter().copied()));
-        let mut reader = NodeReader::new(source, variables, expansions.clone(), server, defaults.unwrap_or_default())?;
-        let nodes = entries.iter().map(|entry| reader.read(entry)).collect::<Result<Vec<_>, _>>()?;
+        let mut reader =
+            NodeReader::new(source, variables, expansions.clone(), server, &name, top, defaults.unwrap_or_default())?;
+        let mut nodes = entries.iter().map(|entry| reader.read(entry)).collect::<Result<Vec<_>, _>>()?;
+        let secrets = Secrets::of(&nodes);
+        for node in &mut nodes {
+            node.secrets = secrets.clone();
+        }
         Ok(Self {
             name,
             index: Index::new(&nodes),
-            secrets: Secrets::of(&nodes),
+            secrets,
             expansions,
             nodes,
             nodes_from,

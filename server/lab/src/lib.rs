@@ -8,6 +8,7 @@ mod lookup;
 mod manifest;
 mod node;
 mod patterns;
+mod record;
 mod run_file;
 pub mod schema;
 mod secrets;

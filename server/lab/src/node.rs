@@ -1,5 +1,6 @@
 //! One entry of `nodes`.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use eve_iac_engine::Settings;
@@ -7,7 +8,8 @@ use eve_iac_engine::Settings;
 use crate::console::{self, Console};
 use crate::error::LabError;
 use crate::manifest::Named;
-use crate::secrets::Expansions;
+use crate::record;
+use crate::secrets::{Expansions, Secrets};
 use crate::settings::SettingsReader;
 use crate::spelling::{self, NODE_KEYS, SETTING_KEYS};
 use crate::ssh::SshSettings;
@@ -22,6 +24,12 @@ pub struct Node {
     pub name: String,
     /// Its `console` with variables unexpanded and a URL's credentials masked, or nothing.
     pub console_text: String,
+    /// The name of its lab.
+    pub lab: Arc<str>,
+    /// Where its lab wants its console recorded.
+    pub record: Option<Arc<Path>>,
+    /// Those of its lab.
+    pub secrets: Secrets,
     /// That of its lab.
     pub origin: Origin,
     /// Those of its lab.
@@ -48,6 +56,8 @@ pub(crate) struct NodeReader<'a> {
     settings: SettingsReader<'a>,
     server: &'a Named,
     keys: Vec<&'static str>,
+    lab: Arc<str>,
+    record: Option<Arc<Path>>,
 }
 
 impl<'a> NodeReader<'a> {
@@ -56,11 +66,16 @@ impl<'a> NodeReader<'a> {
         variables: &'a Variables<'a>,
         expansions: Arc<Expansions>,
         server: &'a Named,
+        lab: &str,
+        top: &[Entry],
         defaults: &[Entry],
     ) -> Result<Self, LabError> {
         let keys = [NODE_KEYS, SETTING_KEYS].concat();
         spelling::refuse_misspellings(defaults, &keys)?;
-        Ok(Self { source, variables, expansions, settings: SettingsReader::new(defaults, variables), server, keys })
+        let settings = SettingsReader::new(defaults, variables);
+        let record = yaml::get(defaults, record::KEY).or(yaml::get(top, record::KEY));
+        let record = record.and_then(|entry| record::directory(entry, source, variables));
+        Ok(Self { source, variables, expansions, settings, server, keys, lab: lab.into(), record })
     }
 
     pub fn read(&mut self, node: &Entry) -> Result<Node, LabError> {
@@ -90,6 +105,12 @@ impl<'a> NodeReader<'a> {
             key: key.to_owned(),
             name: name.ok().flatten().unwrap_or_else(|| key.to_owned()),
             console_text: console::shown(written),
+            lab: self.lab.clone(),
+            record: match yaml::get(entries, record::KEY) {
+                Some(entry) => record::directory(entry, self.source, self.variables),
+                None => self.record.clone(),
+            },
+            secrets: Secrets::default(),
             origin: self.source.origin,
             expansions: self.expansions.clone(),
             target,

@@ -84,6 +84,8 @@ struct Topology {
     name: Option<Text>,
     /// Settings for every node that does not give its own.
     defaults: Option<Settings>,
+    /// A directory in which the agent writes down each console's output and calls, as NODE.log.
+    record: Option<Text>,
     /// The nodes, by key. Without them, those of the server in .eve-iac.yml.
     nodes: Option<BTreeMap<String, Option<NodeSchema>>>,
 }
@@ -125,6 +127,8 @@ struct Settings {
     notices: Option<Lines>,
     /// Steps for `console ready`, where credentials alone do not reach a prompt.
     login: Option<Vec<Step>>,
+    /// A directory for this node's record, in place of the lab's; or false for none.
+    record: Option<Text>,
     /// How to log in to an ssh:// console.
     ssh: Option<Ssh>,
 }
@@ -260,8 +264,8 @@ mod tests {
 
     #[test]
     fn the_schemas_have_the_keys_that_are_read() {
-        assert_keys::<Topology>(&[TOPOLOGY_KEYS]);
-        assert_keys::<NodeSchema>(&[NODE_KEYS, SETTING_KEYS, WORDING_KEYS, &["ssh"]]);
+        assert_keys::<Topology>(&[TOPOLOGY_KEYS, &["record"]]);
+        assert_keys::<NodeSchema>(&[NODE_KEYS, SETTING_KEYS, WORDING_KEYS, &["ssh", "record"]]);
         assert_keys::<Ssh>(&[SSH_KEYS]);
         assert_keys::<Manifest>(&[MANIFEST_KEYS]);
         assert_keys::<Eve>(&[SERVER_KEYS, &["lab"]]);

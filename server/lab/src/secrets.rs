@@ -15,7 +15,7 @@ const SHORTEST_PART: usize = 3;
 const DISTINCT_BYTES: usize = 4;
 
 /// Every password, passphrase and `send_secret` of a lab.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Secrets(pub SecretWords);
 
 impl Secrets {

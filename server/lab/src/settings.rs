@@ -117,7 +117,7 @@ fn is_setting(entry: &Entry) -> bool {
     SETTING_KEYS.contains(&&*entry.key) || WORDING_KEYS.contains(&&*entry.key)
 }
 
-fn is_count_or_flag(text: &str) -> bool {
+pub(crate) fn is_count_or_flag(text: &str) -> bool {
     text.parse::<f64>().is_ok() || ["true", "false", "yes", "no", "on", "off"].contains(&&*text.to_ascii_lowercase())
 }
 

@@ -29,6 +29,27 @@ _EXEC_CONSOLE = Method(
     lab=lambda request: request.lab,
     budget_ms=lambda request: request.timeout_ms or 10000,
 )
+_FOLLOW_CONSOLE_EXEC = Method(
+    "/eveiac.v1.ConsoleService/FollowConsoleExec",
+    types.ExecConsoleRequest,
+    types.FollowConsoleExecResponse,
+    lab=lambda request: request.lab,
+    budget_ms=lambda request: request.timeout_ms or 10000,
+)
+_COLLECT_CONSOLE_COMMAND = Method(
+    "/eveiac.v1.ConsoleService/CollectConsoleCommand",
+    types.CollectConsoleCommandRequest,
+    types.ExecResult,
+    lab=lambda request: request.lab,
+    budget_ms=lambda request: request.timeout_ms or 10000,
+)
+_RECONNECT_CONSOLE = Method(
+    "/eveiac.v1.ConsoleService/ReconnectConsole",
+    types.ReconnectConsoleRequest,
+    types.ReconnectConsoleResponse,
+    lab=lambda request: request.lab,
+    budget_ms=lambda request: 30000,
+)
 _EXEC_CONSOLE_MANY = Method(
     "/eveiac.v1.ConsoleService/ExecConsoleMany",
     types.ExecConsoleManyRequest,
@@ -125,6 +146,13 @@ _EXEC_MACHINE = Method(
     lab=lambda request: request.machine.lab,
     budget_ms=lambda request: request.timeout_ms or 120000,
 )
+_FOLLOW_MACHINE_EXEC = Method(
+    "/eveiac.v1.MachineService/FollowMachineExec",
+    types.ExecMachineRequest,
+    types.FollowMachineExecResponse,
+    lab=lambda request: request.machine.lab,
+    budget_ms=lambda request: request.timeout_ms or 120000,
+)
 _COPY_TO_MACHINE = Method(
     "/eveiac.v1.MachineService/CopyToMachine",
     types.CopyToMachineRequest,
@@ -204,6 +232,23 @@ class Calls:
         A result that failed raises ConsoleError, unless check is False."""
         return self._transport.unary(_EXEC_CONSOLE, request, check)
 
+    def follow_console_exec(self, request: types.ExecConsoleRequest) -> abc.Generator[types.FollowConsoleExecResponse, None, None]:
+        """The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
+        message has the result, also of a command that failed. Cancelling leaves the command running."""
+        return self._transport.server_stream(_FOLLOW_CONSOLE_EXEC, request)
+
+    def collect_console_command(self, request: types.CollectConsoleCommandRequest, *, check: bool = True) -> types.ExecResult:
+        """Waits for a command that an earlier call sent, and returns its result. It never sends the command.
+
+        A result that failed raises ConsoleError, unless check is False."""
+        return self._transport.unary(_COLLECT_CONSOLE_COMMAND, request, check)
+
+    def reconnect_console(self, request: types.ReconnectConsoleRequest, *, check: bool = True) -> types.ReconnectConsoleResponse:
+        """Drops the connection and dials again; a `command:` console is started anew. Sessions, history and watchers stay.
+
+        A result that failed raises ConsoleError, unless check is False."""
+        return self._transport.unary(_RECONNECT_CONSOLE, request, check)
+
     def exec_console_many(self, request: types.ExecConsoleManyRequest) -> types.ExecConsoleManyResponse:
         """Runs read-only commands on several nodes at once. One target's failure stays on its result."""
         return self._transport.unary(_EXEC_CONSOLE_MANY, request)
@@ -279,6 +324,11 @@ class Calls:
         A result that failed raises ConsoleError, unless check is False."""
         return self._transport.unary(_EXEC_MACHINE, request, check)
 
+    def follow_machine_exec(self, request: types.ExecMachineRequest) -> abc.Generator[types.FollowMachineExecResponse, None, None]:
+        """The same, with the output sent as it comes, and no limit on it unless max_output_bytes is set. A caller that reads
+        slowly holds the program up, as a pipe would. The last message has the result, also of a program that timed out."""
+        return self._transport.server_stream(_FOLLOW_MACHINE_EXEC, request)
+
     def copy_to_machine(self, requests: abc.Iterable[types.CopyToMachineRequest]) -> types.CopiedFile:
         """Writes a file in the guest. It takes its name only once it is whole and matches its checksum."""
         return self._transport.client_stream(_COPY_TO_MACHINE, requests)
@@ -334,6 +384,23 @@ class AsyncCalls:
 
         A result that failed raises ConsoleError, unless check is False."""
         return await self._transport.unary(_EXEC_CONSOLE, request, check)
+
+    def follow_console_exec(self, request: types.ExecConsoleRequest) -> abc.AsyncGenerator[types.FollowConsoleExecResponse, None]:
+        """The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
+        message has the result, also of a command that failed. Cancelling leaves the command running."""
+        return self._transport.server_stream(_FOLLOW_CONSOLE_EXEC, request)
+
+    async def collect_console_command(self, request: types.CollectConsoleCommandRequest, *, check: bool = True) -> types.ExecResult:
+        """Waits for a command that an earlier call sent, and returns its result. It never sends the command.
+
+        A result that failed raises ConsoleError, unless check is False."""
+        return await self._transport.unary(_COLLECT_CONSOLE_COMMAND, request, check)
+
+    async def reconnect_console(self, request: types.ReconnectConsoleRequest, *, check: bool = True) -> types.ReconnectConsoleResponse:
+        """Drops the connection and dials again; a `command:` console is started anew. Sessions, history and watchers stay.
+
+        A result that failed raises ConsoleError, unless check is False."""
+        return await self._transport.unary(_RECONNECT_CONSOLE, request, check)
 
     async def exec_console_many(self, request: types.ExecConsoleManyRequest) -> types.ExecConsoleManyResponse:
         """Runs read-only commands on several nodes at once. One target's failure stays on its result."""
@@ -409,6 +476,11 @@ class AsyncCalls:
 
         A result that failed raises ConsoleError, unless check is False."""
         return await self._transport.unary(_EXEC_MACHINE, request, check)
+
+    def follow_machine_exec(self, request: types.ExecMachineRequest) -> abc.AsyncGenerator[types.FollowMachineExecResponse, None]:
+        """The same, with the output sent as it comes, and no limit on it unless max_output_bytes is set. A caller that reads
+        slowly holds the program up, as a pipe would. The last message has the result, also of a program that timed out."""
+        return self._transport.server_stream(_FOLLOW_MACHINE_EXEC, request)
 
     async def copy_to_machine(self, requests: abc.AsyncIterable[types.CopyToMachineRequest]) -> types.CopiedFile:
         """Writes a file in the guest. It takes its name only once it is whole and matches its checksum."""

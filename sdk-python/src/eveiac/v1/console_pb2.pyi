@@ -27,7 +27,7 @@ class ExecConsoleRequest(google.protobuf.message.Message):
     command: builtins.str
     """One line with no control characters, 16,384 bytes at most. It may be empty only with interrupt."""
     timeout_ms: builtins.int
-    """Time for the whole call, the queue and the wake included: 10,000 by default, 60,000 at most."""
+    """Time for the whole call, the queue and the wake included: 10,000 by default, 60,000 at most, or 86,400,000 to follow."""
     session_id: builtins.str
     """The lease to use. Without one, the call holds its own."""
     interrupt: builtins.bool
@@ -35,9 +35,13 @@ class ExecConsoleRequest(google.protobuf.message.Message):
     wake: builtins.bool
     """If no prompt is known, send Enter at once."""
     raw: builtins.bool
-    """Also return the exact bytes, as raw_output."""
+    """Also return the exact bytes, as raw_output. Not with FollowConsoleExec."""
     max_output_bytes: builtins.int
     """The most output to keep: 4 MiB by default, 64 MiB at most. Past it the command still runs to its prompt."""
+    again: builtins.bool
+    """Run the command, even if an earlier call sent the same text and did not get its result."""
+    interrupt_command_id: builtins.str
+    """With interrupt and no command, abort nothing but the command that has this id."""
     def __init__(
         self,
         *,
@@ -50,6 +54,96 @@ class ExecConsoleRequest(google.protobuf.message.Message):
         wake: builtins.bool | None = ...,
         raw: builtins.bool | None = ...,
         max_output_bytes: builtins.int | None = ...,
+        again: builtins.bool | None = ...,
+        interrupt_command_id: builtins.str | None = ...,
+    ) -> None: ...
+
+class FollowConsoleExecResponse(google.protobuf.message.Message):
+    """A piece of a command's output, or at last its result."""
+    command_id: builtins.str
+    """The command's id, once it has been sent. The first message has nothing else."""
+    output: builtins.str
+    """The next part of the output."""
+    lost_bytes: builtins.int
+    """About this many bytes of output are missing here, because the caller fell 8 MiB behind or they were not kept."""
+    result: console_pb2.ExecResult
+    """Only in the last message, and without the output. It is truncated if any bytes were lost."""
+    def __init__(
+        self,
+        *,
+        command_id: builtins.str | None = ...,
+        output: builtins.str | None = ...,
+        lost_bytes: builtins.int | None = ...,
+        result: console_pb2.ExecResult | None = ...,
+    ) -> None: ...
+
+class CollectConsoleCommandRequest(google.protobuf.message.Message):
+    """Asks for the result of a command that was sent."""
+    lab: lab_pb2.Lab
+    """The packed lab."""
+    node: builtins.str
+    """The node's key or name."""
+    command_id: builtins.str
+    """From the result of the call that sent it, with the same token."""
+    timeout_ms: builtins.int
+    """How long to wait for its end: 10,000 by default, 86,400,000 at most."""
+    session_id: builtins.str
+    """A lease to keep alive."""
+    raw: builtins.bool
+    """Also return the exact bytes, if the first call asked for them or the history still has them."""
+    max_output_bytes: builtins.int
+    """The most output to return: 4 MiB by default, 64 MiB at most."""
+    def __init__(
+        self,
+        *,
+        lab: lab_pb2.Lab | None = ...,
+        node: builtins.str | None = ...,
+        command_id: builtins.str | None = ...,
+        timeout_ms: builtins.int | None = ...,
+        session_id: builtins.str | None = ...,
+        raw: builtins.bool | None = ...,
+        max_output_bytes: builtins.int | None = ...,
+    ) -> None: ...
+
+class ReconnectConsoleRequest(google.protobuf.message.Message):
+    """Asks for a new connection to a console."""
+    lab: lab_pb2.Lab
+    """The packed lab."""
+    node: builtins.str
+    """The node's key or name."""
+    session_id: builtins.str
+    """The lease to use."""
+    def __init__(
+        self,
+        *,
+        lab: lab_pb2.Lab | None = ...,
+        node: builtins.str | None = ...,
+        session_id: builtins.str | None = ...,
+    ) -> None: ...
+
+class ReconnectConsoleResponse(google.protobuf.message.Message):
+    """How dialling again went."""
+    ok: builtins.bool
+    """There is a new connection. It does not mean that the console shows a prompt."""
+    error: errors_pb2.Error
+    """Why not, when ok is false."""
+    node: builtins.str
+    """The node's key."""
+    hub_id: builtins.str
+    """The console's Hub, which is the same as before."""
+    session_id: builtins.str
+    """The session used, or empty if the request named none."""
+    recovered: builtins.bool
+    """The session named had ended, and session_id is its replacement."""
+    def __init__(
+        self,
+        *,
+        ok: builtins.bool | None = ...,
+        error: errors_pb2.Error | None = ...,
+        node: builtins.str | None = ...,
+        hub_id: builtins.str | None = ...,
+        session_id: builtins.str | None = ...,
+        recovered: builtins.bool | None = ...,
     ) -> None: ...
 
 class ExecResult(google.protobuf.message.Message):
@@ -90,6 +184,8 @@ class ExecResult(google.protobuf.message.Message):
     """Time spent in the agent."""
     raw_output: builtins.bytes
     """The bytes from rx_from to rx_to, if raw was set."""
+    command_id: builtins.str
+    """Names this execution for CollectConsoleCommand; empty if the command was not sent."""
     def __init__(
         self,
         *,
@@ -111,6 +207,7 @@ class ExecResult(google.protobuf.message.Message):
         prompt_guessed: builtins.bool | None = ...,
         elapsed_ms: builtins.int | None = ...,
         raw_output: builtins.bytes | None = ...,
+        command_id: builtins.str | None = ...,
     ) -> None: ...
 
 class ExecConsoleManyRequest(google.protobuf.message.Message):

@@ -94,6 +94,28 @@ class MachineExecResult(google.protobuf.message.Message):
         elapsed_ms: builtins.int | None = ...,
     ) -> None: ...
 
+class FollowMachineExecResponse(google.protobuf.message.Message):
+    """A piece of a program's output, or at last how it ended."""
+    stdout: builtins.str
+    """The next part of its standard output. Bad UTF-8 becomes U+FFFD."""
+    stderr: builtins.str
+    """The next part of its standard error, likewise."""
+    raw_stdout: builtins.bytes
+    """With raw, the exact bytes that came on standard output."""
+    raw_stderr: builtins.bytes
+    """With raw, the exact bytes that came on standard error."""
+    result: machine_pb2.MachineExecResult
+    """Only in the last message, and without the output."""
+    def __init__(
+        self,
+        *,
+        stdout: builtins.str | None = ...,
+        stderr: builtins.str | None = ...,
+        raw_stdout: builtins.bytes | None = ...,
+        raw_stderr: builtins.bytes | None = ...,
+        result: machine_pb2.MachineExecResult | None = ...,
+    ) -> None: ...
+
 class CopyToMachineRequest(google.protobuf.message.Message):
     """The first message says where the file goes, and the last has its checksum. Any may have data."""
     machine: machine_pb2.MachineTarget

@@ -23,6 +23,10 @@ from eveiac.v1.stream_pb2 import WatchConsoleRequest as WatchConsoleRequest
 from eveiac.v1.stream_pb2 import AttachConsoleRequest as AttachConsoleRequest
 from eveiac.v1.stream_pb2 import ConsoleEvent as ConsoleEvent
 from eveiac.v1.console_pb2 import ExecConsoleRequest as ExecConsoleRequest
+from eveiac.v1.console_pb2 import FollowConsoleExecResponse as FollowConsoleExecResponse
+from eveiac.v1.console_pb2 import CollectConsoleCommandRequest as CollectConsoleCommandRequest
+from eveiac.v1.console_pb2 import ReconnectConsoleRequest as ReconnectConsoleRequest
+from eveiac.v1.console_pb2 import ReconnectConsoleResponse as ReconnectConsoleResponse
 from eveiac.v1.console_pb2 import ExecResult as ExecResult
 from eveiac.v1.console_pb2 import ExecConsoleManyRequest as ExecConsoleManyRequest
 from eveiac.v1.console_pb2 import ExecTarget as ExecTarget
@@ -45,6 +49,7 @@ from eveiac.v1.console_pb2 import ListNodesResponse as ListNodesResponse
 from eveiac.v1.machine_pb2 import MachineTarget as MachineTarget
 from eveiac.v1.machine_pb2 import ExecMachineRequest as ExecMachineRequest
 from eveiac.v1.machine_pb2 import MachineExecResult as MachineExecResult
+from eveiac.v1.machine_pb2 import FollowMachineExecResponse as FollowMachineExecResponse
 from eveiac.v1.machine_pb2 import CopyToMachineRequest as CopyToMachineRequest
 from eveiac.v1.machine_pb2 import CopiedFile as CopiedFile
 from eveiac.v1.machine_pb2 import CopyFromMachineRequest as CopyFromMachineRequest
@@ -128,6 +133,8 @@ class ErrorCode(ApiEnum):
     """The guest could not do it: a program, a file or a user is missing, access is denied, or the disk is full."""
     ECHO_MISMATCH = 27
     """The device's echo was not the line that was typed. Unless `sent` is true, the line was erased and has not run."""
+    COMMAND_NOT_FOUND = 28
+    """No command with that id is running or kept; or it ran, and its output had to be dropped."""
 
 
 class Phase(ApiEnum):
@@ -218,6 +225,10 @@ __all__ = [
     "AttachConsoleRequest",
     "ConsoleEvent",
     "ExecConsoleRequest",
+    "FollowConsoleExecResponse",
+    "CollectConsoleCommandRequest",
+    "ReconnectConsoleRequest",
+    "ReconnectConsoleResponse",
     "ExecResult",
     "ExecConsoleManyRequest",
     "ExecTarget",
@@ -240,6 +251,7 @@ __all__ = [
     "MachineTarget",
     "ExecMachineRequest",
     "MachineExecResult",
+    "FollowMachineExecResponse",
     "CopyToMachineRequest",
     "CopiedFile",
     "CopyFromMachineRequest",

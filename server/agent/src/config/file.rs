@@ -22,6 +22,7 @@ pub struct ConfigFile {
     pub dialects: Vec<PathBuf>,
     pub limits: Option<Limits>,
     pub metrics_listen: Option<String>,
+    pub record: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]

@@ -15,6 +15,7 @@ pub struct Limits {
     sessions_per_console: usize,
     waiters_per_console: usize,
     queue_per_console: usize,
+    kept_per_console: usize,
     pub guests: usize,
     pub terminals: usize,
     pub request_bytes: usize,
@@ -25,13 +26,14 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        let Capacity { sessions, waiters, queue } = Capacity::default();
+        let Capacity { sessions, waiters, queue, kept } = Capacity::default();
         Self {
             hubs: 20_000,
             calls: 100_000,
             sessions_per_console: sessions,
             waiters_per_console: waiters,
             queue_per_console: queue,
+            kept_per_console: kept,
             guests: 4096,
             terminals: 1024,
             request_bytes: 16 << 20,
@@ -50,6 +52,7 @@ impl Limits {
             ("sessions_per_console", self.sessions_per_console, MAX_COUNT),
             ("waiters_per_console", self.waiters_per_console, MAX_COUNT),
             ("queue_per_console", self.queue_per_console, MAX_COUNT),
+            ("kept_per_console", self.kept_per_console, MAX_COUNT),
             ("guests", self.guests, MAX_COUNT),
             ("terminals", self.terminals, MAX_COUNT),
             ("request_bytes", self.request_bytes, 256 << 20),
@@ -65,7 +68,11 @@ impl Limits {
 
     pub fn of_hubs(&self) -> HubLimits {
         let (sessions, waiters, queue) = (self.sessions_per_console, self.waiters_per_console, self.queue_per_console);
-        HubLimits { hubs: self.hubs, calls: self.calls, each: Capacity { sessions, waiters, queue } }
+        HubLimits {
+            hubs: self.hubs,
+            calls: self.calls,
+            each: Capacity { sessions, waiters, queue, kept: self.kept_per_console },
+        }
     }
 }
 

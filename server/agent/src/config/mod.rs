@@ -43,6 +43,8 @@ pub struct Config {
     pub(crate) labs: BTreeMap<String, PathBuf>,
     pub(crate) servers: HashMap<ServerKind, OwnServer>,
     pub(crate) dialects: Arc<Dialects>,
+    /// Where every console is recorded.
+    pub(crate) record: Option<Arc<Path>>,
 }
 
 /// The server of the labs that name none.
@@ -65,6 +67,7 @@ impl Default for Config {
             labs,
             servers,
             dialects: Dialects::built_in(),
+            record: None,
         }
     }
 }
@@ -103,6 +106,7 @@ impl Config {
     fn checked(file: ConfigFile, directory: &Path, dialects: Arc<Dialects>) -> Result<Self, String> {
         let mut config = Self { allow_plaintext: file.allow_plaintext, dialects, ..Self::default() };
         (config.limits, config.metrics_listen) = (file.limits.unwrap_or_default().checked()?, file.metrics_listen);
+        config.record = file.record.map(|path| record_directory(&path, directory)).transpose()?;
         for address in file.listen {
             let socket = address.strip_prefix("unix:").filter(|path| !path.is_empty());
             config
@@ -142,6 +146,16 @@ impl Config {
         let networks = written.networks.iter().map(|text| parse_network(text)).collect::<Result<_, _>>()?;
         Ok(Token { name: name.into(), sha256, role: written.role, networks, labs: written.labs })
     }
+}
+
+fn record_directory(path: &Path, directory: &Path) -> Result<Arc<Path>, String> {
+    let text = path.to_string_lossy();
+    if ["", "true", "false"].contains(&&*text) || text.contains("${") || text.starts_with('~') {
+        return Err(
+            "record: give a directory's path, in full or from this file; ${NAME} and ~ are not expanded".to_owned()
+        );
+    }
+    Ok(directory.join(path).into())
 }
 
 fn tls(file: &TlsFile, directory: &Path) -> Result<ServerTlsConfig, String> {

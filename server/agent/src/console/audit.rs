@@ -1,11 +1,16 @@
-//! One log line for each write: who, node, session and what. It holds no secret, and no attached person's keys.
+//! One log line for each write: who, lab, node, session and what. It holds no secret, and no attached person's keys.
+
+use std::fmt::Write;
+use std::sync::Arc;
 
 use eve_iac_api::{Error, ErrorCode};
-use eve_iac_engine::{Body, Call, Keys, MASK, Mode, Reply, Request, Step, StepResult, WatchRequest, head};
+use eve_iac_engine::{Body, Call, Executed, Keys, MASK, Mode, Reply, Request, Step, StepResult, WatchRequest, head};
+use eve_iac_hub::Record;
 use eve_iac_lab::Node;
 use secrecy::{ExposeSecret, SecretString};
 
-use crate::access::Access;
+use super::marks::Marks;
+use crate::caller::Caller;
 use crate::wire;
 
 const MAX_TEXT_BYTES: usize = 1024;
@@ -17,12 +22,17 @@ const BEFORE_SECRETS: &[&str] = &["pass", "secret", "key", "community", "token",
 /// The line is written when this is dropped, so that a caller who leaves is logged too.
 pub struct Audit {
     who: String,
+    pid: Option<i32>,
+    lab: Arc<str>,
     node: String,
     session: String,
     what: String,
+    /// It may type, and so has a line in the log. Any other call is only in the node's records.
+    is_write: bool,
     /// What a run's steps send, by their place. A line is shown only once it is known where it went.
     steps: Vec<(usize, Sent)>,
     outcome: Option<Option<ErrorCode>>,
+    marks: Option<Marks>,
 }
 
 enum Sent {
@@ -33,15 +43,17 @@ enum Sent {
 impl Audit {
     /// `None` for a call that is not logged. Every kind is named, so that a new one must say how it is logged.
     #[deny(clippy::wildcard_enum_match_arm)]
-    pub fn of(call: &Call, node: &Node, access: &Access) -> Option<Self> {
-        if !tracing::enabled!(tracing::Level::INFO) {
+    pub fn of(call: &Call, node: &Node, caller: &Caller, records: &[Record]) -> Option<Self> {
+        if !tracing::enabled!(tracing::Level::INFO) && records.is_empty() {
             return None;
         }
         let mut secrets: Vec<_> = call.settings.password.iter().chain(&call.settings.enable_password).collect();
         let mut steps = Vec::new();
-        let what = match &call.request {
-            Request::Exec(exec) if exec.interrupt => format!("interrupt, exec {}", masked(&exec.command, &secrets)),
-            Request::Exec(exec) => format!("exec {}", masked(&exec.command, &secrets)),
+        let (what, is_write) = match &call.request {
+            Request::Exec(exec) if exec.interrupt => {
+                (format!("interrupt, exec {}", masked(&exec.command, &secrets)), true)
+            }
+            Request::Exec(exec) => (format!("exec {}", masked(&exec.command, &secrets)), true),
             Request::Run(run) => {
                 let all =
                     run.steps.iter().flat_map(|step| step.send.iter().chain(step.answers.iter().map(|a| &a.send)));
@@ -49,35 +61,62 @@ impl Audit {
                     .extend(all.filter_map(|keys| if let Keys::Secret(secret) = keys { Some(secret) } else { None }));
                 let sent = run.steps.iter().enumerate().filter_map(|(at, step)| Some((at, described(step, &secrets)?)));
                 steps.extend(sent.take(MAX_TEXT_BYTES / 16));
-                "run ".to_owned()
+                ("run ".to_owned(), true)
             }
-            Request::Watch(WatchRequest { attach: Some(Mode::Interact | Mode::Exclusive), .. }) => "attach".to_owned(),
-            Request::Watch(WatchRequest { attach: None | Some(Mode::Observe), .. }) => return None,
+            Request::Reconnect => ("reconnect".to_owned(), true),
+            Request::Watch(WatchRequest { attach: Some(Mode::Interact | Mode::Exclusive), .. }) => {
+                ("attach".to_owned(), true)
+            }
             // Getting a node ready takes many of these, and has one line for them all.
             Request::Ready(_) => return None,
             // These send at most a wake's Enter.
-            Request::Wait(_) | Request::History { .. } | Request::Open { .. } => return None,
+            Request::Watch(WatchRequest { attach: None | Some(Mode::Observe), .. }) => ("watch".to_owned(), false),
+            Request::Wait(wait) => (format!("wait {}", masked(wait.pattern.as_str(), &secrets)), false),
+            Request::Collect(collect) => (format!("collect {}", collect.command_id), false),
+            // It does nothing to the console, and a spinner asks twice a second.
+            Request::History { .. } => return None,
+            Request::Open { .. } => ("open".to_owned(), false),
         };
-        let who = access.label(&call.owner);
-        let (node, what) = (node.key.clone(), head(&what, MAX_TEXT_BYTES).to_owned());
-        Some(Self { who, node, session: call.session.clone().unwrap_or_default(), what, steps, outcome: None })
+        let mut audit = Self::new(head(&what, MAX_TEXT_BYTES), node, caller, call.session.as_deref(), records);
+        audit.is_write = is_write;
+        audit.steps = steps;
+        Some(audit)
     }
 
     /// For all the keys that getting a node ready may take: wakes, credentials and answers to a pager.
-    pub fn of_ready(node: &Node, owner: &str, session: Option<&str>, access: &Access) -> Self {
-        let session = session.unwrap_or_default().to_owned();
-        let what = "ready".to_owned();
-        Self { who: access.label(owner), node: node.key.clone(), session, what, steps: Vec::new(), outcome: None }
+    pub fn of_ready(node: &Node, caller: &Caller, session: Option<&str>) -> Self {
+        Self::new("ready", node, caller, session, &caller.records(node))
+    }
+
+    fn new(what: &str, node: &Node, caller: &Caller, session: Option<&str>, records: &[Record]) -> Self {
+        Self {
+            who: caller.access.label(&caller.owner),
+            pid: caller.pid,
+            lab: node.lab.clone(),
+            node: node.key.clone(),
+            session: session.unwrap_or_default().to_owned(),
+            what: what.to_owned(),
+            is_write: true,
+            steps: Vec::new(),
+            outcome: None,
+            marks: Marks::begin(records, caller, what.trim_end()),
+        }
+    }
+
+    /// For a stream, which is logged when it opens and whose end is marked in the records much later.
+    pub fn take_marks(&mut self) -> Option<Marks> {
+        self.marks.take()
     }
 
     pub fn conclude_with(&mut self, error: Option<&Error>) {
         self.outcome = Some(error.map(Error::code));
+        self.end_marks(error.map(|error| &*error.message), None);
     }
 
     pub fn conclude(&mut self, reply: &Reply) {
         // A run that was not cued has sent nothing.
         if matches!(&reply.body, Body::Run(ran) if ran.steps.is_empty()) && reply.fault.is_none() {
-            self.what.clear();
+            self.is_write = false;
         }
         let results = if let Body::Run(ran) = &reply.body { &ran.steps[..] } else { &[] };
         for (place, sent) in &mut self.steps {
@@ -86,23 +125,47 @@ impl Audit {
             }
         }
         reply.session.iter().for_each(|session| self.session.clone_from(&session.id));
-        let was_rejected = matches!(&reply.body, Body::Exec(executed) if !executed.device_error.is_empty());
+        let executed = if let Body::Exec(executed) = &reply.body { Some(executed) } else { None };
+        let complaint = executed.map(|executed| &*executed.device_error).filter(|complaint| !complaint.is_empty());
         let code = reply.fault.clone().map(|fault| wire::error(fault).code());
-        self.outcome = Some(code.or(was_rejected.then_some(ErrorCode::DeviceError)));
+        self.outcome = Some(code.or(complaint.map(|_| ErrorCode::DeviceError)));
+        self.end_marks(reply.fault.as_ref().map(|fault| &*fault.message).or(complaint), executed);
+    }
+
+    fn end_marks(&mut self, message: Option<&str>, executed: Option<&Executed>) {
+        let outcome = self.outcome_name();
+        let Some(marks) = &mut self.marks else { return };
+        let mut ending = format!("outcome={outcome}");
+        if let Some(executed) = executed {
+            let _ = write!(ending, " sent={} resumed={}", executed.sent, executed.resumed);
+        }
+        if let Some(execution) = executed.and_then(|executed| executed.execution.as_ref()) {
+            let _ = write!(ending, " command_id={}", execution.id);
+        }
+        if let Some(message) = message {
+            let _ = write!(ending, " message={:?}", head(message, MAX_TEXT_BYTES));
+        }
+        marks.ending = Some(ending);
+    }
+
+    fn outcome_name(&self) -> String {
+        self.outcome.map_or("abandoned".to_owned(), |code| code.map_or("ok".to_owned(), ErrorCode::name))
     }
 }
 
 impl Drop for Audit {
     fn drop(&mut self) {
-        if self.what.is_empty() {
-            return;
-        }
-        let outcome = self.outcome.map_or("abandoned".to_owned(), |code| code.map_or("ok".to_owned(), ErrorCode::name));
         let steps = self.steps.iter().map(|(_, sent)| if let Sent::Shown(text) = sent { text } else { MASK });
         let what = self.what.clone() + &steps.collect::<Vec<_>>().join("; ");
-        let (who, node, session, what) =
-            (&self.who, &self.node, head(&self.session, SESSION_BYTES), head(&what, MAX_TEXT_BYTES));
-        tracing::info!(target: "eve_iac::write", ?who, ?node, ?session, ?what, %outcome);
+        let what = head(&what, MAX_TEXT_BYTES);
+        if let Some(marks) = &mut self.marks {
+            what.clone_into(&mut marks.what);
+        }
+        if self.is_write {
+            let Self { who, pid, lab, node, .. } = &self;
+            let (session, outcome) = (head(&self.session, SESSION_BYTES), self.outcome_name());
+            tracing::info!(target: "eve_iac::write", ?who, pid, ?lab, ?node, ?session, ?what, %outcome);
+        }
     }
 }
 

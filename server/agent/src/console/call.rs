@@ -4,16 +4,25 @@ use std::time::Duration;
 
 use eve_iac_api::{Error, ErrorCode};
 use eve_iac_engine::{Body, Call, Code, Fault, Request};
-use eve_iac_hub::{Endpoint, Served};
+use eve_iac_hub::{Endpoint, Record, Served, Usage};
 use eve_iac_lab::{Node, Target};
 
 use super::audit::Audit;
 use crate::caller::Caller;
 use crate::labs::lab_error;
+use crate::metrics::Measure;
 use crate::{checks, wire};
 
 /// In a call that lasts, how old a lab server's answer may be.
 const FRESH: Duration = Duration::from_secs(1);
+
+/// A call that has passed the checks of its request.
+pub struct Prepared {
+    /// Where it goes, if the caller may go there.
+    pub endpoint: Result<Endpoint, Fault>,
+    pub call: Call,
+    pub records: Vec<Record>,
+}
 
 /// What every reply from a Hub says, in wire types.
 pub struct Answer {
@@ -59,7 +68,7 @@ impl Caller {
         session: Option<String>,
         wake: bool,
         request: Request,
-    ) -> Result<(Result<Endpoint, Fault>, Call), Error> {
+    ) -> Result<Prepared, Error> {
         let target = self.target(node)?;
         let (session, owner, token) = (checks::session(session)?, self.owner.clone(), self.access.token_name());
         let call = Call { request, session, owner, token, settings: target.settings.clone(), wake };
@@ -67,7 +76,13 @@ impl Caller {
             Ok(()) => self.endpoint(node, target).await,
             Err(denied) => Err(denied.into()),
         };
-        Ok((endpoint, call))
+        let records = self.records(node);
+        let usage = Usage { lab: node.lab.clone(), node: node.key.clone(), records: records.clone() };
+        let endpoint = endpoint.map(|mut endpoint| {
+            endpoint.usage = usage;
+            endpoint
+        });
+        Ok(Prepared { endpoint, call, records })
     }
 
     pub async fn call(
@@ -77,13 +92,24 @@ impl Caller {
         wake: bool,
         request: Request,
     ) -> Result<Answer, Error> {
-        let (endpoint, call) = self.prepare(node, session, wake, request).await?;
-        let mut audit = Audit::of(&call, node, &self.access);
+        let Prepared { endpoint, call, records } = self.prepare(node, session, wake, request).await?;
+        let audit = Audit::of(&call, node, self, &records);
         let measure = self.agent.metrics.begin(kind(&call.request));
         let served = match endpoint {
             Ok(endpoint) => self.agent.hubs.call(endpoint, call).await.map_err(|_| wire::stopped())?,
             Err(fault) => Served { hub_id: String::new(), reply: fault.into() },
         };
+        self.answer(node, served, audit, measure)
+    }
+
+    /// Logs and counts a Hub's reply, and puts it into wire types.
+    pub fn answer(
+        &self,
+        node: &Node,
+        served: Served,
+        mut audit: Option<Audit>,
+        measure: Measure,
+    ) -> Result<Answer, Error> {
         let mut reply = served.reply;
         reply.fault = reply.fault.map(|fault| self.concealed(fault, node));
         if let Some(audit) = &mut audit {
@@ -114,6 +140,8 @@ impl Caller {
 fn kind(request: &Request) -> &'static str {
     match request {
         Request::Exec(_) => "exec",
+        Request::Collect(_) => "collect",
+        Request::Reconnect => "reconnect",
         Request::Run(_) => "run",
         Request::Wait(_) => "wait",
         Request::Ready(_) => "ready",

@@ -1,25 +1,55 @@
-//! `ExecConsole`.
+//! `ExecConsole` and `CollectConsoleCommand`.
 
-use eve_iac_api::{Error, ExecConsoleRequest, ExecResult};
-use eve_iac_engine::{Body, ExecRequest, Executed, Request};
+use eve_iac_api::{CollectConsoleCommandRequest, Error, ExecConsoleRequest, ExecResult};
+use eve_iac_engine::{Body, CollectRequest, ExecRequest, Executed, Request};
 
 use super::call::Answer;
 use crate::caller::{Caller, find};
-use crate::checks::{self, MAX_EXEC_MS};
+use crate::checks::{self, MAX_EXEC_MS, MAX_LASTING_MS};
 
 impl Caller {
-    pub async fn exec(self, request: ExecConsoleRequest) -> Result<ExecResult, Error> {
-        let exec = ExecRequest {
-            command: command(request.command, request.interrupt)?,
-            timeout: checks::timeout(request.timeout_ms, MAX_EXEC_MS)?,
-            interrupt: request.interrupt,
+    pub async fn exec(self, mut request: ExecConsoleRequest) -> Result<ExecResult, Error> {
+        let exec = checked(&mut request, false)?;
+        let lab = self.lab(request.lab, request.node.as_deref()).await?;
+        let node = find(&lab, request.node.as_deref())?;
+        Ok(self.call(node, request.session_id, request.wake, Request::Exec(exec)).await?.into())
+    }
+
+    pub async fn collect(self, request: CollectConsoleCommandRequest) -> Result<ExecResult, Error> {
+        let collect = CollectRequest {
+            command_id: checks::command_id("command_id", request.command_id)?,
+            timeout: checks::timeout(request.timeout_ms, MAX_LASTING_MS)?,
             raw: request.raw,
             max_output_bytes: checks::output_bytes(request.max_output_bytes)?,
         };
         let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
-        Ok(self.call(node, request.session_id, request.wake, Request::Exec(exec)).await?.into())
+        Ok(self.call(node, request.session_id, false, Request::Collect(collect)).await?.into())
     }
+}
+
+/// Takes the engine's part out of a request.
+pub fn checked(request: &mut ExecConsoleRequest, follow: bool) -> Result<ExecRequest, Error> {
+    let command = command(request.command.take(), request.interrupt)?;
+    if follow && request.raw {
+        return Err(checks::invalid("output that is followed is text; leave `raw` out, or use `console watch --raw`"));
+    }
+    let only = request.interrupt_command_id.take().map(|id| checks::command_id("interrupt_command_id", Some(id)));
+    if only.is_some() && !(request.interrupt && command.is_empty()) {
+        return Err(checks::invalid("`interrupt_command_id` only aborts; set `interrupt`, and give no `command`"));
+    }
+    let timeout = checks::timeout(request.timeout_ms, if follow { MAX_LASTING_MS } else { MAX_EXEC_MS });
+    let advice = if follow { "" } else { ", or follow the command, as `exec --follow` does" };
+    Ok(ExecRequest {
+        command,
+        timeout: timeout.map_err(|error| Error { message: error.message + advice, ..error })?,
+        interrupt: request.interrupt,
+        raw: request.raw,
+        max_output_bytes: checks::output_bytes(request.max_output_bytes)?,
+        again: request.again,
+        interrupt_only: only.transpose()?,
+        follow,
+    })
 }
 
 pub fn command(text: Option<String>, may_be_empty: bool) -> Result<String, Error> {
@@ -56,6 +86,7 @@ impl From<Answer> for ExecResult {
             prompt_guessed: executed.prompt_guessed,
             elapsed_ms: answer.elapsed_ms,
             raw_output: executed.raw_output,
+            command_id: executed.execution.map(|execution| execution.id.clone()).unwrap_or_default(),
         }
     }
 }

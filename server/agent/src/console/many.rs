@@ -78,9 +78,8 @@ impl Batch {
         let request = Request::Exec(ExecRequest {
             command: target.command.or_else(|| self.command.clone()).unwrap_or_default(),
             timeout: self.timeout,
-            interrupt: false,
-            raw: false,
             max_output_bytes: self.max_output_bytes,
+            ..ExecRequest::default()
         });
         let (node, outcome) = match find(&self.lab, target.node.as_deref()) {
             Ok(node) => (node.key.clone(), self.caller.call(node, target.session_id, self.wake, request).await),

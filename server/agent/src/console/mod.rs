@@ -3,11 +3,14 @@
 mod audit;
 mod call;
 mod exec;
+mod follow;
 mod guard;
 mod listing;
 mod many;
+mod marks;
 mod read;
 mod ready;
+mod reconnect;
 mod run;
 mod sessions;
 mod steps;
@@ -36,6 +39,20 @@ impl Consoles {
 impl ConsoleService for Consoles {
     async fn exec_console(&self, request: Request<ExecConsoleRequest>) -> Reply<ExecResult> {
         Ok(self.caller(&request).exec(request.into_inner()).await?.into())
+    }
+
+    type FollowConsoleExecStream = BoxStream<'static, Result<FollowConsoleExecResponse, Status>>;
+
+    async fn follow_console_exec(&self, request: Request<ExecConsoleRequest>) -> Reply<Self::FollowConsoleExecStream> {
+        Ok(self.caller(&request).follow(request.into_inner()).await?.err_into().boxed().into())
+    }
+
+    async fn collect_console_command(&self, request: Request<CollectConsoleCommandRequest>) -> Reply<ExecResult> {
+        Ok(self.caller(&request).collect(request.into_inner()).await?.into())
+    }
+
+    async fn reconnect_console(&self, request: Request<ReconnectConsoleRequest>) -> Reply<ReconnectConsoleResponse> {
+        Ok(self.caller(&request).reconnect(request.into_inner()).await?.into())
     }
 
     async fn exec_console_many(&self, request: Request<ExecConsoleManyRequest>) -> Reply<ExecConsoleManyResponse> {

@@ -12,6 +12,8 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::Streaming;
 
 use super::audit::Audit;
+use super::call::Prepared;
+use super::marks::Marks;
 use crate::access::Access;
 use crate::caller::{Caller, find};
 use crate::checks::invalid;
@@ -31,6 +33,7 @@ struct Events {
     /// Only for a watch that asks for it.
     mask: Option<WordMask>,
     audit: Option<Audit>,
+    marks: Option<Marks>,
     access: Access,
     expansions: Arc<Expansions>,
 }
@@ -96,8 +99,8 @@ impl Caller {
         request: WatchRequest,
     ) -> Result<Result<Events, Ending>, Error> {
         let (mode, filter) = (request.attach.unwrap_or(Mode::Observe), request.attach.map(|_| Filter::default()));
-        let (endpoint, call) = self.prepare(node, session, wake, Request::Watch(request)).await?;
-        let mut audit = Audit::of(&call, node, &self.access);
+        let Prepared { endpoint, call, records } = self.prepare(node, session, wake, Request::Watch(request)).await?;
+        let mut audit = Audit::of(&call, node, self, &records);
         let stream = match endpoint {
             Ok(endpoint) => self.agent.hubs.stream(endpoint, call).await,
             Err(fault) => Err(Ending::Failed(fault)),
@@ -116,6 +119,7 @@ impl Caller {
             filter,
             mask: None,
             audit,
+            marks: None,
             access: self.access.clone(),
             expansions: node.expansions.clone(),
         }))
@@ -152,6 +156,7 @@ impl Events {
                 Err(Ending::Failed(fault)) => fault.clone().into(),
                 _ => Reply::default(),
             });
+            self.marks = audit.take_marks();
         }
         match event {
             Ok(event) => Some(Ok(self.on_the_wire(event))),
@@ -208,6 +213,8 @@ impl Events {
                 ..of(Kind::KeysHeld)
             },
             Event::KeysDelivered => of(Kind::KeysDelivered),
+            // Only an exec that follows is told of its command.
+            Event::Sent(_) => of(Kind::Unspecified),
             Event::KeysDropped(reason) => {
                 ConsoleEvent { message: format!("your keys were not sent: {reason}"), ..of(Kind::KeysDropped) }
             }

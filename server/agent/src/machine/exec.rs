@@ -19,6 +19,9 @@ const MAX_OUTPUT_BYTES: u32 = 16 << 20;
 /// What an argument costs in the guest besides its text.
 const ARGUMENT_OVERHEAD: usize = 8;
 
+/// How a program ended of which the guest has said no more.
+pub const UNKILLED: Exited = Exited { code: -1, timed_out: true, truncated: false };
+
 struct Collected {
     bytes: Vec<u8>,
     max_bytes: usize,
@@ -27,25 +30,20 @@ struct Collected {
 }
 
 impl Caller {
-    pub async fn exec_machine(self, request: ExecMachineRequest) -> Result<MachineExecResult, Error> {
+    pub async fn exec_machine(self, mut request: ExecMachineRequest) -> Result<MachineExecResult, Error> {
         let began = Instant::now();
-        let ExecMachineRequest { machine, program, args, raw, .. } = request;
-        let timeout_ms =
-            checks::at_most("timeout_ms", request.timeout_ms, MAX_TIMEOUT_MS)?.unwrap_or(DEFAULT_TIMEOUT_MS);
-        let max_output_bytes = checks::at_most("max_output_bytes", request.max_output_bytes, MAX_OUTPUT_BYTES)?
-            .unwrap_or(DEFAULT_OUTPUT_BYTES);
-        check_words(&program, &args)?;
-        let mut call = self.start(machine, Order::Exec(Exec { program, args, timeout_ms, max_output_bytes })).await?;
+        let exec = checked(&mut request, DEFAULT_OUTPUT_BYTES)?;
+        let (timeout_ms, max_output_bytes, raw) = (exec.timeout_ms, exec.max_output_bytes, request.raw);
+        let mut call = self.start(request.machine, Order::Exec(exec)).await?;
 
         let [mut stdout, mut stderr] = [(); 2].map(|()| Collected::new(max_output_bytes, &self.agent.budget));
         // The guest keeps the time, and this is for a program that even it cannot kill.
         let patience = Duration::from_millis(timeout_ms.into()) + ANSWER_TIME;
-        let unkilled = Exited { code: -1, timed_out: true, truncated: false };
         let (exited, error) = match timeout(patience, collect(&mut call, &mut stdout, &mut stderr)).await {
             Ok(Ok(exited)) => (exited, exited.timed_out.then(|| timed_out(timeout_ms))),
-            Ok(Err(error)) if error.code() == ErrorCode::ConnectionLost => (unkilled, Some(error)),
+            Ok(Err(error)) if error.code() == ErrorCode::ConnectionLost => (UNKILLED, Some(error)),
             Ok(Err(error)) => return Err(error),
-            Err(_) => (unkilled, Some(not_killed(timeout_ms))),
+            Err(_) => (UNKILLED, Some(not_killed(timeout_ms))),
         };
         let starved = stdout.share.was_refused() || stderr.share.was_refused();
         let error = error.or_else(|| starved.then(|| wire::error(Fault::output_budget_spent())));
@@ -61,6 +59,16 @@ impl Caller {
             elapsed_ms: began.elapsed().as_millis() as u64,
         })
     }
+}
+
+/// Takes the guest's part out of a request.
+pub fn checked(request: &mut ExecMachineRequest, default_output_bytes: u32) -> Result<Exec, Error> {
+    let timeout_ms = checks::at_most("timeout_ms", request.timeout_ms, MAX_TIMEOUT_MS)?.unwrap_or(DEFAULT_TIMEOUT_MS);
+    let max_output_bytes = checks::at_most("max_output_bytes", request.max_output_bytes, MAX_OUTPUT_BYTES)?
+        .unwrap_or(default_output_bytes);
+    check_words(&request.program, &request.args)?;
+    let (program, args) = (std::mem::take(&mut request.program), std::mem::take(&mut request.args));
+    Ok(Exec { program, args, timeout_ms, max_output_bytes })
 }
 
 async fn collect(call: &mut GuestCall, stdout: &mut Collected, stderr: &mut Collected) -> Result<Exited, Error> {
@@ -103,13 +111,13 @@ fn check_words(program: &String, args: &[String]) -> Result<(), Error> {
     Ok(())
 }
 
-fn timed_out(timeout_ms: u32) -> Error {
+pub fn timed_out(timeout_ms: u32) -> Error {
     let message =
         format!("the program still ran after {timeout_ms} ms, so its process group was killed; give it longer");
     Error::new(ErrorCode::CommandTimeout, message)
 }
 
-fn not_killed(timeout_ms: u32) -> Error {
+pub fn not_killed(timeout_ms: u32) -> Error {
     let advice = "it may still run, so check whether the guest is frozen";
     let message = format!("the guest did not confirm that it killed the program after {timeout_ms} ms; {advice}");
     Error::new(ErrorCode::CommandTimeout, message)

@@ -3,6 +3,7 @@
 mod checks;
 mod copy;
 mod exec;
+mod follow;
 mod start;
 mod stats;
 mod terminal;
@@ -46,6 +47,12 @@ impl MachineService for MachineCalls {
         let outcome = self.unless_stopped(caller.exec_machine(request.into_inner())).await;
         measure.end(outcome.as_ref().map_or_else(Some, |result| result.error.as_ref()).map(Error::code));
         Ok(outcome?.into())
+    }
+
+    type FollowMachineExecStream = BoxStream<'static, Result<FollowMachineExecResponse, Status>>;
+
+    async fn follow_machine_exec(&self, request: Request<ExecMachineRequest>) -> Reply<Self::FollowMachineExecStream> {
+        Ok(self.operator(&request)?.follow_machine(request.into_inner()).await?.err_into().boxed().into())
     }
 
     async fn copy_to_machine(&self, request: Request<Streaming<CopyToMachineRequest>>) -> Reply<CopiedFile> {

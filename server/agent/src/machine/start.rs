@@ -26,7 +26,7 @@ impl Caller {
         let guest = guest.as_ref().map_err(lab_error)?;
         if let Some(what) = described(&order) {
             let who = self.access.label(&self.owner);
-            tracing::info!(target: "eve_iac::write", ?who, node = ?node.key, login = ?user, ?what);
+            tracing::info!(target: "eve_iac::write", ?who, pid = self.pid, lab = ?node.lab, node = ?node.key, login = ?user, ?what);
         }
         let call = self.agent.guests.call(guest, Request { user, order: Some(order) }, &self.agent.stop).await;
         call.map_err(|error| Error { message: self.access.concealed(error.message, &node.expansions), ..error })

@@ -20,6 +20,9 @@ pub struct Exec {
     /// First abort a command left running, a question or a pager; and abort this command if it times out.
     #[serde(default)]
     pub interrupt: bool,
+    /// Run the command even if an earlier call sent it and timed out. Without this, that call's result is returned.
+    #[serde(default)]
+    pub again: bool,
     /// Send Enter at once if the console shows no prompt.
     #[serde(default)]
     pub wake: bool,

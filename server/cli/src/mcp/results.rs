@@ -8,7 +8,9 @@ use super::bounds::{Bounds, LINE_BYTES};
 use crate::output::progress::phase_name;
 
 /// The agent's advice names the command line's flags and verbs.
-const WORDING: [(&str, &str); 5] = [
+const WORDING: [(&str, &str); 7] = [
+    ("--again", "`again: true`"),
+    ("drop the connection with `console reconnect`", "ask the user to run `eve-iac console reconnect`"),
     ("--interrupt", "`interrupt: true`"),
     ("--wake", "`wake: true`"),
     ("`console history`", "eve_iac_console_history"),
@@ -161,7 +163,7 @@ impl Failure {
     fn new(error: &api::Error, bounds: &Bounds) -> Self {
         let message = WORDING.iter().fold(error.message.clone(), |text, (from, to)| text.replace(from, to));
         let advice = match error.code() {
-            ErrorCode::CommandTimeout => {
+            ErrorCode::CommandTimeout if error.recoverable => {
                 ". Call exec again with the same command and a larger timeout_ms; do not use run"
             }
             ErrorCode::NodeNotFound => ". eve_iac_console_sessions lists the nodes",

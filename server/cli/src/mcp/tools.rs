@@ -39,7 +39,7 @@ impl Tools {
     }
 
     pub async fn exec(&self, input: inputs::Exec, bounds: &Bounds) -> Called<results::Executed> {
-        let inputs::Exec { lab, node, command, timeout_ms, session_id, interrupt, wake } = input;
+        let inputs::Exec { lab, node, command, timeout_ms, session_id, interrupt, again, wake } = input;
         let (lab, node, command, max_output_bytes) = (self.lab(lab)?, Some(node), Some(command), Some(FETCHED_BYTES));
         let request = ExecConsoleRequest {
             lab,
@@ -49,8 +49,9 @@ impl Tools {
             session_id,
             interrupt,
             wake,
-            raw: false,
+            again,
             max_output_bytes,
+            ..Default::default()
         };
         Ok(results::executed(self.client().await?.exec_console(request).await?, TEXT_BYTES, bounds))
     }

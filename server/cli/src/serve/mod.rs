@@ -1,6 +1,7 @@
 //! `serve`: the process around the agent.
 
 mod listen;
+mod log_file;
 mod place;
 mod process;
 
@@ -12,6 +13,7 @@ use clap::{Args, ValueHint};
 use eve_iac_agent::{Config, Listeners};
 use eve_iac_api::{Error, ErrorCode, VERSION};
 use eve_iac_client::{Address, socket};
+use log_file::LogFile;
 use place::Place;
 use serde_json::json;
 use tokio::net::{TcpListener, ToSocketAddrs};
@@ -30,7 +32,7 @@ Examples:
   eve-iac serve --listen unix:/srv/lab/agent.sock
   eve-iac serve --config /etc/eve-iac/agent.yml
 
-Other verbs start an agent by themselves. This one logs to stderr, and stops on SIGINT or SIGTERM.";
+Other verbs start an agent by themselves. This one logs to stderr or --log-file, and stops on SIGINT or SIGTERM.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -44,6 +46,9 @@ pub struct Serve {
     /// Serve Prometheus metrics here, with no token [default: the configuration's `metrics_listen`, else nowhere]
     #[arg(long, value_name = "HOST:PORT")]
     metrics_listen: Option<String>,
+    /// Append the log to this file, which becomes FILE.old at 16 MiB [default: stderr]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    log_file: Option<PathBuf>,
     /// Exit after this long with nothing to do
     #[arg(long, value_name = "N", hide = true)]
     idle_exit_ms: Option<u32>,
@@ -61,7 +66,7 @@ impl Serve {
         let config =
             config.map_err(|error| Error::new(ErrorCode::InvalidArgument, error.to_string()))?.unwrap_or_default();
         let places = self.places(&config)?;
-        process::start_logging();
+        process::start_logging(self.open_log()?);
         process::raise_open_file_limit();
         let runtime = runtime(Builder::new_multi_thread())?;
         // The claims outlive the runtime, so that a successor starts only after every console is closed.
@@ -109,6 +114,16 @@ impl Serve {
             return Ok(Exit::Failed);
         }
         Ok(Exit::Ok)
+    }
+
+    fn open_log(&self) -> Result<Option<LogFile>, Error> {
+        let Some(path) = self.log_file.clone().or_else(|| self.detach.then(socket::default_log)) else {
+            return Ok(None);
+        };
+        LogFile::open(path.clone(), self.detach).map(Some).map_err(|error| {
+            let message = format!("cannot write the log {}: {error}; check --log-file", path.display());
+            Error::new(ErrorCode::InvalidArgument, message)
+        })
     }
 
     fn announce(&self, addresses: &[String], metrics: Option<String>, output: &Output) {

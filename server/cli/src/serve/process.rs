@@ -3,21 +3,28 @@
 use std::fs;
 use std::io::{IsTerminal, stderr};
 use std::os::fd::RawFd;
+use std::sync::Mutex;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
 use tracing_subscriber::EnvFilter;
 use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::fmt::writer::BoxMakeWriter;
+
+use super::log_file::LogFile;
 
 /// Each console takes a descriptor, and the usual soft limit is 1,024. `command:` consoles inherit the limit, and
 /// some programs close every possible descriptor, so it stays modest.
 const OPEN_FILES: u64 = 65_536;
 
-pub fn start_logging() {
+/// Without a `file`, it logs to stderr.
+pub fn start_logging(file: Option<LogFile>) {
+    let has_colours = file.is_none() && stderr().is_terminal();
+    let writer = file.map_or_else(|| BoxMakeWriter::new(stderr), |file| BoxMakeWriter::new(Mutex::new(file)));
     let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into()).from_env_lossy();
     let _ = tracing_subscriber::fmt()
         .with_env_filter(filter)
-        .with_writer(stderr)
-        .with_ansi(stderr().is_terminal())
+        .with_writer(writer)
+        .with_ansi(has_colours)
         // Reporting a failed write to stderr on stderr would panic.
         .log_internal_errors(false)
         .try_init();

@@ -1,9 +1,10 @@
 //! `console exec`.
 
 use clap::Args;
-use eve_iac_api::{ExecConsoleRequest, ExecResult};
+use eve_iac_api::{ErrorCode, ExecConsoleRequest, ExecResult};
 
 use super::Target;
+use super::follow::follow;
 use crate::Outcome;
 use crate::exit::Exit;
 use crate::output::{Output, one_line, progress};
@@ -12,9 +13,11 @@ const EXAMPLES: &str = "\
 Examples:
   eve-iac console exec ./lab n_1 \"show version\"
   eve-iac console exec ./lab core1 \"ping 192.0.2.1\" --timeout-ms 30000 --fail
+  eve-iac console exec ./lab n_1 \"show tech-support\" --follow --timeout-ms 600000
   eve-iac console exec ./lab n_1 --interrupt
 
-A command that times out is left running. Repeat it to collect its output: it is not sent twice.";
+A command that times out is left running. Until 10 minutes after its end, repeating it collects its output, once, and
+does not send it again. One that only prints runs afresh if the console has been used since, or a minute has passed.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -24,12 +27,18 @@ pub struct ExecVerb {
     /// One command line, quoted
     #[arg(required_unless_present = "interrupt")]
     command: Option<String>,
-    /// Time for the whole call [default: 10000, at most 60000]
+    /// Time for the whole call [default: 10000, at most 60000, or 86400000 with --follow]
     #[arg(long, value_name = "N")]
     timeout_ms: Option<u32>,
     /// First abort a command left running, a question or a pager; abort this command if it times out
     #[arg(long)]
     interrupt: bool,
+    /// Print each line as it comes. Ctrl-C aborts the command
+    #[arg(long, conflicts_with = "raw")]
+    follow: bool,
+    /// Run the command, even if an earlier call sent it and did not get its result
+    #[arg(long)]
+    again: bool,
     /// Send Enter at once if no prompt is known
     #[arg(long)]
     wake: bool,
@@ -47,7 +56,7 @@ pub struct ExecVerb {
 impl ExecVerb {
     pub async fn run(self, output: &Output) -> Outcome {
         let (lab, client) = self.target.lab.pack_and_connect().await?;
-        let call = client.exec_console(ExecConsoleRequest {
+        let request = ExecConsoleRequest {
             lab: Some(lab.clone()),
             node: Some(self.target.node.clone()),
             command: Some(self.command.unwrap_or_default()),
@@ -57,19 +66,33 @@ impl ExecVerb {
             wake: self.wake,
             raw: self.raw,
             max_output_bytes: self.max_output_bytes,
-        });
-        let result = progress::with_spinner(&client, &lab, &self.target.node, call).await?;
-        output.response(&result, result.error.as_ref(), || {
-            if self.raw {
-                output.bytes(&result.raw_output)
-            } else {
-                output.text(&result.output)
-            }
-            output.note_recovery(result.recovered, &result.session_id);
-            remarks(&result).for_each(|remark| output.note(remark));
-        })?;
+            again: self.again,
+            interrupt_command_id: None,
+        };
+        if self.follow {
+            return follow(&client, request, self.fail, output).await;
+        }
+        let result = progress::with_spinner(&client, &lab, &self.target.node, client.exec_console(request)).await?;
+        print(&result, self.raw, output)?;
         Ok(Exit::of_exec(&result, self.fail))
     }
+}
+
+pub fn print(result: &ExecResult, raw: bool, output: &Output) -> Outcome {
+    let exit = output.response(result, result.error.as_ref(), || {
+        if raw {
+            output.bytes(&result.raw_output)
+        } else {
+            output.text(&result.output)
+        }
+        output.note_recovery(result.recovered, &result.session_id);
+        remarks(result).for_each(|remark| output.note(remark));
+    })?;
+    let has_timed_out = result.error.as_ref().is_some_and(|error| error.code() == ErrorCode::CommandTimeout);
+    if has_timed_out && !result.command_id.is_empty() && !output.is_json() {
+        output.note(format_args!("its id for `console collect` is {}", one_line(&result.command_id)));
+    }
+    Ok(exit)
 }
 
 /// What the output alone does not show.

@@ -12,7 +12,8 @@ Examples:
   eve-iac console history ./lab n_1 --bytes 16384
   eve-iac console history ./lab n_1 --bytes 200 --escaped
 
-It never connects: there is a history only while the console is in use, and for 60 s more.";
+It never connects: there is a history only while the agent holds the console, which is until 60 s after its
+last call, session, running command or kept result.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]

@@ -2,13 +2,16 @@
 
 mod agent;
 mod attach;
+mod collect;
 mod exec;
 mod exec_many;
+mod follow;
 mod history;
 mod lab;
 mod lab_init;
 mod machine;
 mod ready;
+mod reconnect;
 mod run;
 mod schema;
 mod sessions;
@@ -34,6 +37,8 @@ pub use token::TokenVerb;
 pub enum ConsoleVerb {
     /// Run one command and print its output
     Exec(exec::ExecVerb),
+    /// Wait for a command that an earlier call sent, and print its output
+    Collect(collect::CollectVerb),
     /// Run one read-only command on several nodes at once
     ExecMany(exec_many::ExecManyVerb),
     /// Wait until a console prints a pattern
@@ -48,6 +53,8 @@ pub enum ConsoleVerb {
     Watch(watch::Watch),
     /// Wait until nodes have booted, logging in where needed
     Ready(ready::Ready),
+    /// Drop the connection to a console, and dial again
+    Reconnect(reconnect::ReconnectVerb),
     /// Open a session, which keeps a console connected, and print its id
     Open(sessions::Open),
     /// Close a session
@@ -60,6 +67,8 @@ impl ConsoleVerb {
     pub async fn run(self, output: &Output) -> Outcome {
         match self {
             Self::Exec(verb) => verb.run(output).await,
+            Self::Collect(verb) => verb.run(output).await,
+            Self::Reconnect(verb) => verb.run(output).await,
             Self::ExecMany(verb) => verb.run(output).await,
             Self::Wait(verb) => verb.run(output).await,
             Self::Run(verb) => verb.run(output).await,

@@ -20,11 +20,13 @@ pub struct Capacity {
     pub waiters: usize,
     /// Writers, with the one whose turn it is.
     pub queue: usize,
+    /// Results that their callers did not get.
+    pub kept: usize,
 }
 
 impl Default for Capacity {
     fn default() -> Self {
-        Self { sessions: 1024, waiters: 2048, queue: 1024 }
+        Self { sessions: 1024, waiters: 2048, queue: 1024, kept: 4096 }
     }
 }
 
@@ -49,6 +51,7 @@ impl Call {
         match self.request.effect() {
             Effect::Observes | Effect::Attaches(Mode::Observe) => Waking::Never,
             Effect::Attaches(_) => Waking::IfAsked,
+            Effect::Writes if matches!(self.request, Request::Reconnect) => Waking::Never,
             Effect::Writes if matches!(self.request, Request::Ready(_)) => Waking::Always,
             Effect::Writes | Effect::MayWake | Effect::Opens(_) => Waking::IfFirst,
         }
@@ -72,6 +75,8 @@ impl Console {
     pub(super) fn admit(&mut self, id: CallId, call: &Call, now: Instant) -> Result<Ticket, Fault> {
         call.check_mode()?;
         self.check_room(call)?;
+        self.kept.expire(now);
+        self.check_room_to_keep(call)?;
         self.leases.expire(now);
         if let Some(session) = &call.session {
             self.check_session(session, call.token.as_deref())?;
@@ -101,9 +106,13 @@ impl Console {
     }
 
     fn check_room(&self, call: &Call) -> Result<(), Fault> {
-        let waiters = self.waits.len() + self.streams.len() + self.openers.len();
+        let waiters = self.waits.len() + self.streams.len() + self.openers.len() + self.collects.len();
         let (count, max, things, key) = match call.request {
             Request::History { .. } => return Ok(()),
+            // It must get through to a console whose queue has filled up because it hangs.
+            Request::Reconnect => {
+                (self.openers.len(), self.capacity.waiters, "waits and streams", "waiters_per_console")
+            }
             _ if call.writes() => (self.writers.len(), self.capacity.queue, "writers queued", "queue_per_console"),
             _ => (waiters, self.capacity.waiters, "waits and streams", "waiters_per_console"),
         };

@@ -9,6 +9,9 @@ use std::time::Duration;
 use crate::device::Device;
 use crate::{Fault, Found, Pattern, Phase, Settings, Showing, Step};
 
+/// The most output that a caller may ask for, and so the most that is kept for one.
+pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
+
 /// Chosen by the caller, to match a reply to its call.
 pub type CallId = u64;
 
@@ -48,6 +51,9 @@ pub enum Request {
     /// It brings [`Event`](super::Event)s, and is answered only when it ends.
     Watch(WatchRequest),
     Ready(ReadyRequest),
+    Collect(CollectRequest),
+    /// Drops the connection, and is answered when there is a new one.
+    Reconnect,
 }
 
 /// What a request may do to a console.
@@ -61,7 +67,7 @@ pub enum Effect {
     Opens(Mode),
     /// It takes a lease in this mode, and brings a person's keys unless that observes.
     Attaches(Mode),
-    /// It takes a turn, and types.
+    /// It types in its turn, or changes the connection for everyone.
     Writes,
 }
 
@@ -69,9 +75,9 @@ impl Request {
     #[deny(clippy::wildcard_enum_match_arm)]
     pub fn effect(&self) -> Effect {
         match self {
-            Self::Exec(_) | Self::Run(_) | Self::Ready(_) => Effect::Writes,
+            Self::Exec(_) | Self::Run(_) | Self::Ready(_) | Self::Reconnect => Effect::Writes,
             Self::Wait(WaitRequest { observe: false, .. }) => Effect::MayWake,
-            Self::Wait(WaitRequest { observe: true, .. }) | Self::History { .. } => Effect::Observes,
+            Self::Wait(WaitRequest { observe: true, .. }) | Self::History { .. } | Self::Collect(_) => Effect::Observes,
             Self::Watch(WatchRequest { attach, .. }) => attach.map_or(Effect::Observes, Effect::Attaches),
             Self::Open { mode, .. } => Effect::Opens(*mode),
         }
@@ -99,10 +105,25 @@ pub struct ReadyRequest {
     pub after_reboot: bool,
 }
 
+#[derive(Default)]
 pub struct ExecRequest {
     pub command: String,
     pub timeout: Duration,
     pub interrupt: bool,
+    pub raw: bool,
+    pub max_output_bytes: usize,
+    /// Run the command even if an earlier execution of it is there to be collected.
+    pub again: bool,
+    /// With `interrupt`, abort nothing but the command that has this id.
+    pub interrupt_only: Option<String>,
+    /// Its output also comes as [`Event`](super::Event)s, line by line.
+    pub follow: bool,
+}
+
+/// For the result of a command that an earlier call sent.
+pub struct CollectRequest {
+    pub command_id: String,
+    pub timeout: Duration,
     pub raw: bool,
     pub max_output_bytes: usize,
 }
@@ -123,7 +144,7 @@ pub struct RunRequest {
     pub only_if_cued: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Reply {
     pub fault: Option<Fault>,
     pub session: Option<Granted>,
@@ -144,7 +165,7 @@ pub struct Granted {
     pub(super) opened: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub enum Body {
     #[default]
     Empty,
@@ -155,8 +176,10 @@ pub enum Body {
     History(History),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Executed {
+    /// Set once the command has been sent.
+    pub execution: Option<Arc<Execution>>,
     pub output: String,
     pub raw_output: Vec<u8>,
     pub rx_from: u64,
@@ -167,9 +190,21 @@ pub struct Executed {
     /// What else the device said to a command in configuration mode, but for log messages and known notices.
     pub remark: String,
     pub prompt_guessed: bool,
+    /// The command had not ended, and its result is kept for a later call.
+    pub is_left_running: bool,
 }
 
-#[derive(Default)]
+/// One sending of a command.
+pub struct Execution {
+    pub id: String,
+    pub(super) command: String,
+    /// Only this token may have its result.
+    pub(super) token: Option<Arc<str>>,
+    /// It was typed at a shell's prompt.
+    pub(super) in_shell: bool,
+}
+
+#[derive(Clone, Default)]
 pub struct Ran {
     /// One for each step that began. If the run failed, it was at the last.
     pub steps: Vec<StepResult>,
@@ -177,7 +212,7 @@ pub struct Ran {
     pub truncated: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StepResult {
     /// Its keys went to a prompt or a question, and not to what may have asked for a password.
     pub in_the_clear: bool,
@@ -203,7 +238,7 @@ pub struct Remark {
     pub text: String,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct History {
     pub data: Vec<u8>,
     pub start_seq: u64,

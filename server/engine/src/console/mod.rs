@@ -5,7 +5,9 @@
 
 mod admission;
 mod call;
+mod collecting;
 mod exec;
+mod kept;
 mod leases;
 mod person;
 mod reader;
@@ -21,7 +23,9 @@ use std::time::{Duration, Instant};
 
 pub use admission::Capacity;
 pub use call::*;
-use exec::Exec;
+use collecting::Collect;
+use exec::{Exec, Sender};
+use kept::Kept;
 use leases::Leases;
 pub use leases::{DEFAULT_TTL, IdSource};
 use person::Person;
@@ -35,8 +39,10 @@ use wake::Waking;
 use crate::device::{Device, Unfinished, Wire};
 use crate::{Budget, Code, Dialects, Fault, RING_BYTES, Settings, Showing};
 
-/// How long a console is kept after its last client has gone.
+/// How long a console is kept after its last client, its running command and its kept results have gone.
 const LINGER: Duration = Duration::from_secs(60);
+/// A command with no client keeps its console for this long at most.
+const LONGEST_UNATTENDED: Duration = Duration::from_secs(86_400);
 
 /// A call in flight.
 struct Ticket {
@@ -57,11 +63,16 @@ struct Ticket {
 /// [`advance`](Self::advance), and again at [`due`](Self::due).
 pub struct Console {
     pub capacity: Capacity,
+    /// It is part of each command's id, so that no id means anything to another console.
+    pub name: Arc<str>,
+    /// Its bytes come as events even while no stream is open.
+    pub is_recorded: bool,
     device: Device,
     leases: Leases,
     writers: VecDeque<(Ticket, Writer)>,
     waits: Vec<(Ticket, Wait)>,
-    /// Requests for a session, answered once the console is connected.
+    collects: Vec<(Ticket, Collect)>,
+    /// Requests for a session or a new connection, answered once the console is connected.
     openers: Vec<Ticket>,
     streams: Vec<(Ticket, Stream)>,
     /// Each is for one stream, or for all.
@@ -70,14 +81,17 @@ pub struct Console {
     announced: Showing,
     /// Whoever began what the console shows or runs, while they are attached.
     person: Option<Person>,
-    /// The text of a command that its caller gave up on, while a retry can still collect its output.
-    abandoned_command: Option<String>,
+    kept: Kept,
+    /// A caller has asked for the connection to be dropped.
+    wants_redial: bool,
     replies: Vec<(CallId, Reply)>,
     /// The count of calls that were let in, which gives each client its place.
     arrivals: u64,
     ever_connected: bool,
     /// Since when it has had no client.
     alone_since: Option<Instant>,
+    /// When it was last seen with a command of ours running, or with a result that nobody has had.
+    last_needed: Instant,
 }
 
 impl Console {
@@ -91,20 +105,25 @@ impl Console {
     ) -> Self {
         Self {
             capacity: Capacity::default(),
+            name: Arc::default(),
+            is_recorded: false,
             device: Device::new(dialects, budget, left, now),
             leases: Leases::new(new_id),
             writers: VecDeque::new(),
             waits: Vec::new(),
+            collects: Vec::new(),
             openers: Vec::new(),
             streams: Vec::new(),
             events: Vec::new(),
             announced: Showing::default(),
             person: None,
-            abandoned_command: None,
+            kept: Kept::default(),
+            wants_redial: false,
             replies: Vec::new(),
             arrivals: 0,
             ever_connected: false,
             alone_since: Some(now),
+            last_needed: now,
         }
     }
 
@@ -114,17 +133,31 @@ impl Console {
             Err(fault) => return self.replies.push((id, Reply { fault: Some(fault), ..Reply::showing(&self.device) })),
         };
         let writer = match call.request {
-            Request::Exec(request) => Writer::Exec(Exec::new(request, call.settings, now)),
+            Request::Exec(request) => {
+                let sender = Sender { command_id: format!("cmd_{}_{}", self.name, self.arrivals), token: call.token };
+                Writer::Exec(Exec::for_sender(request, sender, call.settings, now))
+            }
             Request::Ready(request) => Writer::Exec(Exec::for_ready(request, call.settings, now)),
             Request::Run(request) => Writer::Run(Run::new(request, call.settings, now)),
             Request::Watch(request) => return self.open_stream(ticket, &request),
             Request::Wait(request) => return self.waits.push((ticket, Wait::new(&request, &self.device, now))),
             Request::Open { .. } => return self.openers.push(ticket),
+            Request::Collect(request) => return self.open_collect(ticket, request, call.token.as_deref(), now),
+            Request::Reconnect => {
+                self.wants_redial = true;
+                return self.openers.push(ticket);
+            }
             Request::History { max_bytes, after_seq } => {
                 return self.answer(ticket, self.history(max_bytes, after_seq), now);
             }
         };
         self.writers.push_back((ticket, writer));
+        self.serve_retry(self.writers.len() - 1, now);
+    }
+
+    /// Whether to drop the connection and dial again. Ask after each [`submit`](Self::submit).
+    pub fn take_redial(&mut self) -> bool {
+        std::mem::take(&mut self.wants_redial)
     }
 
     /// The caller has gone. A command that was sent is treated as if it had timed out.
@@ -134,6 +167,9 @@ impl Console {
             self.finish_writer(place, reply, now);
         } else if let Some(place) = self.waits.iter().position(|(ticket, _)| ticket.id == id) {
             let (ticket, _) = self.waits.remove(place);
+            self.answer(ticket, Reply::default(), now);
+        } else if let Some(place) = self.collects.iter().position(|(ticket, _)| ticket.id == id) {
+            let (ticket, _) = self.collects.remove(place);
             self.answer(ticket, Reply::default(), now);
         } else if let Some(place) = self.openers.iter().position(|ticket| ticket.id == id) {
             let ticket = self.openers.remove(place);
@@ -180,10 +216,14 @@ impl Console {
     }
 
     pub fn disconnected(&mut self, now: Instant) {
+        // These wait for the next connection.
+        let openers = std::mem::take(&mut self.openers);
         // A prompt that came just before the end still finishes its command.
         self.advance_calls(true, now);
+        self.openers = openers;
         let held = self.device.disconnect(now);
         self.pass_on(&held, now);
+        self.keep_result(now);
         self.drop_writers(now);
         self.announce_connection(Some(&Fault::new(Code::ConnectionLost, "the connection was lost; dialling again")));
         self.drop_all_keys("the connection was lost");
@@ -223,13 +263,18 @@ impl Console {
         }
         self.announce_phase();
         self.leases.expire(now);
+        self.kept.expire(now);
         let alone = self.clients().next().is_none();
         self.alone_since = alone.then(|| self.alone_since.unwrap_or(now));
     }
 
     fn advance_calls(&mut self, drained: bool, now: Instant) {
+        if self.device.is_running_ours() || self.kept.needed_until().is_some() {
+            self.last_needed = now;
+        }
         let released = self.device.advance(drained, now);
         self.pass_on(&released, now);
+        self.keep_result(now);
         if self.device.is_connected() {
             for ticket in std::mem::take(&mut self.openers) {
                 self.answer(ticket, Reply::showing(&self.device), now);
@@ -242,6 +287,7 @@ impl Console {
             }
         }
         self.advance_writers(now);
+        self.time_collects_out(now);
     }
 
     /// When `advance` next has something to do, if nothing comes in.
@@ -249,14 +295,21 @@ impl Console {
         let writers = self.writers.iter().map(|(_, writer)| writer.due(&self.device));
         let waits = self.waits.iter().map(|(_, wait)| wait.due(&self.device));
         let wake = self.wake_plan().map(|(due, _)| due);
-        let end = self.alone_since.map(|since| since + LINGER);
-        let rest = [self.device.due(), self.leases.due(), self.result_expiry(), self.person_due(), wake, end];
-        writers.chain(waits).chain(rest.into_iter().flatten()).min()
+        let collects = self.collects.iter().map(|(_, collect)| collect.deadline);
+        let rest = [self.device.due(), self.leases.due(), self.kept.due(), self.person_due(), wake, self.end()];
+        writers.chain(waits).chain(collects).chain(rest.into_iter().flatten()).min()
     }
 
     /// Whether nobody needs this console any more.
     pub fn is_over(&self, now: Instant) -> bool {
-        self.alone_since.is_some_and(|since| !self.ever_connected || now >= since + LINGER)
+        self.end().is_some_and(|end| !self.ever_connected || now >= end)
+    }
+
+    /// When it will be over, unless a client comes.
+    fn end(&self) -> Option<Instant> {
+        let since = self.alone_since?;
+        let running = if self.device.is_running_ours() { since + LONGEST_UNATTENDED } else { self.last_needed };
+        Some(since.max(running).max(self.kept.needed_until().unwrap_or(since)) + LINGER)
     }
 
     /// What the console is in the middle of, if an Enter would not be harmless.
@@ -309,7 +362,8 @@ impl Console {
     fn tickets(&self) -> impl Iterator<Item = &Ticket> + Clone {
         let writers = self.writers.iter().map(|(ticket, _)| ticket);
         let streams = self.streams.iter().map(|(ticket, _)| ticket);
-        writers.chain(self.waits.iter().map(|(ticket, _)| ticket)).chain(&self.openers).chain(streams)
+        let collects = self.collects.iter().map(|(ticket, _)| ticket);
+        writers.chain(self.waits.iter().map(|(ticket, _)| ticket)).chain(collects).chain(&self.openers).chain(streams)
     }
 
     fn answer(&mut self, ticket: Ticket, reply: Reply, now: Instant) {

@@ -36,6 +36,8 @@ pub enum Event {
     KeysDelivered,
     /// Says why.
     KeysDropped(String),
+    /// For an exec that follows: its command has this id. Its `Data` and `Gap` then number the bytes of its output.
+    Sent(String),
 }
 
 pub struct Stream {
@@ -80,7 +82,7 @@ impl Console {
 
     /// `bytes` are the last that the ring got.
     pub(super) fn announce_data(&mut self, bytes: &[u8]) {
-        if !self.streams.is_empty() {
+        if !self.streams.is_empty() || self.is_recorded {
             let seq = self.device.ring().end() - bytes.len() as u64;
             self.events.push((None, Event::Data { seq, bytes: bytes.into(), replayed: false }));
         }

@@ -3,16 +3,13 @@
 //! A writer that has typed anything keeps the turn until it is answered. Until then another may go ahead of it, if that
 //! one can deal with what blocks the console: the retry of a command that still runs, an interrupt, or a run.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::exec::Exec;
 use super::run::Run;
-use super::{Console, Reply, Ticket};
+use super::{Body, Console, Reply, Ticket};
 use crate::device::{Device, Shown};
 use crate::{Code, Fault};
-
-/// How long a command that finished without its caller is kept for a retry.
-const KEEP_RESULT: Duration = Duration::from_secs(60);
 
 pub enum Writer {
     Exec(Exec),
@@ -53,8 +50,8 @@ impl Writer {
         matches!(self, Self::Exec(exec) if exec.is_for_ready())
     }
 
-    fn repeats(&self, command: &str) -> bool {
-        matches!(self, Self::Exec(exec) if exec.command() == command)
+    pub fn exec(&self) -> Option<&Exec> {
+        if let Self::Exec(exec) = self { Some(exec) } else { None }
     }
 
     /// Whether it can do something about a console that is not at a prompt.
@@ -75,10 +72,12 @@ impl Console {
     pub(super) fn advance_writers(&mut self, now: Instant) {
         loop {
             self.serve_people(now);
+            self.keep_result(now);
             if self.person_holds_turn(now) {
                 break;
             }
-            self.choose_turn(now);
+            self.choose_turn();
+            self.aim_interrupt();
             let Some((ticket, writer)) = self.writers.front_mut() else { break };
             self.device.read_with(&ticket.settings, now);
             let mut reply = match writer {
@@ -95,6 +94,11 @@ impl Console {
             let reply = self.give_up(place, now).unwrap_or_default();
             self.finish_writer(place, reply, now);
         }
+        self.keep_result(now);
+        if let Some((ticket, Writer::Exec(exec))) = self.writers.front_mut() {
+            let events = exec.take_events(None, &mut self.device);
+            self.events.extend(events.into_iter().map(|event| (Some(ticket.id), event)));
+        }
     }
 
     /// An attached person's abort key has gone through during this writer's turn.
@@ -110,18 +114,14 @@ impl Console {
     }
 
     /// First come, first served, but for those who can deal with what blocks the console.
-    fn choose_turn(&mut self, now: Instant) {
+    fn choose_turn(&mut self) {
         if self.active_writer().is_some() {
             return;
         }
         if self.writers.front().is_some_and(|(_, writer)| writer.gives_way()) {
             self.writers.make_contiguous().sort_by_key(|(_, writer)| writer.gives_way());
         }
-        if let Some(place) = self.retry_place(now) {
-            if let (_, Writer::Exec(exec)) = &mut self.writers[place] {
-                exec.resume();
-            }
-            self.abandoned_command = None;
+        if let Some(place) = self.resume_running() {
             self.move_to_front(place);
         } else if (self.device.is_running() || *self.device.believed() == Shown::HalfTyped)
             && let Some(place) = self.writers.iter().position(|(_, writer)| writer.can_unblock())
@@ -130,26 +130,10 @@ impl Console {
         }
     }
 
-    /// The place of a writer that repeats the abandoned command, while that command's output is still kept.
-    fn retry_place(&mut self, now: Instant) -> Option<usize> {
-        if self.result_expiry().is_some_and(|expiry| expiry <= now) {
-            self.device.discard_output();
-        }
-        if !self.device.is_collecting() && self.device.ended_at().is_none() {
-            self.abandoned_command = None;
-        }
-        let command = self.abandoned_command.as_ref()?;
-        self.writers.iter().position(|(_, writer)| writer.repeats(command))
-    }
-
-    fn move_to_front(&mut self, place: usize) {
+    pub(super) fn move_to_front(&mut self, place: usize) {
         if let Some(writer) = self.writers.remove(place) {
             self.writers.push_front(writer);
         }
-    }
-
-    pub(super) fn result_expiry(&self) -> Option<Instant> {
-        self.device.ended_at().filter(|_| self.active_writer().is_none()).map(|ended_at| ended_at + KEEP_RESULT)
     }
 
     /// The writer at this place has run out of time, or its caller has gone.
@@ -172,13 +156,7 @@ impl Console {
                 writer.fail(Fault::new(Code::ConnectFailed, message), &self.device)
             }
             Writer::Run(run) => run.time_out(&mut self.device, now),
-            Writer::Exec(exec) => {
-                let (reply, is_left_running) = exec.give_up(&mut self.device, now);
-                if is_left_running {
-                    self.abandoned_command = Some(exec.command().to_owned());
-                }
-                reply
-            }
+            Writer::Exec(exec) => exec.give_up(&mut self.device, now),
         };
         if let Some(fault) = reply.fault.as_mut().filter(|fault| fault.code == Code::NoPrompt && !others.is_empty()) {
             fault.message += &format!(". Only a console's first client wakes it unasked; also here: {others}");
@@ -187,9 +165,23 @@ impl Console {
     }
 
     pub(super) fn finish_writer(&mut self, place: usize, reply: Reply, now: Instant) {
-        if let Some((ticket, _)) = self.writers.remove(place) {
-            self.answer(ticket, reply, now);
+        if let Some((ticket, writer)) = self.writers.remove(place) {
+            self.finish(ticket, writer, reply, now);
         }
+    }
+
+    fn finish(&mut self, ticket: Ticket, writer: Writer, reply: Reply, now: Instant) {
+        if let Writer::Exec(mut exec) = writer {
+            let events = exec.take_events(Some(&reply), &mut self.device);
+            self.events.extend(events.into_iter().map(|event| (Some(ticket.id), event)));
+            if matches!(&reply.body, Body::Exec(executed) if executed.is_left_running) {
+                let is_at_question = reply.fault.as_ref().is_some_and(|fault| fault.code == Code::InputRequired);
+                self.leave_running(exec, !is_at_question);
+            } else if let Some(execution) = exec.execution() {
+                self.share_result(execution, &reply, now);
+            }
+        }
+        self.answer(ticket, reply, now);
     }
 
     /// Fails the writers that have sent something. The rest wait for one redial.
@@ -204,7 +196,7 @@ impl Console {
                 }),
             };
             if let Some(reply) = reply {
-                self.answer(ticket, reply, now);
+                self.finish(ticket, writer, reply, now);
             } else if ticket.was_redialled {
                 let message = "the console keeps closing the connection; check that it is up and has no other client";
                 let reply = writer.fail(lost(message), &self.device);

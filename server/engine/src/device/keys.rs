@@ -17,6 +17,7 @@ const QUIT_PAGER: u8 = b'q';
 impl Device {
     /// Types a command, sends Enter once its echo is right, and collects its output.
     pub fn command(&mut self, text: &str, wanted: Wanted, settings: &Settings, now: Instant) {
+        self.typings += 1;
         let is_at_prompt = self.believed().is_prompt();
         self.tracker.begin_command(text, wanted, &self.settings, &self.budget);
         self.submit(text, 0, is_at_prompt, settings, now);
@@ -24,6 +25,7 @@ impl Device {
 
     /// Sends a command as far as its `?`, with no Enter, and collects the help that this may bring.
     pub fn ask_help(&mut self, text: &str, wanted: Wanted, settings: &Settings, now: Instant) {
+        self.typings += 1;
         self.unsent = None;
         self.tracker.begin_help(text, wanted, &self.settings, &self.budget);
         self.send(text.as_bytes(), settings.pacing, false, now);
@@ -43,6 +45,7 @@ impl Device {
 
     /// Sends a line whose output is not collected. At a prompt its echo is checked like a command's.
     pub fn enter(&mut self, text: &str, settings: &Settings, now: Instant) {
+        self.typings += 1;
         self.note_prompt();
         let is_at_prompt = self.tracker.enter(Entered::Text(text), &self.settings);
         // Where `?` brings help, the echo is more than the line.
@@ -73,6 +76,7 @@ impl Device {
 
     /// Sends keys as they are. They may hold Enters.
     pub fn press(&mut self, keys: &[u8], pacing: Pacing, now: Instant) {
+        self.typings += 1;
         let is_enter = |key: &u8| matches!(key, b'\r' | b'\n');
         for line in keys.split_inclusive(is_enter) {
             let has_enter = line.last().is_some_and(is_enter);
@@ -93,6 +97,7 @@ impl Device {
     pub fn send_break(&mut self, now: Instant) {
         if let Some(link) = &mut self.link {
             link.send_break(now);
+            self.typings += 1;
             self.silent_since = now;
         }
     }
@@ -106,6 +111,7 @@ impl Device {
     }
 
     fn send_secret(&mut self, secret: &SecretString, settings: &Settings, now: Instant) {
+        self.typings += 1;
         self.mask.arm(secret);
         self.send_with_enter(secret.expose_secret(), true, settings, now);
     }

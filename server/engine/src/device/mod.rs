@@ -33,7 +33,7 @@ use crate::mask::Rest;
 use crate::pattern::Pattern;
 use crate::ring::Ring;
 use crate::settings::Settings;
-pub use crate::tracker::{Command, Ended, Escalation, Output, Shown, Wanted, leaves_text};
+pub use crate::tracker::{Command, Ended, Escalation, Lines, Output, Shown, Wanted, leaves_text};
 use crate::tracker::{Echoing, Tracker};
 
 /// What a console is in the middle of, so that an Enter would not be harmless.
@@ -72,6 +72,8 @@ pub struct Device {
     is_escalation_abandoned: bool,
     /// What shows or runs was begun by someone who is attached.
     is_persons: bool,
+    /// How often somebody has typed. A wake, a pager's key and the mending of a line do not count.
+    typings: u64,
 }
 
 impl Device {
@@ -95,6 +97,7 @@ impl Device {
             left,
             is_escalation_abandoned: false,
             is_persons: false,
+            typings: 0,
         }
     }
 
@@ -114,7 +117,7 @@ impl Device {
         if self.drop_submission(now) {
             self.unsent = Some(Unsent::ConnectionLost);
         }
-        self.tracker.disconnect(now);
+        self.tracker.disconnect();
         self.stop_typing(now);
         self.link = None;
         held

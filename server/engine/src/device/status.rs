@@ -6,7 +6,8 @@
 use std::time::Instant;
 
 use super::memory::Memory;
-use super::{Command, Device, Ended, Output, Shown, Unfinished};
+use super::{Command, Device, Ended, Lines, Output, Shown, Unfinished, Wanted};
+use crate::budget::Budget;
 use crate::dialect::{Complaint, Platform};
 use crate::phase::Showing;
 use crate::ring::Ring;
@@ -24,7 +25,7 @@ impl Device {
     }
 
     /// Whether keys are still to be sent, if only the Enter of a line.
-    pub(super) fn is_typing(&self) -> bool {
+    pub fn is_typing(&self) -> bool {
         self.typist.is_typing() || self.submission.is_some()
     }
 
@@ -174,9 +175,48 @@ impl Device {
         self.tracker.output_so_far()
     }
 
-    /// When the command ended whose result nobody has taken yet.
-    pub fn ended_at(&self) -> Option<Instant> {
-        self.tracker.ended_at()
+    /// A caller takes over the command whose output is being collected, or has just sent it.
+    pub fn attend(&mut self, wanted: Wanted, follows: bool) {
+        self.tracker.attend(wanted, follows, &self.settings);
+    }
+
+    /// The caller has gone, and the command's output is collected for a later one.
+    pub fn leave_unattended(&mut self) {
+        self.tracker.leave_unattended();
+    }
+
+    /// Whether the output that is captured is still that of the command whose caller has gone.
+    pub fn is_unattended(&self) -> bool {
+        self.tracker.is_unattended()
+    }
+
+    /// What an unattended command had printed when other keys were sent, which ended its output.
+    pub fn take_cut_short(&mut self) -> Option<Output> {
+        self.tracker.take_cut_short()
+    }
+
+    /// The lines that were finished since the last call, if somebody follows the command.
+    pub fn take_lines(&mut self) -> Lines {
+        self.tracker.take_lines()
+    }
+
+    /// The same with all that is held back, for a caller who stops following.
+    pub fn take_lines_so_far(&mut self) -> Lines {
+        self.tracker.take_lines_so_far()
+    }
+
+    /// Whether it is harmless to run this command twice.
+    pub fn changes_nothing(&self, command: &str, in_shell: bool) -> bool {
+        self.tracker.changes_nothing(command, in_shell)
+    }
+
+    /// A count that grows whenever somebody types.
+    pub fn typings(&self) -> u64 {
+        self.typings
+    }
+
+    pub fn budget(&self) -> &Budget {
+        &self.budget
     }
 
     pub fn take_ended(&mut self) -> Option<Ended> {

@@ -18,6 +18,10 @@ pub enum Role {
     /// It stands before the real command, as `do` does in configuration mode.
     Prefix,
     Prints,
+    /// It changes nothing, so that running it twice is harmless.
+    Reads,
+    /// After a `|`, it only picks from what it is given.
+    Filters,
     /// It prints, and may come after a path or a noun.
     PrintsAsVerb,
     /// It prints, but may ask a question first.
@@ -65,7 +69,7 @@ impl Role {
     fn place(self) -> WordPlace {
         use Role::*;
         match self {
-            Prints | MayAsk | Echoes | Leaves | Escalates | Sudo | ReadsInput => WordPlace::First,
+            Prints | Reads | Filters | MayAsk | Echoes | Leaves | Escalates | Sudo | ReadsInput => WordPlace::First,
             PrintsAsVerb => WordPlace::Opening,
             Prefix | PrintsLogs | ShowsVersion | Pages | Moves | Renames | Restarts | Remote | Attaches
             | ChangesEcho => WordPlace::Anywhere,

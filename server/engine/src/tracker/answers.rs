@@ -8,11 +8,11 @@ use std::time::Instant;
 
 use super::Tracker;
 use super::activity::Origin;
-use super::command::{Command, Escalation};
+use super::command::{Command, Escalation, changes_nothing};
 use super::echo::{Echo, Echoing};
 use super::finding::{Doubt, Finding, Shown};
 use super::knowledge::Epoch;
-use super::output::{Capture, Ended, Output, unfinished_end};
+use super::output::{Ended, Output, unfinished_end};
 use crate::dialect::{Complaint, Kind, Platform, Response};
 use crate::phase::{Phase, Showing};
 use crate::settings::Settings;
@@ -117,18 +117,12 @@ impl Tracker {
         Some(self.capture.collector()?.copy(page, echo.output_from()..unfinished_end(self.latest(), echo, page)))
     }
 
-    /// When the command ended whose result nobody has taken yet.
-    pub fn ended_at(&self) -> Option<Instant> {
-        self.capture.ended().map(|ended| ended.at)
-    }
-
     pub fn take_ended(&mut self) -> Option<Ended> {
         self.capture.take_ended()
     }
 
-    /// Nobody will ask for the output of the last command any more.
-    pub fn discard_output(&mut self) {
-        self.capture = Capture::Unwanted;
+    pub fn changes_nothing(&self, command: &str, in_shell: bool) -> bool {
+        changes_nothing(command, in_shell, &self.dialects)
     }
 
     /// Whether keys were typed ahead, or aborted something, and no prompt has been believed since.

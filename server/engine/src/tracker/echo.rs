@@ -120,6 +120,11 @@ impl Echo {
         self.progress.is_whole
     }
 
+    /// Whether nothing later can be echo.
+    pub fn is_over(&self) -> bool {
+        self.progress.is_over
+    }
+
     /// Whether any of the echo was seen.
     pub fn has_begun(&self) -> bool {
         let least = if self.echoing == Echoing::Yes { 1 } else { MIN_PARTIAL_BYTES };

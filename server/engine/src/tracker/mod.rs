@@ -4,7 +4,8 @@
 //! view, the [`knowledge`] and the [`activity`], and give a finding with a doubt. The [`belief`] holds the finding
 //! until the console has been silent for long enough. Only then does it change the knowledge and the activity, and end
 //! a command. This file is that loop. `keys.rs` is what our own keys do to it, `typing.rs` is the check of a line's
-//! echo before its Enter, and `answers.rs` is what the rest of the engine may ask.
+//! echo before its Enter, `following.rs` hands output on as it comes, and `answers.rs` is what the rest of the engine
+//! may ask.
 
 mod activity;
 mod answers;
@@ -14,6 +15,7 @@ mod belief;
 mod command;
 mod echo;
 mod finding;
+mod following;
 mod keys;
 mod knowledge;
 mod landmarks;
@@ -39,7 +41,7 @@ pub use knowledge::Epoch;
 use knowledge::Knowledge;
 use landmarks::Landmark;
 use output::Capture;
-pub use output::{Ended, Output, Wanted};
+pub use output::{Ended, Lines, Output, Wanted};
 use rules::Scene;
 pub use shape::has_prompt_shape;
 pub use typing::{Erasure, MAX_UNEDITED_BYTES};
@@ -59,6 +61,9 @@ pub struct Tracker {
     activity: Activity,
     belief: Belief,
     capture: Capture,
+    /// The caller of the command that is captured has gone.
+    is_unattended: bool,
+    cut_short: Option<Output>,
 }
 
 /// Bytes and time in. The `settings` are always those of whoever holds the turn.
@@ -71,6 +76,8 @@ impl Tracker {
             activity: Activity::default(),
             belief: Belief::default(),
             capture: Capture::default(),
+            is_unattended: false,
+            cut_short: None,
         }
     }
 
@@ -100,6 +107,7 @@ impl Tracker {
         let scene = Scene::new(&self.view, &self.knowledge, &self.activity, settings, self.platform(settings));
         let finding = if self.activity.is_typing() { Finding::default() } else { rules::find(&scene) };
         self.belief.consider(finding, now);
+        self.read_finished_lines(rewound_to, settings);
         self.trim_page();
     }
 
@@ -134,9 +142,9 @@ impl Tracker {
     }
 
     /// The connection has ended, and with it any command.
-    pub fn disconnect(&mut self, now: Instant) {
+    pub fn disconnect(&mut self) {
         if let Some(running) = self.activity.apply(ActivityEvent::Disconnected) {
-            self.end(running, None, now);
+            self.end(running, None);
         }
         self.view.disconnect();
         self.knowledge.disconnect();
@@ -183,7 +191,7 @@ impl Tracker {
         let ended = self.activity.apply(ActivityEvent::Believed(&finding));
         self.learn(&finding, ended.as_ref());
         if let Some(running) = ended {
-            self.end(running, Some(&finding), now);
+            self.end(running, Some(&finding));
         }
         self.belief.believe(finding);
         self.trim_page();
@@ -220,8 +228,8 @@ impl Tracker {
     }
 
     /// Keeps the result of a command that `finding` has ended, or with `None` a lost connection, if it is wanted.
-    fn end(&mut self, running: Running, finding: Option<&Finding>, now: Instant) {
-        let (Capture::Collecting(collector), Some(echo)) = (std::mem::take(&mut self.capture), running.echo) else {
+    fn end(&mut self, running: Running, finding: Option<&Finding>) {
+        let (Capture::Collecting(mut collector), Some(echo)) = (std::mem::take(&mut self.capture), running.echo) else {
             return;
         };
         let page = self.view.page();
@@ -229,6 +237,7 @@ impl Tracker {
             Some(finding) => output::finished_end(finding, page),
             None => output::unfinished_end(self.latest(), &echo, page),
         };
+        let last_lines = collector.take_lines_to_end(page, echo.output_from()..output_end);
         let (output, _share) = collector.finish(page, echo.output_from()..output_end);
         let prompt = finding.filter(|finding| finding.shown.is_prompt());
         let is_known_to_echo = self.knowledge.echoing() == Echoing::Yes;
@@ -256,10 +265,10 @@ impl Tracker {
             was_in_configuration: running.phase == Some(Phase::Config),
             was_damaged,
             output,
+            last_lines,
             rx_to: self.view.received(),
             was_paged: running.paging.has_begun() && !running.command.names_pager(),
             command: running.command,
-            at: now,
             _share,
         });
     }

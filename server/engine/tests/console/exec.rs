@@ -48,7 +48,7 @@ fn a_retry_collects_the_same_execution_ahead_of_the_queue() {
 }
 
 #[test]
-fn a_finished_command_is_kept_for_a_minute() {
+fn what_a_finished_command_only_printed_is_kept_for_a_minute() {
     for (pause, script) in [("<<59000>>", ""), ("<<61000>>", "<<=ping a\r>>ping a\r\n!\r\nR1#")] {
         at("R1#", |rig| {
             rig.exec(briefly("ping a"), "<<=ping a\r>>ping a\r\n").fails(Code::CommandTimeout);

@@ -107,7 +107,11 @@ fn a_quoted_refusal_a_counter_and_a_pager_that_was_asked_for_cause_nothing() {
 
 #[test]
 fn a_line_that_is_painted_again_after_a_message_is_still_the_echo() {
-    at("R1#", |rig| _ = rig.asks("a b", "*Mar  1 00:00:07.435: %SYS-5-A: b\r\nR1#a b\r\nup\r\nR1#").prints("up\n"));
+    at("R1#", |rig| {
+        // Whoever follows has had the message by the time that the line is painted again.
+        rig.follows = false;
+        rig.asks("a b", "*Mar  1 00:00:07.435: %SYS-5-A: b\r\nR1#a b\r\nup\r\nR1#").prints("up\n");
+    });
 }
 
 #[test]

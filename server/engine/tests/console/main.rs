@@ -6,6 +6,8 @@ mod cisco;
 mod echoes;
 mod endings;
 mod exec;
+mod following;
+mod lasting;
 mod logs;
 mod look_alikes;
 mod lost_keys;

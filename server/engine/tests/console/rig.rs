@@ -21,16 +21,22 @@ pub struct Rig {
     pub wake: bool,
     pub now: Instant,
     trickles: bool,
+    /// Each exec also follows its output, which must come out the same.
+    pub follows: bool,
+    followed: HashMap<CallId, String>,
+    /// All but those of the execs that follow.
+    pub events: Vec<(Option<CallId>, Event)>,
+    pub token: Option<&'static str>,
     typed: Vec<u8>,
     replies: HashMap<CallId, Reply>,
     calls: CallId,
 }
 
-/// Runs a test twice: with each text in one read, and a byte at a time as on a 9600 baud line.
+/// Runs a test with each text in one read, and a byte at a time as on a 9600 baud line; with outputs followed, and not.
 pub fn each_way(test: impl Fn(&mut Rig)) {
-    for trickles in [false, true] {
-        println!("a byte at a time: {trickles}");
-        let mut rig = Rig { trickles, ..Rig::new() };
+    for (trickles, follows) in [(false, false), (true, false), (false, true), (true, true)] {
+        println!("a byte at a time: {trickles}, followed: {follows}");
+        let mut rig = Rig { trickles, follows, ..Rig::new() };
         test(&mut rig);
         rig.is_left_alone();
     }
@@ -47,7 +53,7 @@ pub fn ms(millis: u64) -> Duration {
 
 pub fn exec(command: &str) -> ExecRequest {
     let (command, timeout) = (command.to_owned(), ms(20_000));
-    ExecRequest { command, timeout, interrupt: false, raw: false, max_output_bytes: 4 << 20 }
+    ExecRequest { command, timeout, max_output_bytes: 4 << 20, ..ExecRequest::default() }
 }
 
 pub fn step(expect: &str, send: Option<Keys>) -> Step {
@@ -84,18 +90,50 @@ impl Rig {
 
     /// `left` is how the last Hub left the console.
     pub fn after(left: Option<Unfinished>) -> Self {
+        Self::with(left, Budget::new(1 << 30))
+    }
+
+    pub fn with(left: Option<Unfinished>, budget: Budget) -> Self {
         let (now, mut ids) = (Instant::now(), 0..);
         let new_id = Box::new(move || ids.next().unwrap().to_string());
-        let mut console = Console::new(Dialects::built_in(), Budget::new(1 << 30), new_id, left, now);
+        let mut console = Console::new(Dialects::built_in(), budget, new_id, left, now);
         console.connected(Wire::Bytes, now);
         let (settings, session, wake, trickles, typed, replies, calls) = Default::default();
-        Self { console, settings, session, wake, now, trickles, typed, replies, calls }
+        let (follows, followed, events, token) = Default::default();
+        Self {
+            console,
+            settings,
+            session,
+            wake,
+            now,
+            trickles,
+            follows,
+            followed,
+            events,
+            token,
+            typed,
+            replies,
+            calls,
+        }
     }
 
     pub fn advance(&mut self) {
         self.console.advance(true, self.now);
         self.typed.extend(self.console.take_outgoing());
+        for (id, event) in self.console.take_events() {
+            match (id.and_then(|id| self.followed.get_mut(&id)), event) {
+                (Some(text), Event::Data { bytes, .. }) => *text += str::from_utf8(&bytes).unwrap(),
+                (Some(text), Event::Gap { seq, end }) => *text += &format!("<{} lost>", end - seq),
+                (Some(_), _) => {}
+                (None, event) => self.events.push((id, event)),
+            }
+        }
         self.replies.extend(self.console.take_replies());
+    }
+
+    /// What the exec that follows has been given so far.
+    pub fn followed(&self, id: CallId) -> &str {
+        &self.followed[&id]
     }
 
     /// Moves the clock from one due time to the next.
@@ -156,11 +194,21 @@ impl Rig {
         assert_eq!(String::from_utf8_lossy(&self.typed), "", "these keys were not expected");
     }
 
-    pub fn call(&mut self, request: Request) -> CallId {
+    pub fn call(&mut self, mut request: Request) -> CallId {
         self.calls += 1;
+        if let Request::Exec(exec) = &mut request {
+            exec.follow |= self.follows && !exec.raw && exec.max_output_bytes >= 4 << 20;
+            self.followed.extend(exec.follow.then(|| (self.calls, String::new())));
+        }
         let (session, settings) = (self.session.clone(), Arc::new(self.settings.clone()));
-        let call =
-            Call { request, session, owner: format!("client {}", self.calls), token: None, settings, wake: self.wake };
+        let call = Call {
+            request,
+            session,
+            owner: format!("client {}", self.calls),
+            token: self.token.map(Into::into),
+            settings,
+            wake: self.wake,
+        };
         self.console.submit(self.calls, call, self.now);
         self.advance();
         self.calls
@@ -170,7 +218,11 @@ impl Rig {
     pub fn reply(&mut self, id: CallId) -> Outcome {
         self.pass_until(PATIENCE, |rig| rig.replies.contains_key(&id));
         self.is_left_alone();
-        Outcome(self.replies.remove(&id).expect("no reply came"))
+        let reply = self.replies.remove(&id).expect("no reply came");
+        if let (Some(followed), Body::Exec(executed), true) = (self.followed.get(&id), &reply.body, self.follows) {
+            assert_eq!(*followed, executed.output, "what was followed is not the output");
+        }
+        Outcome(reply)
     }
 
     pub fn is_answered(&self, id: CallId) -> bool {

@@ -20,7 +20,7 @@ fn notices(rig: &mut Rig) -> Vec<String> {
         Event::KeysDropped(_) => Some("dropped".to_owned()),
         _ => None,
     };
-    rig.console.take_events().into_iter().filter_map(name).collect()
+    std::mem::take(&mut rig.events).into_iter().filter_map(name).collect()
 }
 
 fn watch(after_seq: u64) -> Request {
@@ -33,7 +33,7 @@ fn replay_joins_the_live_bytes_and_phases_follow() {
         rig.call(watch(2));
         rig.asks("conf", "R1(config)#").succeeded();
         let (mut bytes, mut phases) = (Vec::new(), Vec::new());
-        for (_, event) in rig.console.take_events() {
+        for (_, event) in std::mem::take(&mut rig.events) {
             match event {
                 Event::Data { seq, bytes: more, .. } => {
                     assert_eq!(seq, 2 + bytes.len() as u64);

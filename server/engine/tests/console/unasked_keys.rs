@@ -73,6 +73,8 @@ fn a_marker_inside_a_sentence_is_no_pager() {
 #[test]
 fn a_pager_that_draws_its_last_page_again_is_left() {
     at("u@box:~$ ", |rig| {
+        // Whoever follows has had the page by the time that it is known for a repeat.
+        rig.follows = false;
         let page = |text: &str| format!("\x1b[H\x1b[2J{text}\r\n--More--");
         let (first, last) = (page("one\r\ntwo"), page("three\r\nfour"));
         let outcome = rig.asks("viewer", &format!("{first}<<= >>{last}<<= >>{last}<<=q>>\r\x1b[Ku@box:~$ "));

@@ -40,7 +40,7 @@ export interface ExecConsoleRequest {
   command?:
     | string
     | undefined;
-  /** Time for the whole call, the queue and the wake included: 10,000 by default, 60,000 at most. */
+  /** Time for the whole call, the queue and the wake included: 10,000 by default, 60,000 at most, or 86,400,000 to follow. */
   timeout_ms?:
     | number
     | undefined;
@@ -52,10 +52,88 @@ export interface ExecConsoleRequest {
   interrupt: boolean;
   /** If no prompt is known, send Enter at once. */
   wake: boolean;
-  /** Also return the exact bytes, as raw_output. */
+  /** Also return the exact bytes, as raw_output. Not with FollowConsoleExec. */
   raw: boolean;
   /** The most output to keep: 4 MiB by default, 64 MiB at most. Past it the command still runs to its prompt. */
+  max_output_bytes?:
+    | number
+    | undefined;
+  /** Run the command, even if an earlier call sent the same text and did not get its result. */
+  again: boolean;
+  /** With interrupt and no command, abort nothing but the command that has this id. */
+  interrupt_command_id?: string | undefined;
+}
+
+/** A piece of a command's output, or at last its result. */
+export interface FollowConsoleExecResponse {
+  /** The command's id, once it has been sent. The first message has nothing else. */
+  command_id: string;
+  /** The next part of the output. */
+  output: string;
+  /** About this many bytes of output are missing here, because the caller fell 8 MiB behind or they were not kept. */
+  lost_bytes: number;
+  /** Only in the last message, and without the output. It is truncated if any bytes were lost. */
+  result: ExecResult | undefined;
+}
+
+/** Asks for the result of a command that was sent. */
+export interface CollectConsoleCommandRequest {
+  /** The packed lab. */
+  lab:
+    | Lab
+    | undefined;
+  /** The node's key or name. */
+  node?:
+    | string
+    | undefined;
+  /** From the result of the call that sent it, with the same token. */
+  command_id?:
+    | string
+    | undefined;
+  /** How long to wait for its end: 10,000 by default, 86,400,000 at most. */
+  timeout_ms?:
+    | number
+    | undefined;
+  /** A lease to keep alive. */
+  session_id?:
+    | string
+    | undefined;
+  /** Also return the exact bytes, if the first call asked for them or the history still has them. */
+  raw: boolean;
+  /** The most output to return: 4 MiB by default, 64 MiB at most. */
   max_output_bytes?: number | undefined;
+}
+
+/** Asks for a new connection to a console. */
+export interface ReconnectConsoleRequest {
+  /** The packed lab. */
+  lab:
+    | Lab
+    | undefined;
+  /** The node's key or name. */
+  node?:
+    | string
+    | undefined;
+  /** The lease to use. */
+  session_id?: string | undefined;
+}
+
+/** How dialling again went. */
+export interface ReconnectConsoleResponse {
+  /** There is a new connection. It does not mean that the console shows a prompt. */
+  ok: boolean;
+  /** Why not, when ok is false. */
+  error:
+    | Error
+    | undefined;
+  /** The node's key. */
+  node: string;
+  /** The console's Hub, which is the same as before. */
+  hub_id: string;
+  /** The session used, or empty if the request named none. */
+  session_id: string;
+  /** The session named had ended, and session_id is its replacement. */
+  recovered: boolean;
 }
 
 /** What one command did. */
@@ -98,6 +176,8 @@ export interface ExecResult {
   elapsed_ms: number;
   /** The bytes from rx_from to rx_to, if raw was set. */
   raw_output: Buffer;
+  /** Names this execution for CollectConsoleCommand; empty if the command was not sent. */
+  command_id: string;
 }
 
 /** Commands for several nodes. Set exactly one of nodes, all and targets. */
@@ -455,6 +535,8 @@ function createBaseExecConsoleRequest(): ExecConsoleRequest {
     wake: false,
     raw: false,
     max_output_bytes: undefined,
+    again: false,
+    interrupt_command_id: undefined,
   };
 }
 
@@ -486,6 +568,12 @@ export const ExecConsoleRequest: MessageFns<ExecConsoleRequest> = {
     }
     if (message.max_output_bytes !== undefined) {
       writer.uint32(72).uint32(message.max_output_bytes);
+    }
+    if (message.again !== false) {
+      writer.uint32(80).bool(message.again);
+    }
+    if (message.interrupt_command_id !== undefined) {
+      writer.uint32(90).string(message.interrupt_command_id);
     }
     return writer;
   },
@@ -575,6 +663,22 @@ export const ExecConsoleRequest: MessageFns<ExecConsoleRequest> = {
             message.max_output_bytes = reader.uint32();
             continue;
           }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.again = reader.bool();
+            continue;
+          }
+          case 11: {
+            if (tag !== 90) {
+              break;
+            }
+
+            message.interrupt_command_id = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -601,6 +705,430 @@ export const ExecConsoleRequest: MessageFns<ExecConsoleRequest> = {
     message.wake = object.wake ?? false;
     message.raw = object.raw ?? false;
     message.max_output_bytes = object.max_output_bytes ?? undefined;
+    message.again = object.again ?? false;
+    message.interrupt_command_id = object.interrupt_command_id ?? undefined;
+    return message;
+  },
+};
+
+function createBaseFollowConsoleExecResponse(): FollowConsoleExecResponse {
+  return { command_id: "", output: "", lost_bytes: 0, result: undefined };
+}
+
+export const FollowConsoleExecResponse: MessageFns<FollowConsoleExecResponse> = {
+  encode(message: FollowConsoleExecResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.command_id !== "") {
+      writer.uint32(10).string(message.command_id);
+    }
+    if (message.output !== "") {
+      writer.uint32(18).string(message.output);
+    }
+    if (message.lost_bytes !== 0) {
+      writer.uint32(24).uint64(message.lost_bytes);
+    }
+    if (message.result !== undefined) {
+      ExecResult.encode(message.result, writer.uint32(34).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): FollowConsoleExecResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseFollowConsoleExecResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.command_id = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.output = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 24) {
+              break;
+            }
+
+            message.lost_bytes = longToNumber(reader.uint64());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.result = ExecResult.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<FollowConsoleExecResponse>): FollowConsoleExecResponse {
+    return FollowConsoleExecResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<FollowConsoleExecResponse>): FollowConsoleExecResponse {
+    const message = createBaseFollowConsoleExecResponse();
+    message.command_id = object.command_id ?? "";
+    message.output = object.output ?? "";
+    message.lost_bytes = object.lost_bytes ?? 0;
+    message.result = (object.result !== undefined && object.result !== null)
+      ? ExecResult.fromPartial(object.result)
+      : undefined;
+    return message;
+  },
+};
+
+function createBaseCollectConsoleCommandRequest(): CollectConsoleCommandRequest {
+  return {
+    lab: undefined,
+    node: undefined,
+    command_id: undefined,
+    timeout_ms: undefined,
+    session_id: undefined,
+    raw: false,
+    max_output_bytes: undefined,
+  };
+}
+
+export const CollectConsoleCommandRequest: MessageFns<CollectConsoleCommandRequest> = {
+  encode(message: CollectConsoleCommandRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.lab !== undefined) {
+      Lab.encode(message.lab, writer.uint32(10).fork()).join();
+    }
+    if (message.node !== undefined) {
+      writer.uint32(18).string(message.node);
+    }
+    if (message.command_id !== undefined) {
+      writer.uint32(26).string(message.command_id);
+    }
+    if (message.timeout_ms !== undefined) {
+      writer.uint32(32).uint32(message.timeout_ms);
+    }
+    if (message.session_id !== undefined) {
+      writer.uint32(42).string(message.session_id);
+    }
+    if (message.raw !== false) {
+      writer.uint32(48).bool(message.raw);
+    }
+    if (message.max_output_bytes !== undefined) {
+      writer.uint32(56).uint32(message.max_output_bytes);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): CollectConsoleCommandRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseCollectConsoleCommandRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.lab = Lab.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.node = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.command_id = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 32) {
+              break;
+            }
+
+            message.timeout_ms = reader.uint32();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.session_id = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 48) {
+              break;
+            }
+
+            message.raw = reader.bool();
+            continue;
+          }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.max_output_bytes = reader.uint32();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<CollectConsoleCommandRequest>): CollectConsoleCommandRequest {
+    return CollectConsoleCommandRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<CollectConsoleCommandRequest>): CollectConsoleCommandRequest {
+    const message = createBaseCollectConsoleCommandRequest();
+    message.lab = (object.lab !== undefined && object.lab !== null) ? Lab.fromPartial(object.lab) : undefined;
+    message.node = object.node ?? undefined;
+    message.command_id = object.command_id ?? undefined;
+    message.timeout_ms = object.timeout_ms ?? undefined;
+    message.session_id = object.session_id ?? undefined;
+    message.raw = object.raw ?? false;
+    message.max_output_bytes = object.max_output_bytes ?? undefined;
+    return message;
+  },
+};
+
+function createBaseReconnectConsoleRequest(): ReconnectConsoleRequest {
+  return { lab: undefined, node: undefined, session_id: undefined };
+}
+
+export const ReconnectConsoleRequest: MessageFns<ReconnectConsoleRequest> = {
+  encode(message: ReconnectConsoleRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.lab !== undefined) {
+      Lab.encode(message.lab, writer.uint32(10).fork()).join();
+    }
+    if (message.node !== undefined) {
+      writer.uint32(18).string(message.node);
+    }
+    if (message.session_id !== undefined) {
+      writer.uint32(26).string(message.session_id);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ReconnectConsoleRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseReconnectConsoleRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.lab = Lab.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.node = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.session_id = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<ReconnectConsoleRequest>): ReconnectConsoleRequest {
+    return ReconnectConsoleRequest.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<ReconnectConsoleRequest>): ReconnectConsoleRequest {
+    const message = createBaseReconnectConsoleRequest();
+    message.lab = (object.lab !== undefined && object.lab !== null) ? Lab.fromPartial(object.lab) : undefined;
+    message.node = object.node ?? undefined;
+    message.session_id = object.session_id ?? undefined;
+    return message;
+  },
+};
+
+function createBaseReconnectConsoleResponse(): ReconnectConsoleResponse {
+  return { ok: false, error: undefined, node: "", hub_id: "", session_id: "", recovered: false };
+}
+
+export const ReconnectConsoleResponse: MessageFns<ReconnectConsoleResponse> = {
+  encode(message: ReconnectConsoleResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.ok !== false) {
+      writer.uint32(8).bool(message.ok);
+    }
+    if (message.error !== undefined) {
+      Error.encode(message.error, writer.uint32(18).fork()).join();
+    }
+    if (message.node !== "") {
+      writer.uint32(26).string(message.node);
+    }
+    if (message.hub_id !== "") {
+      writer.uint32(34).string(message.hub_id);
+    }
+    if (message.session_id !== "") {
+      writer.uint32(42).string(message.session_id);
+    }
+    if (message.recovered !== false) {
+      writer.uint32(48).bool(message.recovered);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ReconnectConsoleResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseReconnectConsoleResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 8) {
+              break;
+            }
+
+            message.ok = reader.bool();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.error = Error.decode(reader, reader.uint32());
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.node = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.hub_id = reader.string();
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.session_id = reader.string();
+            continue;
+          }
+          case 6: {
+            if (tag !== 48) {
+              break;
+            }
+
+            message.recovered = reader.bool();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<ReconnectConsoleResponse>): ReconnectConsoleResponse {
+    return ReconnectConsoleResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<ReconnectConsoleResponse>): ReconnectConsoleResponse {
+    const message = createBaseReconnectConsoleResponse();
+    message.ok = object.ok ?? false;
+    message.error = (object.error !== undefined && object.error !== null) ? Error.fromPartial(object.error) : undefined;
+    message.node = object.node ?? "";
+    message.hub_id = object.hub_id ?? "";
+    message.session_id = object.session_id ?? "";
+    message.recovered = object.recovered ?? false;
     return message;
   },
 };
@@ -625,6 +1153,7 @@ function createBaseExecResult(): ExecResult {
     prompt_guessed: false,
     elapsed_ms: 0,
     raw_output: Buffer.alloc(0),
+    command_id: "",
   };
 }
 
@@ -683,6 +1212,9 @@ export const ExecResult: MessageFns<ExecResult> = {
     }
     if (message.raw_output.length !== 0) {
       writer.uint32(146).bytes(message.raw_output);
+    }
+    if (message.command_id !== "") {
+      writer.uint32(154).string(message.command_id);
     }
     return writer;
   },
@@ -844,6 +1376,14 @@ export const ExecResult: MessageFns<ExecResult> = {
             message.raw_output = Buffer.from(reader.bytes());
             continue;
           }
+          case 19: {
+            if (tag !== 154) {
+              break;
+            }
+
+            message.command_id = reader.string();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -879,6 +1419,7 @@ export const ExecResult: MessageFns<ExecResult> = {
     message.prompt_guessed = object.prompt_guessed ?? false;
     message.elapsed_ms = object.elapsed_ms ?? 0;
     message.raw_output = object.raw_output ?? Buffer.alloc(0);
+    message.command_id = object.command_id ?? "";
     return message;
   },
 };
@@ -3054,6 +3595,7 @@ export type ConsoleServiceService = typeof ConsoleServiceService;
 export const ConsoleServiceService = {
   /**
    * Runs one command and returns its output when the prompt returns.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
    * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
    */
   execConsole: {
@@ -3064,6 +3606,49 @@ export const ConsoleServiceService = {
     requestDeserialize: (value: Buffer): ExecConsoleRequest => ExecConsoleRequest.decode(value),
     responseSerialize: (value: ExecResult): Buffer => Buffer.from(ExecResult.encode(value).finish()),
     responseDeserialize: (value: Buffer): ExecResult => ExecResult.decode(value),
+  },
+  /**
+   * The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
+   * message has the result, also of a command that failed. Cancelling leaves the command running.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+   */
+  followConsoleExec: {
+    path: "/eveiac.v1.ConsoleService/FollowConsoleExec" as const,
+    requestStream: false as const,
+    responseStream: true as const,
+    requestSerialize: (value: ExecConsoleRequest): Buffer => Buffer.from(ExecConsoleRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): ExecConsoleRequest => ExecConsoleRequest.decode(value),
+    responseSerialize: (value: FollowConsoleExecResponse): Buffer =>
+      Buffer.from(FollowConsoleExecResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): FollowConsoleExecResponse => FollowConsoleExecResponse.decode(value),
+  },
+  /**
+   * Waits for a command that an earlier call sent, and returns its result. It never sends the command.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+   */
+  collectConsoleCommand: {
+    path: "/eveiac.v1.ConsoleService/CollectConsoleCommand" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: CollectConsoleCommandRequest): Buffer =>
+      Buffer.from(CollectConsoleCommandRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): CollectConsoleCommandRequest => CollectConsoleCommandRequest.decode(value),
+    responseSerialize: (value: ExecResult): Buffer => Buffer.from(ExecResult.encode(value).finish()),
+    responseDeserialize: (value: Buffer): ExecResult => ExecResult.decode(value),
+  },
+  /** Drops the connection and dials again; a `command:` console is started anew. Sessions, history and watchers stay. */
+  reconnectConsole: {
+    path: "/eveiac.v1.ConsoleService/ReconnectConsole" as const,
+    requestStream: false as const,
+    responseStream: false as const,
+    requestSerialize: (value: ReconnectConsoleRequest): Buffer =>
+      Buffer.from(ReconnectConsoleRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): ReconnectConsoleRequest => ReconnectConsoleRequest.decode(value),
+    responseSerialize: (value: ReconnectConsoleResponse): Buffer =>
+      Buffer.from(ReconnectConsoleResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): ReconnectConsoleResponse => ReconnectConsoleResponse.decode(value),
   },
   /**
    * Runs read-only commands on several nodes at once. One target's failure stays on its result.
@@ -3239,9 +3824,25 @@ export const ConsoleServiceService = {
 export interface ConsoleServiceServer extends UntypedServiceImplementation {
   /**
    * Runs one command and returns its output when the prompt returns.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
    * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
    */
   execConsole: handleUnaryCall<ExecConsoleRequest, ExecResult>;
+  /**
+   * The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
+   * message has the result, also of a command that failed. Cancelling leaves the command running.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+   */
+  followConsoleExec: handleServerStreamingCall<ExecConsoleRequest, FollowConsoleExecResponse>;
+  /**
+   * Waits for a command that an earlier call sent, and returns its result. It never sends the command.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+   */
+  collectConsoleCommand: handleUnaryCall<CollectConsoleCommandRequest, ExecResult>;
+  /** Drops the connection and dials again; a `command:` console is started anew. Sessions, history and watchers stay. */
+  reconnectConsole: handleUnaryCall<ReconnectConsoleRequest, ReconnectConsoleResponse>;
   /**
    * Runs read-only commands on several nodes at once. One target's failure stays on its result.
    * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
@@ -3296,6 +3897,7 @@ export interface ConsoleServiceServer extends UntypedServiceImplementation {
 export interface ConsoleServiceClient extends Client {
   /**
    * Runs one command and returns its output when the prompt returns.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
    * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
    */
   execConsole(
@@ -3312,6 +3914,57 @@ export interface ConsoleServiceClient extends Client {
     metadata: Metadata,
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: ExecResult) => void,
+  ): ClientUnaryCall;
+  /**
+   * The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
+   * message has the result, also of a command that failed. Cancelling leaves the command running.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+   */
+  followConsoleExec(
+    request: ExecConsoleRequest,
+    options?: Partial<CallOptions>,
+  ): ClientReadableStream<FollowConsoleExecResponse>;
+  followConsoleExec(
+    request: ExecConsoleRequest,
+    metadata?: Metadata,
+    options?: Partial<CallOptions>,
+  ): ClientReadableStream<FollowConsoleExecResponse>;
+  /**
+   * Waits for a command that an earlier call sent, and returns its result. It never sends the command.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
+   */
+  collectConsoleCommand(
+    request: CollectConsoleCommandRequest,
+    callback: (error: ServiceError | null, response: ExecResult) => void,
+  ): ClientUnaryCall;
+  collectConsoleCommand(
+    request: CollectConsoleCommandRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: ExecResult) => void,
+  ): ClientUnaryCall;
+  collectConsoleCommand(
+    request: CollectConsoleCommandRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: ExecResult) => void,
+  ): ClientUnaryCall;
+  /** Drops the connection and dials again; a `command:` console is started anew. Sessions, history and watchers stay. */
+  reconnectConsole(
+    request: ReconnectConsoleRequest,
+    callback: (error: ServiceError | null, response: ReconnectConsoleResponse) => void,
+  ): ClientUnaryCall;
+  reconnectConsole(
+    request: ReconnectConsoleRequest,
+    metadata: Metadata,
+    callback: (error: ServiceError | null, response: ReconnectConsoleResponse) => void,
+  ): ClientUnaryCall;
+  reconnectConsole(
+    request: ReconnectConsoleRequest,
+    metadata: Metadata,
+    options: Partial<CallOptions>,
+    callback: (error: ServiceError | null, response: ReconnectConsoleResponse) => void,
   ): ClientUnaryCall;
   /**
    * Runs read-only commands on several nodes at once. One target's failure stays on its result.

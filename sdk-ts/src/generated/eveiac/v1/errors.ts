@@ -67,6 +67,8 @@ export const ErrorCode = {
   GUEST_ERROR: "ERROR_CODE_GUEST_ERROR",
   /** ECHO_MISMATCH - The device's echo was not the line that was typed. Unless `sent` is true, the line was erased and has not run. */
   ECHO_MISMATCH: "ERROR_CODE_ECHO_MISMATCH",
+  /** COMMAND_NOT_FOUND - No command with that id is running or kept; or it ran, and its output had to be dropped. */
+  COMMAND_NOT_FOUND: "ERROR_CODE_COMMAND_NOT_FOUND",
   UNRECOGNIZED: "UNRECOGNIZED",
 } as const;
 
@@ -101,6 +103,7 @@ export namespace ErrorCode {
   export type NO_GUEST_AGENT = typeof ErrorCode.NO_GUEST_AGENT;
   export type GUEST_ERROR = typeof ErrorCode.GUEST_ERROR;
   export type ECHO_MISMATCH = typeof ErrorCode.ECHO_MISMATCH;
+  export type COMMAND_NOT_FOUND = typeof ErrorCode.COMMAND_NOT_FOUND;
   export type UNRECOGNIZED = typeof ErrorCode.UNRECOGNIZED;
 }
 
@@ -190,6 +193,9 @@ export function errorCodeFromJSON(object: any): ErrorCode {
     case 27:
     case "ERROR_CODE_ECHO_MISMATCH":
       return ErrorCode.ECHO_MISMATCH;
+    case 28:
+    case "ERROR_CODE_COMMAND_NOT_FOUND":
+      return ErrorCode.COMMAND_NOT_FOUND;
     case -1:
     case "UNRECOGNIZED":
     default:
@@ -255,6 +261,8 @@ export function errorCodeToNumber(object: ErrorCode): number {
       return 26;
     case ErrorCode.ECHO_MISMATCH:
       return 27;
+    case ErrorCode.COMMAND_NOT_FOUND:
+      return 28;
     case ErrorCode.UNRECOGNIZED:
     default:
       return -1;

@@ -83,6 +83,20 @@ export interface MachineExecResult {
   elapsed_ms: number;
 }
 
+/** A piece of a program's output, or at last how it ended. */
+export interface FollowMachineExecResponse {
+  /** The next part of its standard output. Bad UTF-8 becomes U+FFFD. */
+  stdout: string;
+  /** The next part of its standard error, likewise. */
+  stderr: string;
+  /** With raw, the exact bytes that came on standard output. */
+  raw_stdout: Buffer;
+  /** With raw, the exact bytes that came on standard error. */
+  raw_stderr: Buffer;
+  /** Only in the last message, and without the output. */
+  result: MachineExecResult | undefined;
+}
+
 /** The first message says where the file goes, and the last has its checksum. Any may have data. */
 export interface CopyToMachineRequest {
   /** Where, and as whom. */
@@ -641,6 +655,111 @@ export const MachineExecResult: MessageFns<MachineExecResult> = {
     message.raw_stdout = object.raw_stdout ?? Buffer.alloc(0);
     message.raw_stderr = object.raw_stderr ?? Buffer.alloc(0);
     message.elapsed_ms = object.elapsed_ms ?? 0;
+    return message;
+  },
+};
+
+function createBaseFollowMachineExecResponse(): FollowMachineExecResponse {
+  return { stdout: "", stderr: "", raw_stdout: Buffer.alloc(0), raw_stderr: Buffer.alloc(0), result: undefined };
+}
+
+export const FollowMachineExecResponse: MessageFns<FollowMachineExecResponse> = {
+  encode(message: FollowMachineExecResponse, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.stdout !== "") {
+      writer.uint32(10).string(message.stdout);
+    }
+    if (message.stderr !== "") {
+      writer.uint32(18).string(message.stderr);
+    }
+    if (message.raw_stdout.length !== 0) {
+      writer.uint32(26).bytes(message.raw_stdout);
+    }
+    if (message.raw_stderr.length !== 0) {
+      writer.uint32(34).bytes(message.raw_stderr);
+    }
+    if (message.result !== undefined) {
+      MachineExecResult.encode(message.result, writer.uint32(42).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): FollowMachineExecResponse {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseFollowMachineExecResponse();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.stdout = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.stderr = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.raw_stdout = Buffer.from(reader.bytes());
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.raw_stderr = Buffer.from(reader.bytes());
+            continue;
+          }
+          case 5: {
+            if (tag !== 42) {
+              break;
+            }
+
+            message.result = MachineExecResult.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+
+  create(base?: DeepPartial<FollowMachineExecResponse>): FollowMachineExecResponse {
+    return FollowMachineExecResponse.fromPartial(base ?? {});
+  },
+  fromPartial(object: DeepPartial<FollowMachineExecResponse>): FollowMachineExecResponse {
+    const message = createBaseFollowMachineExecResponse();
+    message.stdout = object.stdout ?? "";
+    message.stderr = object.stderr ?? "";
+    message.raw_stdout = object.raw_stdout ?? Buffer.alloc(0);
+    message.raw_stderr = object.raw_stderr ?? Buffer.alloc(0);
+    message.result = (object.result !== undefined && object.result !== null)
+      ? MachineExecResult.fromPartial(object.result)
+      : undefined;
     return message;
   },
 };
@@ -2134,6 +2253,7 @@ export type MachineServiceService = typeof MachineServiceService;
 export const MachineServiceService = {
   /**
    * Runs one program, with no shell and no input, and returns when it exits. Cancelling kills its process group.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
    * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
    */
   execMachine: {
@@ -2144,6 +2264,22 @@ export const MachineServiceService = {
     requestDeserialize: (value: Buffer): ExecMachineRequest => ExecMachineRequest.decode(value),
     responseSerialize: (value: MachineExecResult): Buffer => Buffer.from(MachineExecResult.encode(value).finish()),
     responseDeserialize: (value: Buffer): MachineExecResult => MachineExecResult.decode(value),
+  },
+  /**
+   * The same, with the output sent as it comes, and no limit on it unless max_output_bytes is set. A caller that reads
+   * slowly holds the program up, as a pipe would. The last message has the result, also of a program that timed out.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+   */
+  followMachineExec: {
+    path: "/eveiac.v1.MachineService/FollowMachineExec" as const,
+    requestStream: false as const,
+    responseStream: true as const,
+    requestSerialize: (value: ExecMachineRequest): Buffer => Buffer.from(ExecMachineRequest.encode(value).finish()),
+    requestDeserialize: (value: Buffer): ExecMachineRequest => ExecMachineRequest.decode(value),
+    responseSerialize: (value: FollowMachineExecResponse): Buffer =>
+      Buffer.from(FollowMachineExecResponse.encode(value).finish()),
+    responseDeserialize: (value: Buffer): FollowMachineExecResponse => FollowMachineExecResponse.decode(value),
   },
   /**
    * Writes a file in the guest. It takes its name only once it is whole and matches its checksum.
@@ -2261,9 +2397,17 @@ export const MachineServiceService = {
 export interface MachineServiceServer extends UntypedServiceImplementation {
   /**
    * Runs one program, with no shell and no input, and returns when it exits. Cancelling kills its process group.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
    * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
    */
   execMachine: handleUnaryCall<ExecMachineRequest, MachineExecResult>;
+  /**
+   * The same, with the output sent as it comes, and no limit on it unless max_output_bytes is set. A caller that reads
+   * slowly holds the program up, as a pipe would. The last message has the result, also of a program that timed out.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+   */
+  followMachineExec: handleServerStreamingCall<ExecMachineRequest, FollowMachineExecResponse>;
   /**
    * Writes a file in the guest. It takes its name only once it is whole and matches its checksum.
    * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
@@ -2293,6 +2437,7 @@ export interface MachineServiceServer extends UntypedServiceImplementation {
 export interface MachineServiceClient extends Client {
   /**
    * Runs one program, with no shell and no input, and returns when it exits. Cancelling kills its process group.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
    * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
    */
   execMachine(
@@ -2310,6 +2455,21 @@ export interface MachineServiceClient extends Client {
     options: Partial<CallOptions>,
     callback: (error: ServiceError | null, response: MachineExecResult) => void,
   ): ClientUnaryCall;
+  /**
+   * The same, with the output sent as it comes, and no limit on it unless max_output_bytes is set. A caller that reads
+   * slowly holds the program up, as a pipe would. The last message has the result, also of a program that timed out.
+   * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
+   * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
+   */
+  followMachineExec(
+    request: ExecMachineRequest,
+    options?: Partial<CallOptions>,
+  ): ClientReadableStream<FollowMachineExecResponse>;
+  followMachineExec(
+    request: ExecMachineRequest,
+    metadata?: Metadata,
+    options?: Partial<CallOptions>,
+  ): ClientReadableStream<FollowMachineExecResponse>;
   /**
    * Writes a file in the guest. It takes its name only once it is whole and matches its checksum.
    * buf:lint:ignore RPC_RESPONSE_STANDARD_NAME

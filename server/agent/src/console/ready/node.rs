@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use crate::caller::{Caller, find};
 use crate::console::audit::Audit;
 use crate::console::call::Answer;
+use crate::console::call::Prepared;
 use crate::console::streams::LOOK_AGAIN;
 use crate::wire;
 
@@ -46,7 +47,7 @@ impl Readying {
         let outcome = async {
             let node = find(&lab, Some(&name))?;
             self.progress.send_modify(|result| result.node.clone_from(&node.key));
-            let mut audit = Audit::of_ready(node, &self.caller.owner, self.session.as_deref(), &self.caller.access);
+            let mut audit = Audit::of_ready(node, &self.caller, self.session.as_deref());
             let outcome = tokio::select! {
                 biased;
                 answer = self.reach(node) => answer,
@@ -76,7 +77,8 @@ impl Readying {
     async fn follow(&self, node: &Node) -> Infallible {
         loop {
             let watch = WatchRequest { after_seq: None, max_bytes: None, attach: None, patient: true };
-            if let Ok((Ok(endpoint), call)) = self.caller.prepare(node, None, false, Request::Watch(watch)).await
+            if let Ok(Prepared { endpoint: Ok(endpoint), call, .. }) =
+                self.caller.prepare(node, None, false, Request::Watch(watch)).await
                 && let Ok(mut stream) = self.caller.agent.hubs.stream(endpoint, call).await
             {
                 while let Ok(event) = stream.next().await {

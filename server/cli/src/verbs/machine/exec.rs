@@ -3,12 +3,13 @@
 use std::io::{IsTerminal, Write, stderr, stdout};
 
 use clap::Args;
-use eve_iac_api::ExecMachineRequest;
+use eve_iac_api::{Error, ErrorCode, ExecMachineRequest, FollowMachineExecResponse, MachineExecResult};
+use eve_iac_client::Client;
 
 use super::Machine;
 use crate::Outcome;
 use crate::exit::Exit;
-use crate::output::Output;
+use crate::output::{Output, json, plain};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,32 +33,40 @@ pub struct MachineExecVerb {
     /// Print the exact bytes on a terminal and on stderr too, as a redirected stdout gets them
     #[arg(long)]
     raw: bool,
-    /// The most to keep of stdout, and of stderr [default: 4 MiB, at most 16 MiB]
+    /// Print the output as it comes. Ctrl-C kills the program
+    #[arg(long)]
+    follow: bool,
+    /// The most to keep of stdout, and of stderr [default: 4 MiB, or all with --follow; at most 16 MiB]
     #[arg(long, value_name = "N")]
     max_output_bytes: Option<u32>,
 }
 
 impl MachineExecVerb {
     pub async fn run(self, output: &Output) -> Outcome {
-        let Self { machine, program, args, timeout_ms, raw, max_output_bytes } = self;
+        let Self { machine, program, args, timeout_ms, raw, follow, max_output_bytes } = self;
         let (machine, client) = machine.connect().await?;
-        let exact = raw || !(output.is_json() || stdout().is_terminal());
-        let request =
-            ExecMachineRequest { machine: Some(machine), program, args, timeout_ms, max_output_bytes, raw: exact };
-        let result = client.exec_machine(request).await?;
+        let printer = Printer { output, raw, is_exact: raw || !(output.is_json() || stdout().is_terminal()) };
+        let request = ExecMachineRequest {
+            machine: Some(machine),
+            program,
+            args,
+            timeout_ms,
+            max_output_bytes,
+            raw: printer.is_exact,
+        };
+        let result =
+            if follow { printer.follow(&client, request).await? } else { Some(client.exec_machine(request).await?) };
+        // With nothing to read its output, the program was killed.
+        let Some(result) = result else { return Ok(Exit::Ok) };
         let exit = output.response(&result, result.error.as_ref(), || {
-            if exact {
+            if printer.is_exact {
                 output.bytes(&result.raw_stdout)
             } else {
                 output.text(&result.stdout)
             }
-            if raw {
-                let _ = stderr().write_all(&result.raw_stderr);
-            } else {
-                output.usage(&result.stderr);
-            }
+            printer.stderr(&result.stderr, &result.raw_stderr);
             if result.truncated {
-                output.note("the output was cut short; raise --max-output-bytes, or write it to a file and copy that");
+                output.note("the output was cut short; raise --max-output-bytes, or use --follow without it");
             }
         })?;
         Ok(match Exit::of_program(result.exit_code) {
@@ -66,5 +75,42 @@ impl MachineExecVerb {
             Exit::Ok if result.truncated && !output.is_json() => Exit::Failed,
             exit => exit,
         })
+    }
+}
+
+struct Printer<'a> {
+    output: &'a Output,
+    /// Stderr gets the exact bytes.
+    raw: bool,
+    /// Stdout does.
+    is_exact: bool,
+}
+
+impl Printer<'_> {
+    /// Prints the output as it comes. Returns the result, or `None` if stdout was closed before it came.
+    async fn follow(&self, client: &Client, request: ExecMachineRequest) -> Result<Option<MachineExecResult>, Error> {
+        let mut messages = client.follow_machine_exec(request).await?;
+        while let Some(mut message) = messages.next().await? {
+            let result = message.result.take();
+            if !self.output.is_json() {
+                let text = plain(&message.stdout);
+                self.output.bytes(if self.is_exact { &message.raw_stdout } else { text.as_bytes() });
+                self.stderr(&message.stderr, &message.raw_stderr);
+            } else if message != FollowMachineExecResponse::default() {
+                self.output.json(&json::of(&message)?);
+            }
+            if result.is_some() || self.output.is_closed() {
+                return Ok(result);
+            }
+        }
+        Err(Error::new(ErrorCode::Internal, "the agent ended the output with no result; see the agent's log"))
+    }
+
+    fn stderr(&self, text: &str, bytes: &[u8]) {
+        if self.raw {
+            let _ = stderr().write_all(bytes);
+        } else {
+            self.output.usage(text);
+        }
     }
 }

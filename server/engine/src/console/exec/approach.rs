@@ -21,6 +21,9 @@ pub struct Approach {
 impl Exec {
     pub(super) fn approach(&mut self, device: &mut Device, now: Instant) -> Option<Reply> {
         let ExecStage::Approaching(mut approach) = self.stage else { return None };
+        if self.request.interrupt_only.is_some() && !self.request.interrupt && self.request.command.is_empty() {
+            return Some(self.unsent(device));
+        }
         if !device.is_ready() || self.awaits_restart(device) {
             return None;
         }
@@ -140,7 +143,23 @@ impl Exec {
 
     /// What keeps the command from being sent.
     pub(super) fn obstacle(&self, device: &Device) -> Fault {
+        let has_aborted = matches!(self.stage, ExecStage::Approaching(Approach { aborted: true, .. }));
         let (code, message) = match device.believed() {
+            shown if has_aborted && !shown.is_prompt() && (device.is_running() || device.is_aborting()) => (
+                Code::ConsoleBusy,
+                "the abort keys did not bring a prompt back in time; leave an editor with a run, or drop the connection \
+                 with `console reconnect`, which also starts a `command:` console anew",
+            ),
+            Shown::Question | Shown::MaybeQuestion | Shown::Pager(_) | Shown::HalfTyped if has_aborted => (
+                if *device.believed() == Shown::HalfTyped { Code::ConsoleBusy } else { Code::InputRequired },
+                "the abort keys did not back out of what the console shows; answer it with a run, or drop the connection \
+                 with `console reconnect`, which also starts a `command:` console anew",
+            ),
+            Shown::Nothing if has_aborted => (
+                Code::NoPrompt,
+                "the abort keys brought no prompt in time; send Enter with --wake, or drop the connection with `console \
+                 reconnect`, which also starts a `command:` console anew",
+            ),
             _ if self.awaits_restart(device) => (
                 Code::NoPrompt,
                 "the console showed no restart; check that the node was rebooted, and that the agent was connected then",

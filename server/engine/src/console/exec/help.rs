@@ -49,10 +49,9 @@ impl Exec {
             self.stage = ExecStage::Running;
             return None;
         }
-        let ended = device.take_ended()?;
-        device.memory_mut().login.has_seen_pager |= ended.was_paged;
+        let ended = self.take_ended(device)?;
         self.has_brought_help = true;
-        let (mut reply, _) = self.reply_for(ended, device);
+        let mut reply = self.conclude(ended, device).reply;
         if reply.fault.is_none() && !self.request.command[typed..].trim().is_empty() {
             let message = "the device took the `?` as a request for help, so the line was erased and not submitted; \
                            for a literal `?`, use a run whose send_raw puts Ctrl-V (\"\\x16\") before it";

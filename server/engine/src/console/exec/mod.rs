@@ -2,9 +2,10 @@
 //!
 //! An exec is a small state machine that runs while it has the turn. It approaches a prompt (`approach.rs`), sends the
 //! command and waits for its end, and makes the result (`outcome.rs`). On the way it may have to ask for help
-//! (`help.rs`), for privilege (`privilege.rs`), or to switch a pager off.
+//! (`help.rs`), for privilege (`privilege.rs`), or to switch a pager off. `following.rs` passes its output on as it comes.
 
 mod approach;
+mod following;
 mod help;
 mod outcome;
 mod privilege;
@@ -13,29 +14,45 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use approach::Approach;
+use following::Following;
+pub use outcome::{Concluded, Sequel, fit};
 use privilege::Escalating;
 
-use super::{ExecRequest, ReadyRequest, Reply};
-use crate::device::{Device, Ended, Shown, Unsent, Wanted};
+use super::{Body, ExecRequest, Execution, MAX_OUTPUT_BYTES, ReadyRequest, Reply};
+use crate::device::{Device, Shown, Unsent, Wanted};
 use crate::{Code, Fault, Phase, Settings};
 
 /// A pager's switch gets this long before the result is returned without it.
 const PAGER_OFF_WAIT: Duration = Duration::from_secs(2);
 /// What is kept of the output of the commands that exec sends for itself.
-const OWN_OUTPUT: Wanted = Wanted { max_bytes: 4096, raw: false };
+const OWN_OUTPUT: Wanted = Wanted { max_bytes: 4096, spare_bytes: 0, raw: false };
+/// What is kept of an output that is followed, unless its caller asks for more. Only a caller who leaves needs any.
+const FOLLOWED_BYTES: usize = 4 << 20;
 
 enum ExecStage {
     Approaching(Approach),
     /// The command was typed as far as its first `?`, this many bytes, with no Enter.
     AskingHelp(usize),
     Running,
+    /// An earlier call's command has ended where the lab's credentials may help it on.
+    Resuming(Box<Concluded>),
     Escalating(Escalating),
     /// The result is ready, and waits for the console to be usable again.
     Tidying(Box<Reply>),
 }
 
+/// Whose exec it is. One that is a line of a run has none, and leaves nothing to collect.
+pub struct Sender {
+    pub command_id: String,
+    pub token: Option<Arc<str>>,
+}
+
 pub struct Exec {
     request: ExecRequest,
+    sender: Option<Sender>,
+    /// Set once its command has been typed.
+    execution: Option<Arc<Execution>>,
+    following: Option<Following>,
     /// Set if it has no command, and only wants the console to be ready.
     ready: Option<ReadyRequest>,
     settings: Arc<Settings>,
@@ -55,7 +72,10 @@ impl Exec {
     pub fn new(request: ExecRequest, settings: Arc<Settings>, now: Instant) -> Self {
         Self {
             deadline: now + request.timeout,
+            following: request.follow.then(Following::default),
             request,
+            sender: None,
+            execution: None,
             ready: None,
             settings,
             stage: ExecStage::Approaching(Approach::default()),
@@ -67,15 +87,32 @@ impl Exec {
         }
     }
 
+    pub fn for_sender(request: ExecRequest, sender: Sender, settings: Arc<Settings>, now: Instant) -> Self {
+        Self { sender: Some(sender), ..Self::new(request, settings, now) }
+    }
+
     pub fn for_ready(ready: ReadyRequest, settings: Arc<Settings>, now: Instant) -> Self {
-        let timeout = ready.timeout;
-        let request =
-            ExecRequest { command: String::new(), timeout, interrupt: false, raw: false, max_output_bytes: 0 };
+        let request = ExecRequest { timeout: ready.timeout, ..ExecRequest::default() };
         Self { ready: Some(ready), ..Self::new(request, settings, now) }
     }
 
-    pub fn command(&self) -> &str {
-        &self.request.command
+    pub fn request(&self) -> &ExecRequest {
+        &self.request
+    }
+
+    pub fn execution(&self) -> Option<&Arc<Execution>> {
+        self.execution.as_ref()
+    }
+
+    /// Whether it has typed nothing yet, and asks for what this execution has already done.
+    pub fn repeats(&self, execution: &Execution) -> bool {
+        let is_same_token = self.sender.as_ref().is_some_and(|sender| sender.token == execution.token);
+        is_same_token && !self.request.again && self.is_approaching() && self.request.command == execution.command
+    }
+
+    /// The command that it was to abort is over, so it has nothing left to do.
+    pub fn forgo_interrupt(&mut self) {
+        self.request.interrupt = false;
     }
 
     pub fn interrupts(&self) -> bool {
@@ -114,11 +151,32 @@ impl Exec {
         matches!(self.stage, ExecStage::Approaching(_))
     }
 
-    /// Takes over the execution that an earlier call gave up on.
-    pub fn resume(&mut self) {
+    /// Takes over the command that an earlier call left running.
+    pub fn resume(&mut self, earlier: Self, device: &mut Device) {
+        self.inherit(earlier.execution);
+        self.has_escalated = earlier.has_escalated;
+        self.has_given_password = earlier.has_given_password;
         self.stage = ExecStage::Running;
+        self.attend(device);
+    }
+
+    /// The same for one that has ended, with nothing typed since, and wants a password or privilege.
+    pub fn resume_after(&mut self, execution: Arc<Execution>, concluded: Concluded) {
+        self.inherit(Some(execution));
+        self.stage = ExecStage::Resuming(Box::new(concluded));
+    }
+
+    fn inherit(&mut self, execution: Option<Arc<Execution>>) {
+        self.execution = execution;
         self.has_sent = true;
         self.is_resumed = true;
+    }
+
+    /// Its caller has gone, and a later one may want more of the output than that one did.
+    pub fn leave(&mut self, device: &mut Device) {
+        device.leave_unattended();
+        self.request.max_output_bytes = MAX_OUTPUT_BYTES;
+        self.following = None;
     }
 
     pub fn due(&self, device: &Device) -> Instant {
@@ -134,16 +192,21 @@ impl Exec {
             ExecStage::Approaching(_) => self.approach(device, now),
             ExecStage::AskingHelp(typed) => self.follow_help(typed, device, now),
             ExecStage::Running => {
-                let ended = device.take_ended()?;
-                self.conclude(ended, device, now)
+                let ended = self.take_ended(device)?;
+                let concluded = self.conclude(ended, device);
+                self.go_on_from(concluded, device, now)
             }
+            ExecStage::Resuming(_) => match std::mem::replace(&mut self.stage, ExecStage::Running) {
+                ExecStage::Resuming(concluded) => self.go_on_from(*concluded, device, now),
+                _ => None,
+            },
             ExecStage::Escalating(_) => self.follow_escalation(device, now),
             ExecStage::Tidying(_) => (!device.is_aborting() && !device.is_collecting()).then(|| self.tidied(device)),
         }
     }
 
     /// The result, if a line that this exec typed has got no Enter.
-    fn take_unsent(&mut self, device: &mut Device) -> Option<Reply> {
+    pub fn take_unsent(&mut self, device: &mut Device) -> Option<Reply> {
         let unsent = device.take_unsent().filter(|_| !self.is_approaching())?;
         Some(self.without_enter(unsent, device))
     }
@@ -157,6 +220,15 @@ impl Exec {
     }
 
     fn send(&mut self, device: &mut Device, now: Instant) {
+        if let Some(Sender { command_id, token }) = self.sender.as_ref().filter(|_| self.execution.is_none()) {
+            self.execution = Some(Arc::new(Execution {
+                id: command_id.clone(),
+                command: self.request.command.clone(),
+                token: token.clone(),
+                in_shell: matches!(device.believed(), Shown::Prompt(prompt) if prompt.phase == Phase::Shell),
+            }));
+        }
+        self.note_attempt(device);
         if let Some(length) = self.help_length(device) {
             device.ask_help(&self.request.command[..length], self.wanted(), &self.settings, now);
             self.stage = ExecStage::AskingHelp(length);
@@ -165,29 +237,30 @@ impl Exec {
             self.stage = ExecStage::Running;
         }
         self.has_sent = true;
+        self.attend(device);
+    }
+
+    fn attend(&self, device: &mut Device) {
+        device.attend(self.wanted(), self.request.follow);
     }
 
     fn wanted(&self) -> Wanted {
-        Wanted { max_bytes: self.request.max_output_bytes, raw: self.request.raw }
+        let spare_bytes = match self.sender {
+            None => 0,
+            Some(_) if self.request.follow => FOLLOWED_BYTES,
+            Some(_) => MAX_OUTPUT_BYTES,
+        };
+        Wanted { max_bytes: self.request.max_output_bytes, spare_bytes, raw: self.request.raw }
     }
 
-    fn conclude(&mut self, ended: Ended, device: &mut Device, now: Instant) -> Option<Reply> {
-        if self.give_password(&ended, device, now) {
-            return None;
+    fn go_on_from(&mut self, concluded: Concluded, device: &mut Device, now: Instant) -> Option<Reply> {
+        let Concluded { reply, sequel } = concluded;
+        match sequel {
+            Sequel::Password if self.give_password(device, now) => None,
+            _ if reply.fault.is_some() => Some(reply),
+            Sequel::Privilege if self.may_escalate(device) => self.escalate(Some(reply), device, now),
+            _ => self.turn_pager_off(reply, device, now),
         }
-        device.memory_mut().login.has_seen_pager |= ended.was_paged;
-        let is_escalation = ended.command.escalation().is_some();
-        let (reply, refused) = self.reply_for(ended, device);
-        if reply.fault.is_some() {
-            return Some(reply);
-        }
-        if self.has_escalated && !refused {
-            device.memory_mut().prove_need(&self.request.command);
-        }
-        if refused && !is_escalation && self.may_escalate(device) {
-            return self.escalate(Some(reply), device, now);
-        }
-        self.turn_pager_off(reply, device, now)
     }
 
     fn turn_pager_off(&mut self, reply: Reply, device: &mut Device, now: Instant) -> Option<Reply> {
@@ -210,24 +283,29 @@ impl Exec {
         reply
     }
 
-    /// The time is up, or the caller has gone. Also returns whether the command is left for a retry to collect.
-    pub fn give_up(&mut self, device: &mut Device, now: Instant) -> (Reply, bool) {
+    /// The time is up, or the caller has gone.
+    pub fn give_up(&mut self, device: &mut Device, now: Instant) -> Reply {
         if !self.is_approaching() && device.give_up_mending(now) {
             device.discard_output();
-            return (self.without_enter(Unsent::Damaged, device), false);
+            return self.without_enter(Unsent::Damaged, device);
         }
-        let reply = match self.stage {
-            ExecStage::Approaching(_) => return (self.refuse(self.obstacle(device), device), false),
-            ExecStage::Tidying(_) => return (self.tidied(device), false),
+        let mut reply = match &mut self.stage {
+            ExecStage::Approaching(_) => return self.refuse(self.obstacle(device), device),
+            ExecStage::Tidying(_) => return self.tidied(device),
+            ExecStage::Resuming(concluded) => return std::mem::take(&mut concluded.reply),
             _ => self.timed_out(device),
         };
         match self.stage {
             ExecStage::AskingHelp(_) => device.erase_line(now),
             ExecStage::Escalating(_) => device.abandon_escalation(now),
             _ if self.request.interrupt && device.is_running() => device.abort(now),
-            _ => return (reply, true),
+            _ => {
+                if let Body::Exec(executed) = &mut reply.body {
+                    executed.is_left_running = true;
+                }
+            }
         }
-        (reply, false)
+        reply
     }
 
     pub fn interrupted(&mut self, fault: Fault, device: &mut Device) -> Reply {
@@ -253,7 +331,8 @@ impl Exec {
                 let message = "the connection was lost while asking for privilege; try again";
                 Some(self.refuse(Fault::new(Code::ConnectionLost, message).after_sending(self.has_sent), device))
             }
-            _ => device.take_ended().map(|ended| self.reply_for(ended, device).0),
+            ExecStage::Resuming(_) => Some(self.give_up(device, device.last_byte_at())),
+            _ => self.take_ended(device).map(|ended| self.conclude(ended, device).reply),
         }
     }
 }

@@ -9,10 +9,43 @@ use crate::console::{Body, Executed, Reply};
 use crate::device::{Device, Ended, Output, Shown};
 use crate::{Code, Fault, Showing};
 
+const NOT_RUN: &str = "it has not run, so try again with a larger timeout";
+
+/// The result of a command that has ended, before anything is done about it.
+#[derive(Default)]
+pub struct Concluded {
+    pub reply: Reply,
+    pub sequel: Sequel,
+}
+
+/// What may help a command on.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Sequel {
+    #[default]
+    Nothing,
+    /// It asks for one.
+    Password,
+    /// The device refused it in a way that privilege might mend.
+    Privilege,
+}
+
+/// Cuts an output down to what its caller asked for.
+pub fn fit(executed: &mut Executed, max_bytes: usize, raw: bool) {
+    let max_raw_bytes = if raw { max_bytes } else { 0 };
+    executed.truncated |= executed.output.len() > max_bytes || raw && executed.raw_output.len() > max_bytes;
+    executed.output.truncate(executed.output.floor_char_boundary(max_bytes));
+    executed.raw_output.truncate(max_raw_bytes);
+}
+
 impl Exec {
-    /// Also returns whether the device refused the command in a way that privilege might mend.
-    pub(super) fn reply_for(&self, ended: Ended, device: &mut Device) -> (Reply, bool) {
-        let over_budget = ended.output.is_over_budget.then(Fault::output_budget_spent);
+    /// It types nothing.
+    pub fn conclude(&self, ended: Ended, device: &mut Device) -> Concluded {
+        device.memory_mut().login.has_seen_pager |= ended.was_paged;
+        let Output { text, raw, is_over_budget, .. } = &ended.output;
+        let shortest = text.len().min(raw.as_ref().filter(|_| self.request.raw).map_or(usize::MAX, Vec::len));
+        // Whoever follows has had all of it, and a budget that only cut what nobody asked for has cost nothing.
+        let is_short = *is_over_budget && !self.request.follow && shortest < self.request.max_output_bytes;
+        let over_budget = is_short.then(Fault::output_budget_spent);
         let damage = ended.was_damaged.then(|| {
             let message = "the device's echo shows that it got another line than was sent, and it has run that; check \
                            what took effect, and set the node's `pacing: echo`";
@@ -26,7 +59,33 @@ impl Exec {
         executed.device_error = complaint.map(|complaint| complaint.line).unwrap_or_default();
         executed.remark = remark;
         executed.prompt_guessed = ended.is_guess;
-        (Reply { fault, session: None, prompt, phase, rx_to: ended.rx_to, body: Body::Exec(executed) }, refused)
+        if self.has_escalated && !refused && fault.is_none() && ended.command.text() == self.request.command {
+            device.memory_mut().prove_need(&self.request.command);
+        }
+        let sequel = match ended.shown {
+            Some(Shown::Password) => Sequel::Password,
+            _ if refused && ended.command.escalation().is_none() && !self.has_escalated => Sequel::Privilege,
+            _ => Sequel::Nothing,
+        };
+        let reply = Reply { fault, session: None, prompt, phase, rx_to: ended.rx_to, body: Body::Exec(executed) };
+        Concluded { reply, sequel }
+    }
+
+    /// The result of a command that was left running, once other keys have ended its output.
+    pub fn cut_short(&self, output: Option<Output>, device: &Device) -> Reply {
+        let message = "the command was sent by an earlier call, and was aborted or had other keys typed into it before it \
+                       ended; check whether it took effect, and run it afresh with --again";
+        self.with_output(Fault::new(Code::Interrupted, message).after_sending(true), output, device)
+    }
+
+    /// A failure, with what the command has printed so far.
+    pub fn with_output(&self, fault: Fault, output: Option<Output>, device: &Device) -> Reply {
+        let Showing { phase, prompt } = device.believed_showing();
+        let mut reply = Reply { phase, prompt, ..self.refuse(fault, device) };
+        if let Some(output) = output {
+            reply.body = Body::Exec(self.executed(output, reply.rx_to, device));
+        }
+        reply
     }
 
     fn fault_at(&self, shown: Option<&Shown>, device: &Device) -> Option<Fault> {
@@ -61,58 +120,73 @@ impl Exec {
 
     /// A retry may want other things of the output than the call that sent the command.
     fn executed(&self, output: Output, rx_to: u64, device: &Device) -> Executed {
-        let Output { mut text, raw, rx_from, mut truncated, .. } = output;
+        let Output { text, raw, rx_from, truncated, .. } = output;
         let mut raw_output = match raw {
             _ if !self.request.raw => Vec::new(),
             Some(raw) => raw,
             None if device.ring().start() <= rx_from => device.ring().since(rx_from),
             None => Vec::new(),
         };
-        let max_bytes = self.request.max_output_bytes;
         let received = (rx_to - rx_from) as usize;
-        raw_output.truncate(max_bytes.min(received));
-        truncated |= text.len() > max_bytes || (self.request.raw && raw_output.len() < received);
-        text.truncate(text.floor_char_boundary(max_bytes));
+        raw_output.truncate(received);
+        let truncated = truncated || self.request.raw && raw_output.len() < received;
+        let mut executed = Executed { output: text, raw_output, rx_from, truncated, ..self.without_output(device) };
+        fit(&mut executed, self.request.max_output_bytes, self.request.raw);
+        executed
+    }
+
+    fn without_output(&self, device: &Device) -> Executed {
         Executed {
-            output: text,
-            raw_output,
-            rx_from,
+            execution: self.execution.clone().filter(|_| self.has_sent),
+            rx_from: device.ring().end(),
             sent: self.has_sent,
             resumed: self.is_resumed,
-            truncated,
             ..Executed::default()
         }
     }
 
-    pub(super) fn timed_out(&self, device: &Device) -> Reply {
-        let millis = self.request.timeout.as_millis();
-        let next = match self.stage {
-            ExecStage::Running if self.request.interrupt => "it was aborted, so give a larger timeout to let it finish",
-            ExecStage::Running => {
-                "it is still running, so repeat the call to collect its output, or abort it with --interrupt"
-            }
-            _ => "it has not run, so try again with a larger timeout",
-        };
-        let fault = if *device.believed() == Shown::MaybeQuestion && !self.request.interrupt {
+    pub(super) fn timed_out(&mut self, device: &mut Device) -> Reply {
+        self.take_lines_so_far(device);
+        let own_output = device.output_so_far().filter(|_| !matches!(self.stage, ExecStage::Escalating(_)));
+        self.with_output(self.timeout_fault(device), own_output, device)
+    }
+
+    fn timeout_fault(&self, device: &Device) -> Fault {
+        if *device.believed() == Shown::MaybeQuestion && !self.request.interrupt {
             let message = "the command stopped at a line that may be a question; answer it with a run, back out with \
                            --interrupt, or repeat the call to go on waiting";
-            Fault::new(Code::InputRequired, message)
-        } else {
-            Fault::new(Code::CommandTimeout, format!("the command did not finish in {millis} ms; {next}"))
-        };
-        let Showing { phase, prompt } = device.believed_showing();
-        let mut reply = Reply { phase, prompt, ..self.refuse(fault, device) };
-        let own_output = device.output_so_far().filter(|_| !matches!(self.stage, ExecStage::Escalating(_)));
-        if let Some(output) = own_output {
-            reply.body = Body::Exec(self.executed(output, reply.rx_to, device));
+            return Fault::new(Code::InputRequired, message);
         }
-        reply
+        let in_shell = self.execution.as_ref().is_some_and(|execution| execution.in_shell);
+        let is_harmless = device.changes_nothing(&self.request.command, in_shell);
+        let (next, may_run_twice) = match self.stage {
+            ExecStage::Running if self.request.interrupt && device.is_typing() => (NOT_RUN, false),
+            ExecStage::Running if self.request.interrupt && is_harmless => {
+                ("it is being aborted, so give a larger timeout to let it finish", true)
+            }
+            ExecStage::Running if self.request.interrupt => {
+                ("it is being aborted, so check what took effect before repeating it with a larger timeout", true)
+            }
+            ExecStage::Running if is_harmless => (
+                "it is still running, so repeat the call to get its output, or abort it with --interrupt. It only prints, \
+                 so it runs afresh if the console is used meanwhile",
+                true,
+            ),
+            ExecStage::Running => (
+                "it is still running, so repeat the call to collect its output, or abort it with --interrupt. Until 10 \
+                 minutes after its end, this agent answers that call without running it again",
+                false,
+            ),
+            _ => (NOT_RUN, false),
+        };
+        let millis = self.request.timeout.as_millis();
+        let fault = Fault::new(Code::CommandTimeout, format!("the command did not finish in {millis} ms; {next}"));
+        fault.after_sending(may_run_twice && !is_harmless)
     }
 
     /// A result with no output.
     pub(super) fn unsent(&self, device: &Device) -> Reply {
-        let executed = Executed { rx_from: device.ring().end(), sent: self.has_sent, ..Executed::default() };
-        Reply { body: Body::Exec(executed), ..Reply::showing(device) }
+        Reply { body: Body::Exec(self.without_output(device)), ..Reply::showing(device) }
     }
 
     pub fn refuse(&self, fault: Fault, device: &Device) -> Reply {

@@ -10,7 +10,7 @@ use secrecy::SecretString;
 
 use super::{Exec, ExecStage, OWN_OUTPUT};
 use crate::console::Reply;
-use crate::device::{Command, Device, Ended, Escalation, Shown};
+use crate::device::{Command, Device, Escalation, Shown};
 use crate::{Code, Fault, Phase};
 
 pub struct Escalating {
@@ -28,6 +28,7 @@ impl Exec {
 
     pub(super) fn escalate(&mut self, refused: Option<Reply>, device: &mut Device, now: Instant) -> Option<Reply> {
         let refused = refused.map(Box::new);
+        self.drop_withheld_lines();
         if device.memory().login.escalation_wants_password && self.usable_password(Escalation::Enable, device).is_none()
         {
             return Some(self.lacks_password(refused, device));
@@ -73,14 +74,13 @@ impl Exec {
                 self.stage = ExecStage::Tidying(Box::new(self.lacks_password(refused, device)));
                 None
             }
-            _ => Some(self.reply_for(ended, device).0),
+            _ => Some(self.conclude(ended, device).reply),
         }
     }
 
     /// Answers a command such as `enable` or `sudo`, which the caller sent, from the lab. Returns whether it did.
-    pub(super) fn give_password(&mut self, ended: &Ended, device: &mut Device, now: Instant) -> bool {
-        let asked = ended.shown == Some(Shown::Password);
-        let showing = asked && *device.believed() == Shown::Password && device.is_askers_own_prompt();
+    pub(super) fn give_password(&mut self, device: &mut Device, now: Instant) -> bool {
+        let showing = *device.believed() == Shown::Password && device.is_askers_own_prompt();
         let kind = device.asker().and_then(Command::escalation).filter(|_| showing);
         let Some(password) = kind.and_then(|kind| self.usable_password(kind, device)).cloned() else { return false };
         if std::mem::replace(&mut self.has_given_password, true) {
@@ -88,6 +88,7 @@ impl Exec {
             return false;
         }
         device.command_password(&password, self.wanted(), &self.settings, now);
+        self.attend(device);
         true
     }
 

@@ -125,7 +125,7 @@ impl Lines {
     /// Leaves the console as an exec that timed out would. Returns a fault if the time went on mending the line.
     pub fn give_up(&mut self, device: &mut Device, now: Instant) -> Option<Fault> {
         let (mut exec, _) = self.current.take()?;
-        let (reply, _) = exec.give_up(device, now);
+        let reply = exec.give_up(device, now);
         self.sent = self.has_finished_line || exec.has_sent();
         self.keep_output(&reply);
         device.discard_output();
@@ -155,9 +155,8 @@ impl Lines {
         let request = ExecRequest {
             command,
             timeout: self.timeout,
-            interrupt: false,
-            raw: false,
             max_output_bytes: MAX_OUTPUT_BYTES,
+            ..ExecRequest::default()
         };
         let mut exec = Box::new(Exec::new(request, self.settings.clone(), now));
         if literal {

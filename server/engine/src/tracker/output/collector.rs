@@ -1,10 +1,12 @@
 //! Keeps a command's output as it scrolls off the page.
 //!
 //! The page holds only what the cursor could still rewrite, so older text is saved here before it is forgotten. What is
-//! saved is bounded twice: by the caller's maximum, and by the budget that all consoles share.
+//! saved is bounded twice: by a maximum, and by the budget that all consoles share.
 
 use std::ops::Range;
 
+use super::follower::{Follower, Lines};
+use super::omitted::without;
 use crate::budget::{Budget, Share};
 use crate::text::{Page, head};
 
@@ -12,6 +14,8 @@ use crate::text::{Page, head};
 #[derive(Clone, Copy)]
 pub struct Wanted {
     pub max_bytes: usize,
+    /// Up to this much is kept while the budget can spare it, as a later caller may want more than this one.
+    pub spare_bytes: usize,
     pub raw: bool,
 }
 
@@ -27,6 +31,7 @@ pub struct Output {
 }
 
 pub struct Collector {
+    asked_bytes: usize,
     max_bytes: usize,
     rx_from: u64,
     text: String,
@@ -39,12 +44,14 @@ pub struct Collector {
     /// Stretches of the page that are not output, in order.
     omitted: Vec<Range<u64>>,
     share: Share,
+    follower: Option<Follower>,
 }
 
 impl Collector {
     pub fn new(wanted: Wanted, rx_from: u64, budget: &Budget) -> Self {
         Self {
-            max_bytes: wanted.max_bytes,
+            asked_bytes: wanted.max_bytes,
+            max_bytes: wanted.max_bytes.max(wanted.spare_bytes),
             rx_from,
             text: String::new(),
             start: None,
@@ -53,20 +60,53 @@ impl Collector {
             is_raw_cut: false,
             omitted: Vec::new(),
             share: budget.share(),
+            follower: None,
         }
     }
 
     pub fn push_raw(&mut self, bytes: &[u8]) {
         let Some(raw) = self.raw.as_mut().filter(|_| !self.is_raw_cut) else { return };
         let kept = &bytes[..bytes.len().min(self.max_bytes - raw.len())];
-        let is_affordable = self.share.grow(kept.len());
+        let is_affordable = afford(&mut self.share, kept.len(), raw.len() < self.asked_bytes);
         if is_affordable {
             raw.extend(kept);
         }
         self.is_raw_cut = !is_affordable || kept.len() < bytes.len();
     }
 
+    /// Another caller has taken the command over.
+    pub fn want(&mut self, wanted: Wanted) {
+        self.asked_bytes = wanted.max_bytes;
+        self.max_bytes = self.max_bytes.max(wanted.max_bytes);
+    }
+
+    /// From now on lines are also handed out as they are finished, starting with those that have been saved.
+    pub fn follow(&mut self) {
+        let start = self.start.unwrap_or(0);
+        let saved = without(&self.omitted, &self.text, start);
+        let next = self.start.map(|start| start + self.text.len() as u64);
+        self.follower = Some(Follower::new(saved, next, self.omitted.clone()));
+    }
+
+    pub fn stop_following(&mut self) {
+        self.follower = None;
+    }
+
+    pub fn follower_mut(&mut self) -> Option<&mut Follower> {
+        self.follower.as_mut()
+    }
+
+    /// The lines that have not been handed out, as far as the end of this output.
+    pub fn take_lines_to_end(&mut self, page: &Page, output: Range<u64>) -> Lines {
+        let Some(follower) = &mut self.follower else { return Lines::default() };
+        follower.read(page, output);
+        follower.take()
+    }
+
     pub fn omit(&mut self, offsets: Range<u64>) {
+        if let Some(follower) = &mut self.follower {
+            follower.omit(offsets.clone());
+        }
         if !self.is_text_cut {
             self.omitted.push(offsets);
         }
@@ -74,13 +114,16 @@ impl Collector {
 
     /// Takes the output between two offsets, before the page forgets it.
     pub fn save(&mut self, page: &Page, output: Range<u64>) {
+        if let Some(follower) = &mut self.follower {
+            follower.read(page, output.clone());
+        }
         if self.is_text_cut || output.is_empty() {
             return;
         }
         let start = *self.start.get_or_insert(output.start);
         let [text, _] = page.between(start + self.text.len() as u64, output.end);
         let kept = head(text, self.max_bytes - self.text.len());
-        let is_affordable = self.share.grow(kept.len());
+        let is_affordable = afford(&mut self.share, kept.len(), self.text.len() < self.asked_bytes);
         if is_affordable {
             self.text.push_str(kept);
         }
@@ -111,16 +154,12 @@ impl Collector {
         let truncated = self.is_raw_cut || lacks_text || is_too_long;
         text.truncate(text.floor_char_boundary(length.min(self.max_bytes)));
         if !self.omitted.is_empty() {
-            text = self.without_omitted(&text, start);
+            text = without(&self.omitted, &text, start);
         }
         Output { text, raw, rx_from: self.rx_from, truncated, is_over_budget: truncated && self.share.was_refused() }
     }
+}
 
-    /// `start` is the page offset of `text`.
-    fn without_omitted(&self, text: &str, start: u64) -> String {
-        let index = |offset: u64| text.floor_char_boundary(offset.saturating_sub(start) as usize);
-        let starts = [0].into_iter().chain(self.omitted.iter().map(|range| index(range.end)));
-        let ends = self.omitted.iter().map(|range| index(range.start)).chain([text.len()]);
-        starts.zip(ends).filter_map(|(from, to)| text.get(from..to)).collect()
-    }
+fn afford(share: &mut Share, bytes: usize, is_asked_for: bool) -> bool {
+    if is_asked_for { share.grow(bytes) } else { share.grow_if_spare(bytes) }
 }

@@ -4,10 +4,11 @@
 //! key makes it stale. It is cut from the rendered page, and so holds no echo, prompt, pager or escape sequence.
 
 mod collector;
-
-use std::time::Instant;
+mod follower;
+mod omitted;
 
 pub use collector::{Collector, Output, Wanted};
+pub use follower::Lines;
 
 use super::command::Command;
 use super::echo::Echo;
@@ -27,12 +28,13 @@ pub struct Ended {
     /// The echo came only after Enter, and showed another line.
     pub was_damaged: bool,
     pub output: Output,
+    /// What a caller who follows the command has not yet been given.
+    pub last_lines: Lines,
     /// The count of bytes received by then.
     pub rx_to: u64,
     /// The device paged the output without being asked to.
     pub was_paged: bool,
-    pub at: Instant,
-    /// The output counts against the agent's budget for as long as it is kept.
+    /// The output counts against the agent's budget for as long as it is here.
     pub(super) _share: Share,
 }
 
@@ -51,10 +53,6 @@ impl Capture {
 
     pub fn collector_mut(&mut self) -> Option<&mut Collector> {
         if let Self::Collecting(collector) = self { Some(collector) } else { None }
-    }
-
-    pub fn ended(&self) -> Option<&Ended> {
-        if let Self::Ended(ended) = self { Some(ended) } else { None }
     }
 
     pub fn take_ended(&mut self) -> Option<Ended> {

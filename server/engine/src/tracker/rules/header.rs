@@ -79,6 +79,18 @@ fn header_above(scene: &Scene, finding: &Finding, had_header: Option<bool>) -> (
     (start, is_config)
 }
 
+/// Where the lines start, of those that end at this offset, that a prompt below them might take for its header.
+pub fn possible_header_start(scene: &Scene, end: u64) -> u64 {
+    let may_be_header = |(_, text): &(u64, &str)| {
+        text.trim().is_empty()
+            || is_context_line(text)
+            || scene.knowledge.is_learnt_header(text)
+            || scene.platform.header(text, DialectSet::MAX).is_some()
+    };
+    let above = scene.view.page().lines_before(scene.activity.output_from(), end).take(MAX_HEADER_LINES);
+    above.take_while(may_be_header).last().map_or(end, |(offset, _)| offset)
+}
+
 /// On a console whose prompt has had a header, a line in brackets is one too, whatever it names.
 fn is_context_above(scene: &Scene, finding: &Finding, had_header: Option<bool>) -> bool {
     let is_expected = had_header == Some(true) || scene.knowledge.has_context_line();

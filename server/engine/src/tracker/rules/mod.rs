@@ -21,7 +21,7 @@ mod scene;
 mod tests;
 
 pub use cautions::opens_a_line;
-pub use header::has_context_line;
+pub use header::{has_context_line, possible_header_start};
 pub use scene::Scene;
 use scene::{PageLine, Place};
 

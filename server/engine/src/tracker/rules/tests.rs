@@ -43,7 +43,7 @@ impl Dialogue {
     fn sends(mut self, command: &str) -> Self {
         self.tracker.begin_command(
             command,
-            Wanted { max_bytes: 1 << 20, raw: false },
+            Wanted { max_bytes: 1 << 20, spare_bytes: 0, raw: false },
             &self.settings,
             &Budget::new(1 << 20),
         );

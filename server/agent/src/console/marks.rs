@@ -1,0 +1,63 @@
+//! A call's two lines in the records of its node: who began what, and how that ended.
+
+use std::fmt::Write;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use eve_iac_hub::{Mark, Record, Subject};
+use eve_iac_lab::{Node, Origin};
+
+use crate::caller::Caller;
+
+static NEXT_NUMBER: AtomicU64 = AtomicU64::new(1);
+
+/// The second line is written when this is dropped, so that a caller who leaves has one too.
+pub struct Marks {
+    records: Vec<Record>,
+    /// The same on both lines: the call's number and its caller.
+    call: String,
+    began: Instant,
+    pub what: String,
+    /// `None` while the call has no result.
+    pub ending: Option<String>,
+}
+
+impl Caller {
+    /// The lab's record of this node and the agent's, where they have one.
+    pub fn records(&self, node: &Node) -> Vec<Record> {
+        let own = self.agent.config.record.as_ref().filter(|own| node.record.as_ref() != Some(own));
+        let token = self.access.token_name().filter(|_| node.origin == Origin::Sent);
+        let subject = || Subject { lab: node.lab.clone(), node: node.key.clone(), token: token.clone() };
+        let open = |directory| self.agent.records.open(directory, subject(), &node.secrets.0);
+        node.record.iter().chain(own).map(open).collect()
+    }
+}
+
+impl Marks {
+    /// `None` if the node is not recorded.
+    pub fn begin(records: &[Record], caller: &Caller, what: &str) -> Option<Self> {
+        if records.is_empty() {
+            return None;
+        }
+        let number = NEXT_NUMBER.fetch_add(1, Ordering::Relaxed);
+        let mut call = format!("call={number} who={:?}", caller.access.label(&caller.owner));
+        if let Some(pid) = caller.pid {
+            let _ = write!(call, " pid={pid}");
+        }
+        for record in records {
+            record.mark(Mark::CallBegins, format!("{call} what={what:?}"));
+        }
+        Some(Self { records: records.to_vec(), call, began: Instant::now(), what: what.to_owned(), ending: None })
+    }
+}
+
+impl Drop for Marks {
+    fn drop(&mut self) {
+        let Self { call, what, .. } = &self;
+        let ending = self.ending.as_deref().unwrap_or("outcome=abandoned");
+        let millis = self.began.elapsed().as_millis();
+        for record in &self.records {
+            record.mark(Mark::CallEnds, format!("{call} what={what:?} ms={millis} {ending}"));
+        }
+    }
+}
