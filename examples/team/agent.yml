@@ -25,6 +25,9 @@ labs:
 # eve: {url: "https://192.0.2.10", username: automation, password_file: eve-password, ca_file: eve.pem}
 # gns3: {url: "http://192.0.2.20:3080", username: admin, password_file: gns3-password}
 
+# Every console's output and calls, as NODE.log.
+# record: /var/lib/eve-iac/records
+
 # metrics_listen: 127.0.0.1:9464
 limits:
   hubs: 2000

@@ -15,6 +15,7 @@ from eveiac import (
 
 PATIENT_MS = 60_000
 LONG_MARKER_SHARE = 0.1
+RETRIED_SHARE = 0.5
 
 
 @dataclass
@@ -59,7 +60,8 @@ class Callers:
 
     async def call_until(self, is_done, random):
         weights = {
-            self.do_exec: 70,
+            self.do_exec: 65,
+            self.do_follow: 5,
             self.do_run: 8,
             self.do_push: 5,
             self.do_run_ahead: 3,
@@ -122,6 +124,13 @@ class Callers:
     async def do_exec(self, random):
         await self.plain_exec(self.new_command(random, 0.05 if random.random() < 0.03 else 0))
 
+    async def do_follow(self, random):
+        command = self.new_command(random)
+        request = ExecConsoleRequest(lab=self.lab, node=self.node, command=command.line, timeout_ms=PATIENT_MS)
+        messages = [message async for message in self.client.follow_console_exec(request)]
+        self.count(messages[-1].result)
+        self.judge(messages[-1].result, "".join(message.output for message in messages), command)
+
     async def do_push(self, random):
         commands = [self.new_command(random) for _ in range(3)]
         result = await self.run({"send_lines": [command.line for command in commands]})
@@ -164,6 +173,9 @@ class Callers:
     async def do_time_out(self, random):
         command = self.new_command(random, 0.3)
         result = await self.exec(command.line, timeout_ms=random.randint(1, 700))
+        # The simulator's command is a ping, which a retry may run afresh.
+        if result.error.recoverable and command.line.startswith("m") and random.random() < RETRIED_SHARE:
+            result = await self.exec(command.line)
         self.judge(result, result.output, command)
 
     async def do_interrupt(self, random):
