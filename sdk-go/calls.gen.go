@@ -67,7 +67,7 @@ var followConsoleExecMethod = &method[ExecConsoleRequest, FollowConsoleExecRespo
 }
 
 // FollowConsoleExec: the same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
-// message has the result, also of a command that failed. Cancelling leaves the command running.
+// message has the result, also of a command that failed. Cancelling is like a timeout.
 func (c *Client) FollowConsoleExec(ctx context.Context, request ExecConsoleRequest) iter.Seq2[*FollowConsoleExecResponse, error] {
 	return followConsoleExecMethod.serverStream(ctx, c, request)
 }

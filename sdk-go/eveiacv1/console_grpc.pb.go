@@ -52,7 +52,7 @@ type ConsoleServiceClient interface {
 	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
 	ExecConsole(ctx context.Context, in *ExecConsoleRequest, opts ...grpc.CallOption) (*ExecResult, error)
 	// The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
-	// message has the result, also of a command that failed. Cancelling leaves the command running.
+	// message has the result, also of a command that failed. Cancelling is like a timeout.
 	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
 	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
 	FollowConsoleExec(ctx context.Context, in *ExecConsoleRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[FollowConsoleExecResponse], error)
@@ -332,7 +332,7 @@ type ConsoleServiceServer interface {
 	// buf:lint:ignore RPC_RESPONSE_STANDARD_NAME
 	ExecConsole(context.Context, *ExecConsoleRequest) (*ExecResult, error)
 	// The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
-	// message has the result, also of a command that failed. Cancelling leaves the command running.
+	// message has the result, also of a command that failed. Cancelling is like a timeout.
 	// buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
 	// buf:lint:ignore RPC_REQUEST_STANDARD_NAME
 	FollowConsoleExec(*ExecConsoleRequest, grpc.ServerStreamingServer[FollowConsoleExecResponse]) error

@@ -81,6 +81,14 @@ def test_ctrl_c_aborts_what_is_followed(node):
     assert node.output("echo $?") == "130\n"
 
 
+def test_ctrl_c_gets_through_while_nobody_reads(node):
+    with node.start("exec", "seq 300000; echo >gate; cat", "--follow", "--timeout-ms", 300_000) as call:
+        (node.lab / "gate").read_text()
+        call.send_signal(signal.SIGINT)
+        assert call.wait(PATIENCE) == 130
+    assert node.output("echo next") == "next\n"
+
+
 def test_a_stalled_follower_holds_nobody_up_and_is_told_what_it_missed(node):
     size = 40_000_000
     flood = f"echo one; yes {'x' * 999} | head -c {size}"

@@ -35,7 +35,7 @@ def test_the_record_tells_who_sent_what_and_how_it_ended(tmp_path, devices):
     path = node.lab / "records/n_1.log"
     ended = "sent=true resumed=false command_id=N"
     assert lines(path) == [
-        '# eve-iac record 1 lab="night" node="n_1"',
+        f'# eve-iac record 1 lab="night" node="n_1" directory="{node.lab}"',
         '> call=N who=N pid=N what="exec show run"',
         "! connected",
         "| R1#show run",
@@ -50,6 +50,26 @@ def test_the_record_tells_who_sent_what_and_how_it_ended(tmp_path, devices):
         "! the agent let go of the console",
     ]
     assert (stat.S_IMODE(path.stat().st_mode), stat.S_IMODE(path.parent.stat().st_mode)) == (0o600, 0o700)
+
+
+def test_a_secret_is_masked_where_it_is_quoted_and_a_caller_of_that_name_is_not(tmp_path, devices):
+    secret = 'pa\\ss"w0rd'
+    with Agent(tmp_path, env={"USER": "admin"}) as agent:
+        console = devices.start(router({b"bogus": f"% Invalid input: {secret}\r\n".encode()}))
+        node = recorded(agent, console, password="admin", enable_password=secret)
+        assert secret in node.exec("bogus")["device_error"]
+    text = (node.lab / "records/n_1.log").read_text()
+    assert "w0rd" not in text and 'who="admin (' in text
+
+
+def test_recording_stops_when_the_lab_no_longer_asks_for_it(tmp_path, devices):
+    with Agent(tmp_path) as agent:
+        node = recorded(agent, devices.start(router()))
+        node.output("one")
+        topology = node.lab / "topology.yml"
+        topology.write_text(topology.read_text().replace('"records"', "false"))
+        node.output("two")
+    assert lines(node.lab / "records/n_1.log")[-1] == "! the lab no longer asks for this record"
 
 
 def test_a_call_that_reached_no_console_is_recorded(agent):

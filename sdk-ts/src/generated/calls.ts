@@ -250,7 +250,7 @@ export abstract class Calls {
 
   /**
    * The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
-   * message has the result, also of a command that failed. Cancelling leaves the command running.
+   * message has the result, also of a command that failed. Cancelling is like a timeout.
    */
   followConsoleExec(request: call.Input<types.ExecConsoleRequest>, options?: call.CallOptions): AsyncGenerator<types.FollowConsoleExecResponse, void> {
     return this.transport.serverStream(followConsoleExec, request, options);

@@ -42,7 +42,13 @@ fn run(verb: Verb, output: &Output) -> Outcome {
     // A client makes one call, and starting worker threads would be much of its run time.
     let client = || runtime(Builder::new_current_thread());
     match verb {
-        Verb::Console(verb) => client()?.block_on(verb.run(output)),
+        Verb::Console(verb) => {
+            let runtime = client()?;
+            let outcome = runtime.block_on(verb.run(output));
+            // After Ctrl-C, a write to a full pipe may still be waiting.
+            runtime.shutdown_background();
+            outcome
+        }
         Verb::Machine(verb) => client()?.block_on(verb.run(output)),
         Verb::Lab(verb) => client()?.block_on(verb.run(output)),
         Verb::Agent(verb) => client()?.block_on(verb.run(output)),

@@ -2,8 +2,9 @@
 name: common
 commands:
   prints: [sh, sho, show, get, more, dir, info, print, ping, traceroute, copy, compare, diff, tree]
-  reads: [sh, sho, show, display, get, more, dir, info, ping, traceroute]
-  filters: [i, in, inc, include, e, ex, exclude, b, be, begin, s, sec, section, match, except, find, count, last, display,
+  # Not `sh`, which runs a script in a shell and may shut an interface down.
+  reads: [sho, show, display, get, more, dir, info, ping, traceroute]
+  filters: [i, in, inc, include, e, exc, exclude, b, be, begin, s, sec, section, match, except, find, count, last, display,
             no-more, json, xml, grep, egrep, head, tail, wc, more, less]
   prints_as_verb: [show, print, display]
   may_ask: [copy, ping, traceroute]

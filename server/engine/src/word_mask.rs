@@ -11,6 +11,8 @@ use crate::mask::{Cell, MASK, Sequence, ends_word, is_word};
 /// A word with more than this many bytes of escape sequences in it is not one word to a reader.
 const MAX_HIDDEN_BYTES: usize = 256;
 
+const MAX_GATHERED_BYTES: usize = 64 << 10;
+
 /// The words to hide. It has no `Debug`.
 #[derive(Clone, Default)]
 pub struct SecretWords(Arc<[Box<[u8]>]>);
@@ -31,9 +33,11 @@ impl SecretWords {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    /// These and the others.
+    /// These and the others, or the others alone once these have grown past all reason.
     pub fn and(&self, others: &Self) -> Self {
-        if self.0.iter().all(|word| others.0.binary_search(word).is_ok()) {
+        if self.0.iter().map(|word| word.len()).sum::<usize>() > MAX_GATHERED_BYTES
+            || self.0.iter().all(|word| others.0.binary_search(word).is_ok())
+        {
             return others.clone();
         }
         let all: BTreeSet<_> = self.0.iter().chain(others.0.iter()).cloned().collect();

@@ -11,7 +11,7 @@ use eve_iac_lab::{Console, Reach, SerialLine, SshLogin};
 use tokio::time::{Instant, timeout};
 
 use crate::listed::{Listed, NodeKey};
-use crate::record::Record;
+use crate::record::{Record, Subject};
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A lookup is reused for this long, so that a warm exec does not wait for the resolver.
@@ -42,9 +42,8 @@ pub struct Endpoint {
 /// What a console is to the lab of the call that reaches it.
 #[derive(Clone, Default)]
 pub struct Usage {
-    /// These two are for the log.
-    pub lab: Arc<str>,
-    pub node: String,
+    pub subject: Subject,
+    /// All that this lab now wants of it.
     pub records: Vec<Record>,
 }
 

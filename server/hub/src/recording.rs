@@ -1,7 +1,8 @@
-//! The records that one Hub writes to. Each lab that has named one keeps it for as long as the Hub lives.
+//! The records that one Hub writes to. Each lab's are those that its latest call has named.
 
 use std::sync::Arc;
 
+use crate::endpoint::Usage;
 use crate::record::{Mark, Record};
 
 /// More labs than this do not share one console.
@@ -18,7 +19,12 @@ impl Recording {
         !self.records.is_empty()
     }
 
-    pub fn include(&mut self, records: Vec<Record>) {
+    pub fn update(&mut self, Usage { subject, records }: Usage) {
+        let is_dropped =
+            |known: &mut Record| *known.subject() == subject && !records.iter().any(|new| new.is_same(known));
+        for record in self.records.extract_if(.., is_dropped) {
+            record.end_connection("the lab no longer asks for this record");
+        }
         for record in records {
             if self.records.iter().any(|known| known.is_same(&record)) {
                 continue;

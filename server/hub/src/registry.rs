@@ -166,7 +166,7 @@ impl Hubs {
             notebook: self.notebook.clone(),
             note,
         };
-        let span = tracing::info_span!(parent: None, "hub", id = %entry.id, lab = ?endpoint.usage.lab, node = ?endpoint.usage.node);
+        let span = tracing::info_span!(parent: None, "hub", id = %entry.id, lab = ?endpoint.usage.subject.lab, node = ?endpoint.usage.subject.node);
         tokio::spawn(task.run(entry).instrument(span));
         handle
     }

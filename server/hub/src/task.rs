@@ -112,7 +112,7 @@ impl Task {
             // Its cancellation is behind it in the mailbox, and would come after its command had been typed.
             Message::Call { reply, .. } if reply.is_closed() => {}
             Message::Call { id, call, mut endpoint, reply, feed } => {
-                self.recording.include(std::mem::take(&mut endpoint.usage.records));
+                self.recording.update(std::mem::take(&mut endpoint.usage));
                 self.console.is_recorded = self.recording.is_on();
                 self.line.retarget(*endpoint);
                 if self.callers.is_empty() && !call.only_observes() {

@@ -26,6 +26,8 @@ pub struct Node {
     pub console_text: String,
     /// The name of its lab.
     pub lab: Arc<str>,
+    /// That of its lab, on the caller's machine.
+    pub directory: Arc<str>,
     /// Where its lab wants its console recorded.
     pub record: Option<Arc<Path>>,
     /// Those of its lab.
@@ -57,6 +59,7 @@ pub(crate) struct NodeReader<'a> {
     server: &'a Named,
     keys: Vec<&'static str>,
     lab: Arc<str>,
+    directory: Arc<str>,
     record: Option<Arc<Path>>,
 }
 
@@ -75,7 +78,17 @@ impl<'a> NodeReader<'a> {
         let settings = SettingsReader::new(defaults, variables);
         let record = yaml::get(defaults, record::KEY).or(yaml::get(top, record::KEY));
         let record = record.and_then(|entry| record::directory(entry, source, variables));
-        Ok(Self { source, variables, expansions, settings, server, keys, lab: lab.into(), record })
+        Ok(Self {
+            source,
+            variables,
+            expansions,
+            settings,
+            server,
+            keys,
+            lab: lab.into(),
+            directory: source.directory.into(),
+            record,
+        })
     }
 
     pub fn read(&mut self, node: &Entry) -> Result<Node, LabError> {
@@ -106,6 +119,7 @@ impl<'a> NodeReader<'a> {
             name: name.ok().flatten().unwrap_or_else(|| key.to_owned()),
             console_text: console::shown(written),
             lab: self.lab.clone(),
+            directory: self.directory.clone(),
             record: match yaml::get(entries, record::KEY) {
                 Some(entry) => record::directory(entry, self.source, self.variables),
                 None => self.record.clone(),

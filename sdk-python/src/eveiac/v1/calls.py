@@ -234,7 +234,7 @@ class Calls:
 
     def follow_console_exec(self, request: types.ExecConsoleRequest) -> abc.Generator[types.FollowConsoleExecResponse, None, None]:
         """The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
-        message has the result, also of a command that failed. Cancelling leaves the command running."""
+        message has the result, also of a command that failed. Cancelling is like a timeout."""
         return self._transport.server_stream(_FOLLOW_CONSOLE_EXEC, request)
 
     def collect_console_command(self, request: types.CollectConsoleCommandRequest, *, check: bool = True) -> types.ExecResult:
@@ -387,7 +387,7 @@ class AsyncCalls:
 
     def follow_console_exec(self, request: types.ExecConsoleRequest) -> abc.AsyncGenerator[types.FollowConsoleExecResponse, None]:
         """The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
-        message has the result, also of a command that failed. Cancelling leaves the command running."""
+        message has the result, also of a command that failed. Cancelling is like a timeout."""
         return self._transport.server_stream(_FOLLOW_CONSOLE_EXEC, request)
 
     async def collect_console_command(self, request: types.CollectConsoleCommandRequest, *, check: bool = True) -> types.ExecResult:

@@ -99,7 +99,7 @@ impl Audit {
             is_write: true,
             steps: Vec::new(),
             outcome: None,
-            marks: Marks::begin(records, caller, what.trim_end()),
+            marks: Marks::begin(records, node, caller, what.trim_end()),
         }
     }
 
@@ -142,10 +142,7 @@ impl Audit {
         if let Some(execution) = executed.and_then(|executed| executed.execution.as_ref()) {
             let _ = write!(ending, " command_id={}", execution.id);
         }
-        if let Some(message) = message {
-            let _ = write!(ending, " message={:?}", head(message, MAX_TEXT_BYTES));
-        }
-        marks.ending = Some(ending);
+        marks.end(ending, message.map(|message| head(message, MAX_TEXT_BYTES)));
     }
 
     fn outcome_name(&self) -> String {
@@ -158,8 +155,8 @@ impl Drop for Audit {
         let steps = self.steps.iter().map(|(_, sent)| if let Sent::Shown(text) = sent { text } else { MASK });
         let what = self.what.clone() + &steps.collect::<Vec<_>>().join("; ");
         let what = head(&what, MAX_TEXT_BYTES);
-        if let Some(marks) = &mut self.marks {
-            what.clone_into(&mut marks.what);
+        if let Some(marks) = self.marks.as_mut().filter(|_| !self.steps.is_empty()) {
+            marks.describe(what);
         }
         if self.is_write {
             let Self { who, pid, lab, node, .. } = &self;

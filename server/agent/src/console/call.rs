@@ -5,7 +5,7 @@ use std::time::Duration;
 use eve_iac_api::{Error, ErrorCode};
 use eve_iac_engine::{Body, Call, Code, Fault, Request};
 use eve_iac_hub::{Endpoint, Record, Served, Usage};
-use eve_iac_lab::{Node, Target};
+use eve_iac_lab::{Node, Origin, Target};
 
 use super::audit::Audit;
 use crate::caller::Caller;
@@ -76,8 +76,9 @@ impl Caller {
             Ok(()) => self.endpoint(node, target).await,
             Err(denied) => Err(denied.into()),
         };
-        let records = self.records(node);
-        let usage = Usage { lab: node.lab.clone(), node: node.key.clone(), records: records.clone() };
+        // A token that may not reach a console must not get a file of any name that it likes.
+        let records = if endpoint.is_err() && node.origin == Origin::Sent { Vec::new() } else { self.records(node) };
+        let usage = Usage { subject: self.subject(node), records: records.clone() };
         let endpoint = endpoint.map(|mut endpoint| {
             endpoint.usage = usage;
             endpoint

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
+use eve_iac_engine::SecretWords;
 use eve_iac_hub::{Mark, Record, Subject};
 use eve_iac_lab::{Node, Origin};
 
@@ -17,25 +18,30 @@ pub struct Marks {
     /// The same on both lines: the call's number and its caller.
     call: String,
     began: Instant,
-    pub what: String,
+    secrets: SecretWords,
+    /// Quoted already.
+    what: String,
     /// `None` while the call has no result.
-    pub ending: Option<String>,
+    ending: Option<String>,
 }
 
 impl Caller {
+    pub fn subject(&self, node: &Node) -> Subject {
+        let token = self.access.token_name().filter(|_| node.origin == Origin::Sent);
+        Subject { lab: node.lab.clone(), directory: node.directory.clone(), node: node.key.clone(), token }
+    }
+
     /// The lab's record of this node and the agent's, where they have one.
     pub fn records(&self, node: &Node) -> Vec<Record> {
         let own = self.agent.config.record.as_ref().filter(|own| node.record.as_ref() != Some(own));
-        let token = self.access.token_name().filter(|_| node.origin == Origin::Sent);
-        let subject = || Subject { lab: node.lab.clone(), node: node.key.clone(), token: token.clone() };
-        let open = |directory| self.agent.records.open(directory, subject(), &node.secrets.0);
+        let open = |directory| self.agent.records.open(directory, self.subject(node), &node.secrets.0);
         node.record.iter().chain(own).map(open).collect()
     }
 }
 
 impl Marks {
     /// `None` if the node is not recorded.
-    pub fn begin(records: &[Record], caller: &Caller, what: &str) -> Option<Self> {
+    pub fn begin(records: &[Record], node: &Node, caller: &Caller, what: &str) -> Option<Self> {
         if records.is_empty() {
             return None;
         }
@@ -44,10 +50,23 @@ impl Marks {
         if let Some(pid) = caller.pid {
             let _ = write!(call, " pid={pid}");
         }
+        let secrets = node.secrets.0.clone();
+        let what = quoted(what, &secrets);
         for record in records {
-            record.mark(Mark::CallBegins, format!("{call} what={what:?}"));
+            record.mark(Mark::CallBegins, format!("{call} what={what}"));
         }
-        Some(Self { records: records.to_vec(), call, began: Instant::now(), what: what.to_owned(), ending: None })
+        Some(Self { records: records.to_vec(), call, began: Instant::now(), secrets, what, ending: None })
+    }
+
+    /// More is known of what the call has sent.
+    pub fn describe(&mut self, what: &str) {
+        self.what = quoted(what, &self.secrets);
+    }
+
+    /// `fields` are our own words, and `message` may quote the device.
+    pub fn end(&mut self, fields: String, message: Option<&str>) {
+        let message = message.map(|message| format!(" message={}", quoted(message, &self.secrets)));
+        self.ending = Some(fields + &message.unwrap_or_default());
     }
 }
 
@@ -57,7 +76,12 @@ impl Drop for Marks {
         let ending = self.ending.as_deref().unwrap_or("outcome=abandoned");
         let millis = self.began.elapsed().as_millis();
         for record in &self.records {
-            record.mark(Mark::CallEnds, format!("{call} what={what:?} ms={millis} {ending}"));
+            record.mark(Mark::CallEnds, format!("{call} what={what} ms={millis} {ending}"));
         }
     }
+}
+
+/// Masking comes first, as a secret with a quote in it would no longer be itself.
+fn quoted(text: &str, secrets: &SecretWords) -> String {
+    format!("{:?}", secrets.hide_in(text))
 }

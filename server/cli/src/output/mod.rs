@@ -58,6 +58,16 @@ impl Output {
         self.write(|stdout| stdout.write_all(bytes));
     }
 
+    /// The same on another thread, so that the caller can still act while a reader stalls.
+    pub async fn bytes_in_background(&self, bytes: Vec<u8>) {
+        let write = move || stdout().write_all(&bytes).and_then(|()| stdout().flush());
+        if !self.is_closed()
+            && let Ok(Err(error)) = tokio::task::spawn_blocking(write).await
+        {
+            let _ = self.write_error.set(error);
+        }
+    }
+
     /// A device's text. A pipe gets no line end added; a terminal does, to keep the shell's prompt off the last line.
     pub fn text(&self, text: &str) {
         if stdout().is_terminal() { self.lines(text) } else { self.bytes(plain(text).as_bytes()) }

@@ -1,16 +1,22 @@
 //! `console exec --follow`.
 
 use std::io::{IsTerminal, stdout};
+use std::pin::pin;
+use std::time::Duration;
 
 use eve_iac_api::{Error, ErrorCode, ExecConsoleRequest, ExecResult, FollowConsoleExecResponse};
 use eve_iac_client::Client;
 use serde_json::json;
+use tokio::time::timeout;
 
 use super::exec;
 use crate::Outcome;
 use crate::exit::Exit;
-use crate::output::{Output, plain};
+use crate::output::{Output, json::write_line, plain};
 use crate::signals::ctrl_c;
+
+/// Ctrl-C also ends the other programs of a pipeline, and their end may be noticed first.
+const SIGNAL_DELAY: Duration = Duration::from_millis(100);
 
 /// What has been seen of the command.
 #[derive(Default)]
@@ -21,22 +27,22 @@ struct Seen {
 
 pub async fn follow(client: &Client, request: ExecConsoleRequest, fail: bool, output: &Output) -> Outcome {
     let mut seen = Seen::default();
-    let pressed = ctrl_c()?;
+    let mut pressed = pin!(ctrl_c()?);
     let result = tokio::select! {
-        result = print_lines(client, request.clone(), &mut seen, output) => Some(result),
-        () = pressed => None,
+        result = print_lines(client, request.clone(), &mut seen, output) => Some(result?),
+        () = &mut pressed => None,
+    };
+    let result = match result {
+        Some(Some(result)) => result,
+        Some(None) if timeout(SIGNAL_DELAY, pressed).await.is_err() => {
+            output.note("nothing reads the output any more; the command runs on until --interrupt aborts it");
+            return Ok(Exit::Ok);
+        }
+        _ => return abort(client, request, seen.command_id, output).await,
     };
     if seen.is_mid_line && stdout().is_terminal() {
         output.bytes(b"\n");
     }
-    let result = match result.transpose()? {
-        Some(Some(result)) => result,
-        Some(None) => {
-            output.note("nothing reads the output any more; the command runs on until --interrupt aborts it");
-            return Ok(Exit::Ok);
-        }
-        None => return abort(client, request, seen.command_id, output).await,
-    };
     if output.is_json() {
         exec::print(&result, false, output)?;
         return Ok(Exit::of_exec(&result, fail));
@@ -63,15 +69,17 @@ async fn print_lines(
         if result.is_some() {
             return Ok(result);
         }
+        seen.command_id.clone_from(&command_id);
         if output.is_json() {
-            output.json(&json!({"command_id": command_id, "output": text, "lost_bytes": lost_bytes}));
+            let mut line = Vec::new();
+            let _ = write_line(&mut line, &json!({"command_id": command_id, "output": text, "lost_bytes": lost_bytes}));
+            output.bytes_in_background(line).await;
         } else if lost_bytes > 0 {
             output.note(format_args!("gap: about {lost_bytes} bytes of output are missing here"));
         } else if !text.is_empty() {
-            output.bytes(plain(&text).as_bytes());
+            output.bytes_in_background(plain(&text).into_owned().into_bytes()).await;
             seen.is_mid_line = !text.ends_with('\n');
         }
-        seen.command_id = command_id;
         if output.is_closed() {
             return Ok(None);
         }

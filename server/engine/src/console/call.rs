@@ -200,8 +200,6 @@ pub struct Execution {
     pub(super) command: String,
     /// Only this token may have its result.
     pub(super) token: Option<Arc<str>>,
-    /// It was typed at a shell's prompt.
-    pub(super) in_shell: bool,
 }
 
 #[derive(Clone, Default)]

@@ -10,8 +10,7 @@ use super::exec::{Concluded, Exec, Sequel, fit};
 use super::kept::{KeptResult, Left, Retry};
 use super::turns::Writer;
 use super::{Body, Call, CollectRequest, Console, Executed, Execution, MAX_OUTPUT_BYTES, Reply, Request, Ticket};
-use crate::device::Shown;
-use crate::{Code, Fault, Phase};
+use crate::{Code, Fault};
 
 /// A collect that waits for its command to end.
 pub struct Collect {
@@ -25,18 +24,21 @@ impl Console {
         let Body::Exec(Executed { execution: Some(execution), is_left_running: false, .. }) = &reply.body else {
             return;
         };
+        if reply.fault.as_ref().is_some_and(|fault| fault.recoverable) {
+            return;
+        }
         let execution = execution.clone();
-        let retry = Retry::of(&execution, true, &self.device);
+        let retry = Retry::of(&execution, &self.device);
         self.kept.remove(&execution.id);
         self.keep(execution, Concluded { reply, sequel: Sequel::Nothing }, retry, now);
     }
 
     /// The caller of this exec has gone, or has been told that its time is up, and the command runs on.
-    pub(super) fn leave_running(&mut self, mut exec: Exec, was_promised: bool) {
+    pub(super) fn leave_running(&mut self, mut exec: Exec, awaits_answer: bool) {
         let Some(execution) = exec.execution() else { return };
-        let retry = Retry::of(execution, was_promised, &self.device);
+        let retry = Retry::of(execution, &self.device);
         exec.leave(&mut self.device);
-        self.kept.running = Some(Left { exec: Box::new(exec), retry });
+        self.kept.running = Some(Left { exec: Box::new(exec), retry, awaits_answer });
     }
 
     /// Keeps the result of the command that was left running, once it has one. Call it before anyone types.
@@ -54,7 +56,7 @@ impl Console {
             self.kept.running = Some(left);
             return;
         } else {
-            if left.retry == Retry::CollectsIfFresh {
+            if left.retry == Retry::CollectsIfFresh || left.awaits_answer {
                 left.retry = Retry::Runs;
             }
             let output = self.device.take_cut_short();
@@ -120,7 +122,9 @@ impl Console {
             return exec.forgo_interrupt();
         }
         // Whoever aborts a command by its text or its id knows what has become of it.
-        let is_own = running.is_some_and(|running| exec.repeats(running) || exec.request().interrupt_only.is_some());
+        let is_own = running.is_some_and(|running| {
+            exec.repeats(running) || exec.request().interrupt_only.is_some() && exec.has_token_of(running)
+        });
         let is_aborted_now = self.device.is_ready() && !self.device.is_persons();
         if let Some(left) = self.kept.running.as_mut().filter(|_| is_own && is_aborted_now) {
             left.retry = Retry::Runs;
@@ -133,13 +137,13 @@ impl Console {
         if !self.kept.is_full(self.capacity.kept) || request.command.is_empty() {
             return Ok(());
         }
-        let is_retried = |kept: &KeptResult| {
-            kept.retry == Retry::Collects
-                && kept.execution.command == request.command
-                && kept.execution.token == call.token
+        let is_retried = |execution: &Execution| {
+            !request.again && execution.command == request.command && execution.token == call.token
         };
-        let is_harmless = self.device.changes_nothing(&request.command, self.is_in_shell());
-        if is_harmless || !request.again && self.kept.find(is_retried).is_some() {
+        if self.device.changes_nothing(&request.command)
+            || self.running_exec().and_then(Exec::execution).is_some_and(|running| is_retried(running))
+            || self.kept.find(|kept| kept.retry == Retry::Collects && is_retried(&kept.execution)).is_some()
+        {
             return Ok(());
         }
         Err(Fault::at_limit(
@@ -148,10 +152,6 @@ impl Console {
             "results that nobody has collected",
             "kept_per_console",
         ))
-    }
-
-    fn is_in_shell(&self) -> bool {
-        !matches!(self.device.believed(), Shown::Prompt(prompt) if prompt.phase != Phase::Shell)
     }
 
     pub(super) fn open_collect(&mut self, ticket: Ticket, request: CollectRequest, token: Option<&str>, now: Instant) {

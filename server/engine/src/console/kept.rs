@@ -21,6 +21,8 @@ const FRESH_FOR: Duration = Duration::from_secs(60);
 pub struct Left {
     pub exec: Box<Exec>,
     pub retry: Retry,
+    /// Its caller was told that it may be asking a question, so keys that end its output are that caller's answer.
+    pub awaits_answer: bool,
 }
 
 /// What a call with the same text does.
@@ -56,10 +58,8 @@ pub struct Kept {
 }
 
 impl Retry {
-    /// `was_promised` is false if the caller was not told that repeating the call is safe.
-    pub fn of(execution: &Execution, was_promised: bool, device: &Device) -> Self {
-        let is_harmless = device.changes_nothing(&execution.command, execution.in_shell);
-        if was_promised && !is_harmless { Self::Collects } else { Self::CollectsIfFresh }
+    pub fn of(execution: &Execution, device: &Device) -> Self {
+        if device.changes_nothing(&execution.command) { Self::CollectsIfFresh } else { Self::Collects }
     }
 }
 

@@ -145,6 +145,8 @@ impl Console {
             Request::Collect(request) => return self.open_collect(ticket, request, call.token.as_deref(), now),
             Request::Reconnect => {
                 self.wants_redial = true;
+                // This loss says nothing against the console.
+                self.writers.iter_mut().for_each(|(ticket, _)| ticket.was_redialled = false);
                 return self.openers.push(ticket);
             }
             Request::History { max_bytes, after_seq } => {
@@ -163,8 +165,7 @@ impl Console {
     /// The caller has gone. A command that was sent is treated as if it had timed out.
     pub fn cancel(&mut self, id: CallId, now: Instant) {
         if let Some(place) = self.writers.iter().position(|(ticket, _)| ticket.id == id) {
-            let reply = self.give_up(place, now).unwrap_or_default();
-            self.finish_writer(place, reply, now);
+            self.cancel_writer(place, now);
         } else if let Some(place) = self.waits.iter().position(|(ticket, _)| ticket.id == id) {
             let (ticket, _) = self.waits.remove(place);
             self.answer(ticket, Reply::default(), now);

@@ -5,9 +5,9 @@
 
 use std::time::Instant;
 
-use super::exec::Exec;
+use super::exec::{Exec, fit};
 use super::run::Run;
-use super::{Body, Console, Reply, Ticket};
+use super::{Body, Console, ExecRequest, Reply, Ticket};
 use crate::device::{Device, Shown};
 use crate::{Code, Fault};
 
@@ -136,6 +136,21 @@ impl Console {
         }
     }
 
+    /// The caller of the writer at this place has gone.
+    pub(super) fn cancel_writer(&mut self, place: usize, now: Instant) {
+        let mut reply = self.give_up(place, now).unwrap_or_default();
+        let is_left_running = matches!(&reply.body, Body::Exec(executed) if executed.is_left_running);
+        // Nobody is told that the time was up, or of a question. Only a retry or a collect may see this reply.
+        if is_left_running {
+            reply.fault = None;
+        } else if let Some(fault) = reply.fault.as_mut().filter(|fault| fault.code == Code::CommandTimeout) {
+            fault.code = Code::Interrupted;
+            "the call that sent the command was cancelled, and stopped it; check what took effect before repeating it"
+                .clone_into(&mut fault.message);
+        }
+        self.finish_writer(place, reply, now);
+    }
+
     /// The writer at this place has run out of time, or its caller has gone.
     pub(super) fn give_up(&mut self, place: usize, now: Instant) -> Option<Reply> {
         let holder = self.active_writer().filter(|_| place > 0);
@@ -170,15 +185,19 @@ impl Console {
         }
     }
 
-    fn finish(&mut self, ticket: Ticket, writer: Writer, reply: Reply, now: Instant) {
+    fn finish(&mut self, ticket: Ticket, writer: Writer, mut reply: Reply, now: Instant) {
         if let Writer::Exec(mut exec) = writer {
+            let ExecRequest { max_output_bytes, raw, .. } = *exec.request();
             let events = exec.take_events(Some(&reply), &mut self.device);
             self.events.extend(events.into_iter().map(|event| (Some(ticket.id), event)));
             if matches!(&reply.body, Body::Exec(executed) if executed.is_left_running) {
                 let is_at_question = reply.fault.as_ref().is_some_and(|fault| fault.code == Code::InputRequired);
-                self.leave_running(exec, !is_at_question);
+                self.leave_running(exec, is_at_question);
             } else if let Some(execution) = exec.execution() {
                 self.share_result(execution, &reply, now);
+            }
+            if let Body::Exec(executed) = &mut reply.body {
+                fit(executed, max_output_bytes, raw);
             }
         }
         self.answer(ticket, reply, now);

@@ -206,8 +206,8 @@ impl Device {
     }
 
     /// Whether it is harmless to run this command twice.
-    pub fn changes_nothing(&self, command: &str, in_shell: bool) -> bool {
-        self.tracker.changes_nothing(command, in_shell)
+    pub fn changes_nothing(&self, command: &str) -> bool {
+        self.tracker.changes_nothing(command)
     }
 
     /// A count that grows whenever somebody types.

@@ -121,8 +121,8 @@ impl Tracker {
         self.capture.take_ended()
     }
 
-    pub fn changes_nothing(&self, command: &str, in_shell: bool) -> bool {
-        changes_nothing(command, in_shell, &self.dialects)
+    pub fn changes_nothing(&self, command: &str) -> bool {
+        changes_nothing(command, &self.dialects)
     }
 
     /// Whether keys were typed ahead, or aborted something, and no prompt has been believed since.

@@ -152,17 +152,12 @@ impl Command {
 }
 
 /// Whether it is harmless to run this command twice. A command that no dialect vouches for is taken to change something.
-pub fn changes_nothing(text: &str, in_shell: bool, dialects: &Dialects) -> bool {
-    let (program, filters) = text.split_once('|').map_or((text, None), |(program, rest)| (program, Some(rest)));
-    // Inside a filter's pattern, `a|b` is a choice.
-    let mut filters = filters.into_iter().flat_map(|rest| rest.split(" |")).flat_map(|stage| stage.split("| "));
-    // On a router `sh` is short for `show`.
-    let runs_script = in_shell && words(program).next().is_some_and(|word| dialects.roles_in(word).has(Role::Shell));
-    dialects.roles_in(program).has(Role::Reads)
-        && !runs_script
+pub fn changes_nothing(text: &str, dialects: &Dialects) -> bool {
+    let mut stages = text.split('|').map(|stage| dialects.roles_in(stage));
+    stages.next().is_some_and(|program| program.has(Role::Reads))
+        && stages.all(|filter| filter.has(Role::Filters))
         && !text.contains([';', '&', '>', '`'])
-        && !["$(", "<(", "||"].iter().any(|marks| text.contains(marks))
-        && filters.all(|stage| stage.is_empty() || dialects.roles_in(stage).has(Role::Filters))
+        && !["$(", "<("].iter().any(|marks| text.contains(marks))
 }
 
 fn is_open(text: &str) -> bool {

@@ -36,20 +36,59 @@ fn a_retry_gets_the_result_once_whatever_came_between() {
 
 #[test]
 fn only_a_command_that_surely_changes_nothing_runs_afresh() {
-    let harmless = ["show a", "sh a | include b|c", "do ping a", "cat a | grep b"];
-    let changing = ["copy a b", "write", "show a | append b", "cat a > b", "cat a|sh", "ls; rm a", "echo $(rm a)", "x"];
-    let cases = harmless.map(|text| ("R1#", text, true)).into_iter().chain(changing.map(|text| ("R1#", text, false)));
-    for (prompt, command, runs_afresh) in cases.chain([("u@box:~$ ", "sh deploy", false)]) {
-        at(prompt, |rig| {
+    let harmless = ["show a", "show a | include b", "do ping a", "cat a | grep b"];
+    let changing = [
+        "copy a b",
+        "write",
+        "show a | append b",
+        "cat a > b",
+        "cat a|grep b|sh",
+        "sh deploy",
+        "ls; rm a",
+        "echo $(rm a)",
+        "x",
+    ];
+    for command in harmless.into_iter().chain(changing) {
+        at("R1#", |rig| {
             leave(rig, command);
-            rig.plays(prompt).still_works(prompt);
-            if runs_afresh {
-                rig.asks(command, &format!("fresh\r\n{prompt}")).prints("fresh\n");
+            rig.plays("R1#").still_works("R1#");
+            if harmless.contains(&command) {
+                rig.asks(command, "fresh\r\nR1#").prints("fresh\n");
             } else {
                 rig.exec(exec(command), "").prints("begun\n");
             }
         });
     }
+}
+
+#[test]
+fn a_command_that_only_seemed_to_ask_is_not_run_again_either() {
+    at("R1#", |rig| {
+        rig.asks("apply", "Applying changes: ").fails(Code::InputRequired);
+        rig.plays("done\r\nR1#").still_works("R1#");
+        rig.exec(exec("apply"), "").prints("Applying changes: done\n");
+    });
+}
+
+#[test]
+fn a_collect_beside_the_first_caller_gets_all_that_it_asks_for() {
+    at("R1#", |rig| {
+        let id = leave(rig, "clear a");
+        let retry = rig.call(Request::Exec(ExecRequest { max_output_bytes: 2, ..exec("clear a") }));
+        rig.during(collect(&id), "done\r\nR1#").prints("begun\ndone\n");
+        assert!(rig.reply(retry).prints("be").executed().truncated);
+    });
+}
+
+#[test]
+fn another_tokens_abort_does_not_let_a_retry_run() {
+    at("R1#", |rig| {
+        let id = leave(rig, "clear a");
+        rig.token = Some("other");
+        rig.exec(ExecRequest { interrupt_only: Some(id), ..interrupting("") }, "<<=\x1e>>\r\nR1#").succeeded();
+        rig.token = None;
+        rig.exec(exec("clear a"), "").fails(Code::Interrupted);
+    });
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use eve_iac_engine::head;
+use eve_iac_engine::{head, tail};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rustix::fs::OFlags;
 use sha1::{Digest, Sha1};
@@ -28,7 +28,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'
 const MAX_NAME_PART_BYTES: usize = 100;
 const DIGEST_LETTERS: usize = 10;
 const MAX_NAMED_BYTES: usize = 256;
-const MAX_HEADING_BYTES: u64 = 8 << 10;
+const MAX_HEADING_BYTES: u64 = 16 << 10;
 const HEADING_SIGN: char = '#';
 const FORMAT: &str = "eve-iac record 1";
 
@@ -97,8 +97,8 @@ impl RecordFile {
         let mut path = self.directory.join(format!("{}.log", name_part(node)));
         let (mut file, mut length) = open_private(&path)?;
         if self.is_anothers(&file) {
-            let sender = self.subject.token.as_ref().map(|token| format!("{token}/")).unwrap_or_default();
-            path = self.directory.join(format!("{}@{}.log", name_part(node), name_part(&(sender + lab))));
+            path =
+                self.directory.join(format!("{}@{}~{}.log", name_part(node), name_part(lab), digest(&self.heading())));
             (file, length) = open_private(&path)?;
         }
         // An agent that was killed, or another program, may have left half a line.
@@ -120,9 +120,10 @@ impl RecordFile {
     }
 
     fn heading(&self) -> String {
-        let Subject { lab, node, token } = &self.subject;
+        let Subject { lab, directory, node, token } = &self.subject;
         let sender = token.as_ref().map(|token| format!(" token={token:?}")).unwrap_or_default();
-        format!("{FORMAT} lab={:?} node={:?}{sender}", head(lab, MAX_NAMED_BYTES), head(node, MAX_NAMED_BYTES))
+        let [lab, node, directory] = [&**lab, node, directory].map(|text| tail(text, MAX_NAMED_BYTES));
+        format!("{FORMAT} lab={lab:?} node={node:?} directory={directory:?}{sender}")
     }
 }
 
@@ -162,16 +163,20 @@ fn name_part(text: &str) -> String {
     if escaped.len() <= MAX_NAME_PART_BYTES {
         return escaped;
     }
-    let digest = BASE64_URL_SAFE_NO_PAD.encode(Sha1::digest(text));
-    format!("{}~{}", &escaped[..MAX_NAME_PART_BYTES], &digest[..DIGEST_LETTERS])
+    format!("{}~{}", &escaped[..MAX_NAME_PART_BYTES], digest(text))
+}
+
+fn digest(text: &str) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(Sha1::digest(text))[..DIGEST_LETTERS].to_owned()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn file(directory: &Path, lab: &str, node: &str) -> RecordFile {
-        RecordFile::new(directory.into(), Subject { lab: lab.into(), node: node.to_owned(), token: None })
+    fn file(folder: &Path, directory: &str, node: &str) -> RecordFile {
+        let subject = Subject { lab: "l/b".into(), directory: directory.into(), node: node.to_owned(), token: None };
+        RecordFile::new(folder.into(), subject)
     }
 
     fn names(directory: &Path) -> Vec<String> {
@@ -190,9 +195,10 @@ mod tests {
             file(folder.path(), lab, node).append("line\n");
         }
         let names = names(folder.path());
-        assert_eq!((&names[..3], names.len()), (&["..%2Fup.log", "n_1.log", "n_1@b%2Fc.log"].map(String::from)[..], 5));
+        assert_eq!((&*names[0], &*names[1], names.len()), ("..%2Fup.log", "n_1.log", 5));
+        assert!(names[2].starts_with("n_1@l%2Fb~"));
         let text = fs::read_to_string(folder.path().join("n_1.log")).unwrap();
-        assert!(text.ends_with(" # eve-iac record 1 lab=\"a\" node=\"n_1\"\nline\nline\n"), "{text}");
+        assert!(text.ends_with(" # eve-iac record 1 lab=\"l/b\" node=\"n_1\" directory=\"a\"\nline\nline\n"), "{text}");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use eve_iac_engine::SecretWords;
 use tokio::sync::Notify;
@@ -40,6 +40,7 @@ pub struct Folder {
 
 /// One record.
 pub struct Sheet {
+    pub subject: Subject,
     queue: Mutex<Queue>,
     /// Only a round of writes locks this.
     writing: Mutex<(Text, RecordFile)>,
@@ -49,9 +50,20 @@ pub struct Sheet {
 struct Queue {
     entries: Vec<Entry>,
     bytes: usize,
+    /// Those of every caller so far, as one may lack a variable that another has.
     secrets: SecretWords,
+    last_callers: SecretWords,
     /// Entries are being dropped, and that has been logged.
     is_overflowing: bool,
+}
+
+impl Queue {
+    fn learn(&mut self, secrets: &SecretWords) {
+        if !self.last_callers.is_same(secrets) {
+            self.last_callers = secrets.clone();
+            self.secrets = self.secrets.and(secrets);
+        }
+    }
 }
 
 impl Folder {
@@ -65,17 +77,14 @@ impl Folder {
     pub fn sheet(&self, subject: Subject, secrets: &SecretWords) -> Arc<Sheet> {
         let new = |subject: &Subject| {
             let file = RecordFile::new(self.directory.clone(), subject.clone());
-            Arc::new(Sheet { queue: Mutex::default(), writing: Mutex::new((Text::default(), file)) })
+            Arc::new(Sheet {
+                subject: subject.clone(),
+                queue: Mutex::default(),
+                writing: Mutex::new((Text::default(), file)),
+            })
         };
         let sheet = lock(&self.sheets).entry(subject).or_insert_with_key(new).clone();
-        let mut queue = lock(&sheet.queue);
-        if !queue.secrets.is_same(secrets) {
-            queue.secrets = secrets.clone();
-            drop(queue);
-            self.add(&sheet, Entry { at: SystemTime::now(), content: Content::Secrets(secrets.clone()) });
-        } else {
-            drop(queue);
-        }
+        lock(&sheet.queue).learn(secrets);
         sheet
     }
 
@@ -85,7 +94,7 @@ impl Folder {
         let room = if matches!(entry.content, Content::Received(_)) { 0 } else { ROOM_FOR_MARKS };
         let fits =
             queue.bytes < MAX_SHEET_BYTES + room && self.queued_bytes.load(Ordering::Relaxed) < MAX_FOLDER_BYTES + room;
-        if fits || matches!(entry.content, Content::Secrets(_)) {
+        if fits {
             queue.bytes += entry.weight();
             self.queued_bytes.fetch_add(entry.weight(), Ordering::Relaxed);
             queue.entries.push(entry);
@@ -146,8 +155,10 @@ impl Folder {
         let mut queue = lock(&sheet.queue);
         let (entries, bytes) = (std::mem::take(&mut queue.entries), std::mem::take(&mut queue.bytes));
         queue.is_overflowing &= entries.iter().any(|entry| matches!(entry.content, Content::Lost(_)));
+        let secrets = queue.secrets.clone();
         drop(queue);
         let (text, file) = &mut *lock(&sheet.writing);
+        text.hide(secrets);
         let mut lines = String::new();
         for entry in entries {
             text.add(entry, &mut lines);

@@ -22,9 +22,11 @@ use text::{Content, Entry};
 const LAST_WRITE: Duration = Duration::from_secs(2);
 
 /// Whose record a file is.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Subject {
     pub lab: Arc<str>,
+    /// The lab's own, which tells two labs of one name apart.
+    pub directory: Arc<str>,
     pub node: String,
     /// The token that sent the lab, which may give it any name.
     pub token: Option<Arc<str>>,
@@ -71,7 +73,7 @@ impl Records {
 }
 
 impl Record {
-    /// A line of the agent's own.
+    /// A line of the agent's own. It is written as it is, so mask what it quotes.
     pub fn mark(&self, mark: Mark, text: String) {
         self.add(Content::Marked(mark, text));
     }
@@ -84,6 +86,10 @@ impl Record {
     pub(crate) fn end_connection(&self, how: &str) {
         self.add(Content::End);
         self.mark(Mark::Event, how.to_owned());
+    }
+
+    pub(crate) fn subject(&self) -> &Subject {
+        &self.sheet.subject
     }
 
     pub(crate) fn is_same(&self, other: &Self) -> bool {

@@ -36,12 +36,9 @@ pub enum Content {
     Marked(Mark, String),
     /// This many bytes found no room in the queue.
     Lost(usize),
-    /// These too are masked from here on.
-    Secrets(SecretWords),
 }
 
 pub struct Text {
-    secrets: SecretWords,
     mask: WordMask,
     /// The bytes of the line that has not ended, and when the first of them came.
     line: Vec<u8>,
@@ -63,7 +60,7 @@ impl Entry {
         match &self.content {
             Content::Received(bytes) => bytes.len(),
             Content::Marked(_, text) => text.len(),
-            Content::End | Content::Lost(_) | Content::Secrets(_) => 0,
+            Content::End | Content::Lost(_) => 0,
         }
     }
 
@@ -75,8 +72,7 @@ impl Entry {
 
 impl Default for Text {
     fn default() -> Self {
-        let secrets = SecretWords::default();
-        Self { mask: WordMask::new(secrets.clone()), secrets, line: Vec::new(), begun_at: SystemTime::UNIX_EPOCH }
+        Self { mask: WordMask::new(SecretWords::default()), line: Vec::new(), begun_at: SystemTime::UNIX_EPOCH }
     }
 }
 
@@ -94,7 +90,7 @@ impl Text {
             }
             Content::Marked(mark, text) => {
                 self.break_line(lines);
-                write_line(&stamp(at), mark.sign(), &self.secrets.hide_in(&text), lines);
+                write_line(&stamp(at), mark.sign(), &text, lines);
             }
             Content::Lost(bytes) => {
                 // What was held back is lost with the rest of its word.
@@ -102,11 +98,12 @@ impl Text {
                 self.break_line(lines);
                 write_gap(at, bytes, "the disk was too slow", lines);
             }
-            Content::Secrets(secrets) => {
-                self.secrets = self.secrets.and(&secrets);
-                self.mask.hide(self.secrets.clone());
-            }
         }
+    }
+
+    /// From now on these are masked in what the console prints.
+    pub fn hide(&mut self, secrets: SecretWords) {
+        self.mask.hide(secrets);
     }
 
     pub fn has_unfinished_line(&self) -> bool {
@@ -183,11 +180,11 @@ mod tests {
         let printed = b"a\x08b \x1b[1mcis\x1b[mco\r\n1970-01-01T00:00:00.000Z < call 1 ok\xe2\x80\xae\r\n\r\nR1#";
         for size in 1..=printed.len() {
             let (mut text, mut lines) = (Text::default(), String::new());
+            text.hide(["cisco"].into_iter().collect());
             let mut add = |content| text.add(Entry { at: SystemTime::UNIX_EPOCH, content }, &mut lines);
-            add(Content::Secrets(["cisco"].into_iter().collect()));
             printed.chunks(size).for_each(|read| add(Content::Received(read.into())));
-            add(Content::Marked(Mark::CallEnds, "x\ny cisco".to_owned()));
-            let wanted = "T | b ********\nT | T < call 1 ok\nT | \nT | R1#\nT < xy ********\n";
+            add(Content::Marked(Mark::CallEnds, "x\ny".to_owned()));
+            let wanted = "T | b ********\nT | T < call 1 ok\nT | \nT | R1#\nT < xy\n";
             assert_eq!(lines.replace("1970-01-01T00:00:00.000Z", "T"), wanted);
         }
     }

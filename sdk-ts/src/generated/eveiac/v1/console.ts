@@ -3609,7 +3609,7 @@ export const ConsoleServiceService = {
   },
   /**
    * The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
-   * message has the result, also of a command that failed. Cancelling leaves the command running.
+   * message has the result, also of a command that failed. Cancelling is like a timeout.
    * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
    * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
    */
@@ -3830,7 +3830,7 @@ export interface ConsoleServiceServer extends UntypedServiceImplementation {
   execConsole: handleUnaryCall<ExecConsoleRequest, ExecResult>;
   /**
    * The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
-   * message has the result, also of a command that failed. Cancelling leaves the command running.
+   * message has the result, also of a command that failed. Cancelling is like a timeout.
    * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
    * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
    */
@@ -3917,7 +3917,7 @@ export interface ConsoleServiceClient extends Client {
   ): ClientUnaryCall;
   /**
    * The same as ExecConsole, with the output sent as its lines are finished, and a timeout of up to a day. The last
-   * message has the result, also of a command that failed. Cancelling leaves the command running.
+   * message has the result, also of a command that failed. Cancelling is like a timeout.
    * buf:lint:ignore RPC_REQUEST_RESPONSE_UNIQUE
    * buf:lint:ignore RPC_REQUEST_STANDARD_NAME
    */

@@ -106,8 +106,14 @@ impl Exec {
 
     /// Whether it has typed nothing yet, and asks for what this execution has already done.
     pub fn repeats(&self, execution: &Execution) -> bool {
-        let is_same_token = self.sender.as_ref().is_some_and(|sender| sender.token == execution.token);
-        is_same_token && !self.request.again && self.is_approaching() && self.request.command == execution.command
+        self.has_token_of(execution)
+            && !self.request.again
+            && self.is_approaching()
+            && self.request.command == execution.command
+    }
+
+    pub fn has_token_of(&self, execution: &Execution) -> bool {
+        self.sender.as_ref().is_some_and(|sender| sender.token == execution.token)
     }
 
     /// The command that it was to abort is over, so it has nothing left to do.
@@ -225,7 +231,6 @@ impl Exec {
                 id: command_id.clone(),
                 command: self.request.command.clone(),
                 token: token.clone(),
-                in_shell: matches!(device.believed(), Shown::Prompt(prompt) if prompt.phase == Phase::Shell),
             }));
         }
         self.note_attempt(device);
@@ -289,6 +294,8 @@ impl Exec {
             device.discard_output();
             return self.without_enter(Unsent::Damaged, device);
         }
+        let erases_line = matches!(self.stage, ExecStage::Running) && self.request.interrupt && device.is_typing();
+        self.has_sent &= !erases_line;
         let mut reply = match &mut self.stage {
             ExecStage::Approaching(_) => return self.refuse(self.obstacle(device), device),
             ExecStage::Tidying(_) => return self.tidied(device),

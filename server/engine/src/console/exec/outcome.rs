@@ -131,7 +131,10 @@ impl Exec {
         raw_output.truncate(received);
         let truncated = truncated || self.request.raw && raw_output.len() < received;
         let mut executed = Executed { output: text, raw_output, rx_from, truncated, ..self.without_output(device) };
-        fit(&mut executed, self.request.max_output_bytes, self.request.raw);
+        // Others may want more of a sender's result, so that is cut only on its way to its caller.
+        if self.sender.is_none() {
+            fit(&mut executed, self.request.max_output_bytes, self.request.raw);
+        }
         executed
     }
 
@@ -157,10 +160,9 @@ impl Exec {
                            --interrupt, or repeat the call to go on waiting";
             return Fault::new(Code::InputRequired, message);
         }
-        let in_shell = self.execution.as_ref().is_some_and(|execution| execution.in_shell);
-        let is_harmless = device.changes_nothing(&self.request.command, in_shell);
+        let is_harmless = device.changes_nothing(&self.request.command);
         let (next, may_run_twice) = match self.stage {
-            ExecStage::Running if self.request.interrupt && device.is_typing() => (NOT_RUN, false),
+            ExecStage::Running if !self.has_sent => (NOT_RUN, false),
             ExecStage::Running if self.request.interrupt && is_harmless => {
                 ("it is being aborted, so give a larger timeout to let it finish", true)
             }
