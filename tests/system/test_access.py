@@ -25,6 +25,9 @@ RULES = {
     "GetAgentStatus": ("observe", None, {}),
     "StopAgent": ("owner", None, {}),
     "ExecConsole": ("operate", "console", {**NODE, "command": "show a"}),
+    "FollowConsoleExec": ("operate", "console", {**NODE, "command": "show a"}),
+    "CollectConsoleCommand": ("observe", "console", {**NODE, "command_id": "cmd_0_0"}),
+    "ReconnectConsole": ("operate", "console", NODE),
     "ExecConsoleMany": ("operate", "console", {**ALL, "command": "show a"}),
     "ExecConsoleEach": ("operate", "console", {**ALL, "command": "show a"}),
     "WaitConsole": ("observe", "console", {**NODE, "pattern": "#"}),
@@ -39,13 +42,14 @@ RULES = {
     "WaitConsoleReady": ("operate", "console", ALL),
     "WaitConsoleReadyEach": ("operate", "console", ALL),
     "ExecMachine": ("operate", "guest", {"program": "true"}),
+    "FollowMachineExec": ("operate", "guest", {"program": "true"}),
     "CopyToMachine": ("operate", "guest", {"path": "/nonexistent/file", "sha256": "0" * 64}),
     "CopyFromMachine": ("operate", "guest", {"path": "/nonexistent/file"}),
     "GetMachineStats": ("observe", "guest", {}),
     "OpenMachineTerminal": ("operate", "guest", {}),
     **{f"{verb}MachineTerminal": ("operate", None, {}) for verb in ("Send", "Expect", "Read", "Resize", "Close")},
 }
-ALLOWED = {None, "guest_error", "invalid_argument"}
+ALLOWED = {None, "guest_error", "invalid_argument", "command_not_found"}
 
 
 def reaching(*things):
@@ -104,7 +108,7 @@ def outcome(team, who, rpc, lab="@campus", **changes):
         try:
             result = method([request] if METHODS[rpc].client_streaming else request)
             if isinstance(result, Generator):
-                result = list(result)[-1].result if rpc.endswith("Each") else next(result)
+                result = list(result)[-1].result if re.search("^Follow|Each$", rpc) else next(result)
         except eveiac.EveIacError as error:
             return str(error.code)
     result = [*getattr(result, "results", []), *getattr(result, "nodes", []), result][0]

@@ -139,6 +139,16 @@ fn stop_waits_until_the_agent_is_gone() {
 }
 
 #[test]
+fn the_log_goes_on_across_restarts() {
+    let user = User::new();
+    for line in ["agent start", "agent stop"].repeat(3) {
+        assert_eq!(user.call(line)["exit"], 0);
+    }
+    let log = fs::read_to_string(user.directory().join("agent.log")).unwrap();
+    assert_eq!(log.matches("listening on").count(), 3);
+}
+
+#[test]
 fn a_killed_agents_socket_is_replaced() {
     let user = User::new();
     drop(user.serve("serve"));

@@ -35,7 +35,7 @@ pub async fn follow(client: &Client, request: ExecConsoleRequest, fail: bool, ou
     let result = match result {
         Some(Some(result)) => result,
         Some(None) if timeout(SIGNAL_DELAY, pressed).await.is_err() => {
-            output.note("nothing reads the output any more; the command runs on until --interrupt aborts it");
+            output.note("nothing reads the output any more; if the command still runs, --interrupt aborts it");
             return Ok(Exit::Ok);
         }
         _ => return abort(client, request, seen.command_id, output).await,

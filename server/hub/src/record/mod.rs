@@ -104,3 +104,23 @@ impl Record {
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn what_finds_no_room_becomes_one_gap_and_calls_are_still_marked() {
+        let (folder, records) = (tempfile::tempdir().unwrap(), Records::default());
+        let subject = Subject { node: "n".to_owned(), ..Subject::default() };
+        let record = records.open(&folder.path().into(), subject, &SecretWords::default());
+        // Nothing is written until this test awaits something, as with a disk that has stalled.
+        let mebibyte: Arc<[u8]> = format!("{}\n", "x".repeat(1023)).repeat(1024).into_bytes().into();
+        (0..20).for_each(|_| record.received(mebibyte.clone()));
+        record.mark(Mark::CallEnds, "call=1".to_owned());
+        lock(&records.0).values().filter_map(Weak::upgrade).next().unwrap().write_last().await.unwrap();
+        let text = std::fs::read_to_string(folder.path().join("n.log")).unwrap();
+        let last: Vec<_> = text.lines().rev().take(2).map(|line| line.split_once(' ').unwrap().1).collect();
+        assert_eq!(last, ["< call=1", "! gap: 4194304 bytes are missing here: the disk was too slow"]);
+    }
+}
