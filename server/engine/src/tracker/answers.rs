@@ -136,7 +136,7 @@ impl Tracker {
         screen.in_paste_mode() && !screen.in_painting_program()
     }
 
-    /// Whether something like a prompt has come, and a short silence will tell whether to type at it. A caller who
+    /// Whether something like a prompt or a question has come, and a short silence will tell whether to type at it. A caller who
     /// `has_expected` that text vouches for it, unless earlier keys are unaccounted for.
     pub fn is_prompt_pending(&self, has_expected: bool) -> bool {
         let latest = self.latest();
@@ -145,7 +145,9 @@ impl Tracker {
         } else {
             latest.doubt <= Doubt::Surprising
         };
-        self.belief.has_pending() && latest.shown.is_prompt() && is_worth_waiting
+        // A line that is sent at output which has only stalled at a colon would be taken for an answer, and then be run.
+        let may_be_output = !has_expected && latest.shown == Shown::MaybeQuestion && self.is_running();
+        self.belief.has_pending() && (latest.shown.is_prompt() && is_worth_waiting || may_be_output)
     }
 
     /// Whether the password prompt that is believed is the one of the command that asked for privilege, and not of a

@@ -105,3 +105,12 @@ fn no_piece_of_a_secret_shows_in_an_error() {
         });
     }
 }
+
+#[test]
+fn a_line_that_ends_at_the_margin_is_erased_after_its_enter() {
+    at("u@box ~ % ", |rig| {
+        let command = format!("true {}", "x".repeat(65));
+        rig.echoes(&command, &format!("{command} \r"), "\x1b[K\r\r\nu@box ~ % ").prints("");
+        rig.echoes(&command, &format!("{command} \r"), "\x1b[K\r\r\nshort\r\nu@box ~ % ").prints("short\n");
+    });
+}

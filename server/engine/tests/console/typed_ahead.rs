@@ -111,3 +111,25 @@ fn a_secret_that_is_typed_ahead_is_hidden_until_its_own_prompt() {
         assert_eq!(rig.history(), "$ sleep 1\r\n********\r\n$ sh: 2: ********: not found\r\n$ ");
     });
 }
+
+#[test]
+fn a_line_that_is_sent_at_half_a_prompt_is_owed_a_prompt_of_its_own() {
+    at("u@box:~$ ", |rig| {
+        let steps = vec![step("", line("date")), step("2026", line("slow"))];
+        let id = rig.call(run(steps));
+        rig.plays("<<=date\r>>date\r\n").shows_at_once("2026\r\nu@box:");
+        rig.plays("<<=slow\r>>");
+        let script = "~$ <<20>>slow\r\n<<900>>late\r\nu@box:~$ <<=id\r>>id\r\n0\r\nu@box:~$ ";
+        rig.exec(exec("id"), script).prints("0\n");
+        rig.reply(id).succeeded();
+    });
+}
+
+#[test]
+fn a_send_with_no_expect_does_not_answer_output_that_has_stalled_at_a_colon() {
+    at("u@box:~$ ", |rig| {
+        rig.during(run(vec![step("", line("work"))]), "<<=work\r>>work\r\nDone:").succeeded();
+        let script = "<<200>> 3\r\nu@box:~$ <<=id\r>>id\r\n0\r\nu@box:~$ ";
+        rig.during(run(vec![step("", line("id"))]), script).succeeded();
+    });
+}

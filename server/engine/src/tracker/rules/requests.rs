@@ -80,8 +80,11 @@ fn usual_doubt(scene: &Scene) -> Doubt {
 
 /// It may be a question in words that we do not know, or a label whose value is slow to come. It ends no command, but
 /// keeps a wake's Enter away, and explains a timeout.
-pub fn bare_colon(_: &Scene, line: PageLine) -> Option<Finding> {
-    line.text.trim_end().ends_with([':', '?']).then(|| line.shows(Shown::MaybeQuestion, Doubt::BareColon))
+pub fn bare_colon(scene: &Scene, line: PageLine) -> Option<Finding> {
+    // A line that is typed at the first half of `user@host:~$ ` answers nothing, and will be run.
+    let is_half_a_prompt = scene.is_running() && scene.prompts().any(|known| known.starts_with(line.text));
+    (line.text.trim_end().ends_with([':', '?']) && !is_half_a_prompt)
+        .then(|| line.shows(Shown::MaybeQuestion, Doubt::BareColon))
 }
 
 pub fn asks_yes_or_no(text: &str) -> bool {

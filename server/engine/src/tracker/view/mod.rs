@@ -30,6 +30,8 @@ pub struct View {
     received: u64,
     /// The page offset at which the fresh text began.
     fresh_from: u64,
+    /// The offset of the line in which it began, until that line is finished.
+    fresh_line: Option<u64>,
 }
 
 impl View {
@@ -40,6 +42,7 @@ impl View {
             pace: Pace::new(now),
             received: 0,
             fresh_from: 0,
+            fresh_line: None,
         }
     }
 
@@ -94,11 +97,21 @@ impl View {
     /// Brings the page up to date with the cursor. Returns the lowest offset that was rewritten, if the cursor went up.
     pub fn settle(&mut self) -> Option<u64> {
         self.screen.settle(self.received);
+        self.keep_later_lines_fresh();
         let rewound_to = self.screen.page_mut().take_rewind()?;
         if rewound_to < self.log_lines.examined_to() {
             self.log_lines = LogLines::starting_at(rewound_to);
         }
         Some(rewound_to)
+    }
+
+    /// An editor may erase the line that our key answered. What then comes below it is new, although its offsets are lower.
+    fn keep_later_lines_fresh(&mut self) {
+        let Some(start) = self.fresh_line else { return };
+        if let Some(length) = self.page().since(start).find('\n') {
+            self.fresh_from = self.fresh_from.min(start + length as u64);
+            self.fresh_line = None;
+        }
     }
 
     pub fn follow_lines(&mut self, dialects: &Dialects) {
@@ -108,12 +121,13 @@ impl View {
     /// A key of ours has answered all that shows.
     pub fn start_fresh_text(&mut self) {
         self.screen.page_mut().freeze();
-        self.fresh_from = self.page().line_end();
+        self.start_fresh_text_at(self.page().line_end());
     }
 
     /// The fresh text began at this offset, and not at the end of the page.
     pub fn start_fresh_text_at(&mut self, offset: u64) {
         self.fresh_from = offset;
+        self.fresh_line = Some(self.page().end()).filter(|start| *start < offset);
     }
 
     /// Counts the silence from now, as if a byte had come.
@@ -162,7 +176,7 @@ impl View {
     /// Starts a clean line, for the next connection.
     pub fn disconnect(&mut self) {
         self.screen.restart(self.received);
-        self.fresh_from = self.page().end();
+        self.start_fresh_text_at(self.page().end());
         self.log_lines = LogLines::starting_at(self.fresh_from);
     }
 }
