@@ -11,7 +11,7 @@ from statistics import median
 from common import agent_and_client, routers, timed
 from eveiac import ExecConsoleManyRequest, ExecConsoleRequest, pack_lab
 
-RUNS, CONSOLES, FLOOD_BYTES = 5, 1000, 10**9
+RUNS, CONSOLES, FLOOD_BYTES = 15, 1000, 10**9
 CLOCK = "import time\nfor _ in range(200): print(time.monotonic(), flush=True); time.sleep(0.01)"
 DASH = "command:env 'PS1=lab@box:~$ ' dash -i"
 
