@@ -130,7 +130,8 @@ const steps: Record<string, () => Promise<void>> = {
     await editor.chooseFromMenu(editor.row(/^core1/), "Reconnect Console");
     await editor.sees("the connection was lost");
     await closeConsole("core1 (exclusive)");
-    await editor.row(/^core1(?!.*session)/).waitFor();
+    // The simulator starts anew. A row that changes later would close the next step's menu.
+    await editor.row(/^core1press_return(?!.*session)/).waitFor();
   },
 
   async "an observer sees others' commands, and sends no keys"() {

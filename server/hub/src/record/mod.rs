@@ -118,7 +118,7 @@ mod tests {
         let mebibyte: Arc<[u8]> = format!("{}\n", "x".repeat(1023)).repeat(1024).into_bytes().into();
         (0..20).for_each(|_| record.received(mebibyte.clone()));
         record.mark(Mark::CallEnds, "call=1".to_owned());
-        lock(&records.0).values().filter_map(Weak::upgrade).next().unwrap().write_last().await.unwrap();
+        record.folder.write_last().await.unwrap();
         let text = std::fs::read_to_string(folder.path().join("n.log")).unwrap();
         let last: Vec<_> = text.lines().rev().take(2).map(|line| line.split_once(' ').unwrap().1).collect();
         assert_eq!(last, ["< call=1", "! gap: 4194304 bytes are missing here: the disk was too slow"]);
