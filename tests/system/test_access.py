@@ -49,7 +49,7 @@ RULES = {
     "OpenMachineTerminal": ("operate", "guest", {}),
     **{f"{verb}MachineTerminal": ("operate", None, {}) for verb in ("Send", "Expect", "Read", "Resize", "Close")},
 }
-ALLOWED = {None, "guest_error", "invalid_argument", "command_not_found"}
+ALLOWED = {None, "guest_error", "invalid_argument"}
 
 
 def reaching(*things):
@@ -136,7 +136,7 @@ def test_roles(team, rpc):
     least = RULES[rpc][0]
     for who, is_allowed in [("observer", least == "observe"), ("operator", least != "owner")]:
         if is_allowed:
-            assert outcome(team, who, rpc) in ALLOWED
+            assert outcome(team, who, rpc) in ({"command_not_found"} if rpc == "CollectConsoleCommand" else ALLOWED)
         else:
             assert_refused(team, "permission_denied", who, rpc)
 

@@ -62,7 +62,7 @@ pub enum Rest {
     Silent,
 }
 
-enum Verdict {
+enum Masking {
     Undecided,
     Plain,
     Hide { cells: usize, remainder: Option<Vec<u8>> },
@@ -126,16 +126,16 @@ impl Mask {
         }
         let mut out = Vec::with_capacity(self.held.len());
         while let Some(&cell) = self.held.front() {
-            let verdict = if matches!(cell, Cell::Visible(_)) { self.judge(rest) } else { Verdict::Plain };
+            let verdict = if matches!(cell, Cell::Visible(_)) { self.judge(rest) } else { Masking::Plain };
             match verdict {
-                Verdict::Undecided => break,
-                Verdict::Plain => {
+                Masking::Undecided => break,
+                Masking::Plain => {
                     self.held.pop_front();
                     out.push(cell.byte());
                     self.echo_left = if cell == Cell::Newline { 0 } else { self.echo_left.saturating_sub(1) };
                     self.after_word = cell.is_in_word(self.after_word);
                 }
-                Verdict::Hide { cells, remainder } => {
+                Masking::Hide { cells, remainder } => {
                     self.held.drain(..cells);
                     out.extend(MASK.as_bytes());
                     self.after_word = false;
@@ -148,15 +148,15 @@ impl Mask {
         out
     }
 
-    fn judge(&self, rest: Rest) -> Verdict {
-        let mut best = Verdict::Plain;
-        let cells = |verdict: &Verdict| if let Verdict::Hide { cells, .. } = verdict { *cells } else { 0 };
+    fn judge(&self, rest: Rest) -> Masking {
+        let mut best = Masking::Plain;
+        let cells = |verdict: &Masking| if let Masking::Hide { cells, .. } = verdict { *cells } else { 0 };
         for (index, secret) in self.secrets.iter().enumerate() {
             let echoed = index == 0 && self.echo_left > 0;
             let starts = if echoed { secret.bytes.len().saturating_sub(TELLING_PART) + 1 } else { 1 };
             for start in 0..starts {
                 match self.judge_from(secret, start, echoed, rest) {
-                    Verdict::Undecided => return Verdict::Undecided,
+                    Masking::Undecided => return Masking::Undecided,
                     verdict if cells(&verdict) > cells(&best) => best = verdict,
                     _ => {}
                 }
@@ -165,14 +165,14 @@ impl Mask {
         best
     }
 
-    fn judge_from(&self, secret: &Secret, start: usize, echoed: bool, rest: Rest) -> Verdict {
+    fn judge_from(&self, secret: &Secret, start: usize, echoed: bool, rest: Rest) -> Masking {
         let wanted = &secret.bytes[start..];
         let anywhere = match secret.part {
             Part::Whole => echoed,
             Part::Remainder | Part::Piece => wanted.len() >= TELLING_START,
         };
         if self.held.front() != Some(&Cell::Visible(wanted[0])) || (self.after_word && !anywhere) {
-            return Verdict::Plain;
+            return Masking::Plain;
         }
         let mut matched = 0;
         let mut cells = 0;
@@ -193,28 +193,28 @@ impl Mask {
             return self.judge_whole(cells, anywhere, secret.part, rest);
         }
         if ran_out && rest == Rest::Coming {
-            return Verdict::Undecided;
+            return Masking::Undecided;
         }
         let telling = if start == 0 { TELLING_START } else { TELLING_PART };
         if !echoed || matched < telling {
-            return Verdict::Plain;
+            return Masking::Plain;
         }
-        Verdict::Hide { cells, remainder: (matched < wanted.len()).then(|| wanted[matched..].to_vec()) }
+        Masking::Hide { cells, remainder: (matched < wanted.len()).then(|| wanted[matched..].to_vec()) }
     }
 
     /// A whole secret is hidden unless it is part of a longer word, or of the prompt.
-    fn judge_whole(&self, cells: usize, anywhere: bool, part: Part, rest: Rest) -> Verdict {
+    fn judge_whole(&self, cells: usize, anywhere: bool, part: Part, rest: Rest) -> Masking {
         let after = || self.held.range(cells..).take(MAX_LOOKAHEAD);
         let next = after().find(|cell| !matches!(cell, Cell::Hidden(byte) if !ends_word(*byte)));
         let line_ended = after().any(|cell| *cell == Cell::Newline) || after().len() == MAX_LOOKAHEAD;
         match next {
-            Some(Cell::Visible(byte)) if is_word(*byte) && !anywhere => Verdict::Plain,
-            _ if !line_ended && rest == Rest::Coming => Verdict::Undecided,
-            Some(_) if !line_ended && rest == Rest::AtPrompt && part == Part::Piece => Verdict::Plain,
+            Some(Cell::Visible(byte)) if is_word(*byte) && !anywhere => Masking::Plain,
+            _ if !line_ended && rest == Rest::Coming => Masking::Undecided,
+            Some(_) if !line_ended && rest == Rest::AtPrompt && part == Part::Piece => Masking::Plain,
             Some(Cell::Visible(byte)) if !line_ended && rest == Rest::AtPrompt && !byte.is_ascii_alphanumeric() => {
-                Verdict::Plain
+                Masking::Plain
             }
-            _ => Verdict::Hide { cells, remainder: None },
+            _ => Masking::Hide { cells, remainder: None },
         }
     }
 }

@@ -78,7 +78,7 @@ impl Line {
 
     /// Closes a serial port whose lab now gives other line settings, so that it is opened with them.
     pub fn close_if_outdated(&mut self, console: &mut Console) {
-        if matches!(self.state, LineState::Up(_)) && self.serial_line != self.endpoint.serial_line() {
+        if self.is_up() && self.serial_line != self.endpoint.serial_line() {
             self.close(console);
             self.backoff = Duration::ZERO;
         }
@@ -176,7 +176,7 @@ impl Line {
     }
 
     fn poll_up(&mut self, console: &mut Console, context: &mut Context) -> Poll<()> {
-        if matches!(self.state, LineState::Up(_)) { self.poll(console, context) } else { Poll::Pending }
+        if self.is_up() { self.poll(console, context) } else { Poll::Pending }
     }
 
     pub fn send(&mut self, keys: Vec<u8>, then_break: bool) {

@@ -166,7 +166,8 @@ impl Hubs {
             notebook: self.notebook.clone(),
             note,
         };
-        let span = tracing::info_span!(parent: None, "hub", id = %entry.id, lab = ?endpoint.usage.subject.lab, node = ?endpoint.usage.subject.node);
+        let subject = &endpoint.usage.subject;
+        let span = tracing::info_span!(parent: None, "hub", id = %entry.id, lab = ?subject.lab, node = ?subject.node);
         tokio::spawn(task.run(entry).instrument(span));
         handle
     }

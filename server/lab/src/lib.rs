@@ -2,6 +2,7 @@
 
 mod console;
 mod error;
+mod file_name;
 mod guest;
 mod lab;
 mod lookup;
@@ -22,6 +23,7 @@ pub mod yaml;
 
 pub use console::{Console, Reach};
 pub use error::LabError;
+pub use file_name::escape_for_file_name;
 pub use guest::Guest;
 pub use lab::{Lab, MAX_NODES, Origin, Source};
 pub use lookup::NodeNotFound;

@@ -77,6 +77,9 @@ impl Audit {
             Request::History { .. } => return None,
             Request::Open { .. } => ("open".to_owned(), false),
         };
+        if !is_write && records.is_empty() {
+            return None;
+        }
         let mut audit = Self::new(head(&what, MAX_TEXT_BYTES), node, caller, call.session.as_deref(), records);
         audit.is_write = is_write;
         audit.steps = steps;
@@ -133,9 +136,8 @@ impl Audit {
     }
 
     fn end_marks(&mut self, message: Option<&str>, executed: Option<&Executed>) {
-        let outcome = self.outcome_name();
         let Some(marks) = &mut self.marks else { return };
-        let mut ending = format!("outcome={outcome}");
+        let mut ending = format!("outcome={}", outcome_name(self.outcome));
         if let Some(executed) = executed {
             let _ = write!(ending, " sent={} resumed={}", executed.sent, executed.resumed);
         }
@@ -143,10 +145,6 @@ impl Audit {
             let _ = write!(ending, " command_id={}", execution.id);
         }
         marks.end(ending, message.map(|message| head(message, MAX_TEXT_BYTES)));
-    }
-
-    fn outcome_name(&self) -> String {
-        self.outcome.map_or("abandoned".to_owned(), |code| code.map_or("ok".to_owned(), ErrorCode::name))
     }
 }
 
@@ -160,10 +158,14 @@ impl Drop for Audit {
         }
         if self.is_write {
             let Self { who, pid, lab, node, .. } = &self;
-            let (session, outcome) = (head(&self.session, SESSION_BYTES), self.outcome_name());
+            let (session, outcome) = (head(&self.session, SESSION_BYTES), outcome_name(self.outcome));
             tracing::info!(target: "eve_iac::write", ?who, pid, ?lab, ?node, ?session, ?what, %outcome);
         }
     }
+}
+
+fn outcome_name(outcome: Option<Option<ErrorCode>>) -> String {
+    outcome.map_or("abandoned".to_owned(), |code| code.map_or("ok".to_owned(), ErrorCode::name))
 }
 
 fn described(step: &Step, secrets: &[&SecretString]) -> Option<Sent> {

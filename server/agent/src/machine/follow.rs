@@ -13,7 +13,7 @@ use crate::caller::Caller;
 use crate::guests::{ANSWER_TIME, GuestCall, out_of_turn};
 use crate::wire;
 
-struct Follow {
+struct FollowedProgram {
     caller: Caller,
     call: GuestCall,
     timeout_ms: u32,
@@ -31,7 +31,7 @@ impl Caller {
         let timeout_ms = exec.timeout_ms;
         let call = self.start(request.machine, Order::Exec(exec)).await?;
         let (stdout, stderr) = Default::default();
-        let follow = Follow { caller: self, call, timeout_ms, raw: request.raw, stdout, stderr };
+        let follow = FollowedProgram { caller: self, call, timeout_ms, raw: request.raw, stdout, stderr };
         Ok(stream::unfold(Some(follow), async |follow| {
             let mut follow = follow?;
             let message = follow.next().await;
@@ -41,7 +41,7 @@ impl Caller {
     }
 }
 
-impl Follow {
+impl FollowedProgram {
     async fn next(&mut self) -> Result<FollowMachineExecResponse, Error> {
         // The guest keeps the time. A caller who reads late must not use up the time that it has to say so.
         let killed_at = self.caller.began + Duration::from_millis(self.timeout_ms.into());

@@ -5,7 +5,6 @@ use eve_iac_api::CollectConsoleCommandRequest;
 
 use super::{Target, exec};
 use crate::Outcome;
-use crate::exit::Exit;
 use crate::output::{Output, progress};
 
 const EXAMPLES: &str = "\
@@ -49,7 +48,6 @@ impl CollectVerb {
             max_output_bytes: self.max_output_bytes,
         });
         let result = progress::with_spinner(&client, &lab, &self.target.node, call).await?;
-        exec::print(&result, self.raw, output)?;
-        Ok(Exit::of_exec(&result, self.fail))
+        exec::print(&result, self.raw, self.fail, output)
     }
 }

@@ -73,13 +73,12 @@ impl ExecVerb {
             return follow(&client, request, self.fail, output).await;
         }
         let result = progress::with_spinner(&client, &lab, &self.target.node, client.exec_console(request)).await?;
-        print(&result, self.raw, output)?;
-        Ok(Exit::of_exec(&result, self.fail))
+        print(&result, self.raw, self.fail, output)
     }
 }
 
-pub fn print(result: &ExecResult, raw: bool, output: &Output) -> Outcome {
-    let exit = output.response(result, result.error.as_ref(), || {
+pub fn print(result: &ExecResult, raw: bool, fail: bool, output: &Output) -> Outcome {
+    output.response(result, result.error.as_ref(), || {
         if raw {
             output.bytes(&result.raw_output)
         } else {
@@ -92,7 +91,7 @@ pub fn print(result: &ExecResult, raw: bool, output: &Output) -> Outcome {
     if has_timed_out && !result.command_id.is_empty() && !output.is_json() {
         output.note(format_args!("its id for `console collect` is {}", one_line(&result.command_id)));
     }
-    Ok(exit)
+    Ok(Exit::of_exec(result, fail))
 }
 
 /// What the output alone does not show.

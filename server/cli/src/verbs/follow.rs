@@ -44,14 +44,13 @@ pub async fn follow(client: &Client, request: ExecConsoleRequest, fail: bool, ou
         output.bytes(b"\n");
     }
     if output.is_json() {
-        exec::print(&result, false, output)?;
-        return Ok(Exit::of_exec(&result, fail));
+        return exec::print(&result, false, fail, output);
     }
     // Each gap has had its own note.
-    exec::print(&ExecResult { truncated: false, ..result.clone() }, false, output)?;
-    Ok(match Exit::of_exec(&result, fail) {
+    let has_gaps = result.truncated;
+    Ok(match exec::print(&ExecResult { truncated: false, ..result }, false, fail, output)? {
         // Without JSON, nothing else tells a script that it has only a part.
-        Exit::Ok if result.truncated => Exit::Failed,
+        Exit::Ok if has_gaps => Exit::Failed,
         exit => exit,
     })
 }
@@ -84,7 +83,11 @@ async fn print_lines(
             return Ok(None);
         }
     }
-    Err(Error::new(ErrorCode::Internal, "the agent ended the output with no result; see the agent's log"))
+    Err(ended_with_no_result())
+}
+
+pub fn ended_with_no_result() -> Error {
+    Error::new(ErrorCode::Internal, "the agent ended the output with no result; see the agent's log")
 }
 
 /// Aborts this very command, if it has been sent and still runs, and nobody else's.

@@ -177,9 +177,7 @@ fn notice(event: &ConsoleEvent) -> Option<String> {
 
 /// Any key gives a name of its own, inside the directory.
 fn file_name(node: &str) -> String {
-    let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
-    let escape = |byte| if is_safe(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") };
-    node.bytes().map(escape).collect::<String>() + ".log"
+    eve_iac_lab::escape_for_file_name(node) + ".log"
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {

@@ -202,6 +202,13 @@ pub struct Execution {
     pub(super) token: Option<Arc<str>>,
 }
 
+impl Execution {
+    /// Whether this request, from this token, asks for what has already been done.
+    pub(super) fn is_repeated_by(&self, request: &ExecRequest, token: Option<&str>) -> bool {
+        !request.again && request.command == self.command && token == self.token.as_deref()
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Ran {
     /// One for each step that began. If the run failed, it was at the last.

@@ -137,9 +137,7 @@ impl Console {
         if !self.kept.is_full(self.capacity.kept) || request.command.is_empty() {
             return Ok(());
         }
-        let is_retried = |execution: &Execution| {
-            !request.again && execution.command == request.command && execution.token == call.token
-        };
+        let is_retried = |execution: &Execution| execution.is_repeated_by(request, call.token.as_deref());
         if self.device.changes_nothing(&request.command)
             || self.running_exec().and_then(Exec::execution).is_some_and(|running| is_retried(running))
             || self.kept.find(|kept| kept.retry == Retry::Collects && is_retried(&kept.execution)).is_some()

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::exec::{Concluded, Exec, Sequel, fit};
+use super::exec::{Concluded, Exec, Sequel, add_raw, fit};
 use super::{Body, Execution, Reply};
 use crate::budget::{Printed, Stored};
 use crate::device::Device;
@@ -102,11 +102,8 @@ impl KeptResult {
         };
         executed.output.clone_from(&printed.text);
         if raw {
-            let received = (reply.rx_to - executed.rx_from) as usize;
-            let is_in_ring = printed.raw.is_empty() && device.ring().start() <= executed.rx_from;
-            executed.raw_output = if is_in_ring { device.ring().since(executed.rx_from) } else { printed.raw.clone() };
-            executed.raw_output.truncate(received);
-            executed.truncated |= executed.raw_output.len() < received;
+            let saved = (!printed.raw.is_empty()).then(|| printed.raw.clone());
+            add_raw(executed, saved, reply.rx_to, device.ring());
         }
         // The budget may have cut only what this caller does not want either.
         if executed.output.len() >= max_bytes {

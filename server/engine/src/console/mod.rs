@@ -146,7 +146,9 @@ impl Console {
             Request::Reconnect => {
                 self.wants_redial = true;
                 // This loss says nothing against the console.
-                self.writers.iter_mut().for_each(|(ticket, _)| ticket.was_redialled = false);
+                for (ticket, _) in &mut self.writers {
+                    ticket.was_redialled = false;
+                }
                 return self.openers.push(ticket);
             }
             Request::History { max_bytes, after_seq } => {

@@ -4,6 +4,7 @@
 //! "Latest" is what the rules found last, which may still be waiting for its silence; it is for reports and for
 //! caution.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use super::Tracker;
@@ -112,9 +113,13 @@ impl Tracker {
 
     /// What the running command has printed, if its output is wanted.
     pub fn output_so_far(&self) -> Option<Output> {
+        Some(self.capture.collector()?.copy(self.view.page(), self.offsets_so_far()?))
+    }
+
+    /// Where that is on the page. A line that is still being typed has no output.
+    pub(super) fn offsets_so_far(&self) -> Option<Range<u64>> {
         let echo = self.activity.echo().filter(|_| !self.activity.is_typing())?;
-        let page = self.view.page();
-        Some(self.capture.collector()?.copy(page, echo.output_from()..unfinished_end(self.latest(), echo, page)))
+        Some(echo.output_from()..unfinished_end(self.latest(), echo, self.view.page()))
     }
 
     pub fn take_ended(&mut self) -> Option<Ended> {

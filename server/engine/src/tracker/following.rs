@@ -3,7 +3,7 @@
 //! A line that has been handed out cannot be taken back. So a finished line is held while it may still turn out to be
 //! no output: the header of a prompt that is on its way, or a prompt or a pager that a log message has pushed up.
 
-use super::output::{Capture, Lines, Output, Wanted, unfinished_end};
+use super::output::{Capture, Lines, Output, Wanted};
 use super::rules::{self, Scene};
 use super::{Echoing, Tracker};
 use crate::dialect::Kind;
@@ -49,23 +49,19 @@ impl Tracker {
     }
 
     pub fn take_lines(&mut self) -> Lines {
-        let follower = self.capture.collector_mut().and_then(|collector| collector.follower_mut());
-        follower.map(|follower| follower.take()).unwrap_or_default()
+        self.capture.follower_mut().map(|follower| follower.take()).unwrap_or_default()
     }
 
     /// The same with all that is held back, for a caller who stops following.
     pub fn take_lines_so_far(&mut self) -> Lines {
-        let Some(echo) = self.activity.echo().filter(|_| !self.activity.is_typing()) else { return Lines::default() };
+        let Some(output) = self.offsets_so_far() else { return Lines::default() };
         let page = self.view.page();
-        let output = echo.output_from()..unfinished_end(self.belief.latest(), echo, page);
         self.capture.collector_mut().map(|collector| collector.take_lines_to_end(page, output)).unwrap_or_default()
     }
 
     /// `rewound_to` is the lowest offset that the cursor has gone back to since the last time.
     pub(super) fn read_finished_lines(&mut self, rewound_to: Option<u64>, settings: &Settings) {
-        let Some(follower) = self.capture.collector_mut().and_then(|collector| collector.follower_mut()) else {
-            return;
-        };
+        let Some(follower) = self.capture.follower_mut() else { return };
         if let Some(offset) = rewound_to {
             follower.rewind(offset);
         }
@@ -74,7 +70,7 @@ impl Tracker {
             return;
         }
         let output = echo.output_from()..self.end_of_sure_output(settings);
-        if let Some(follower) = self.capture.collector_mut().and_then(|collector| collector.follower_mut()) {
+        if let Some(follower) = self.capture.follower_mut() {
             follower.read(self.view.page(), output);
         }
     }

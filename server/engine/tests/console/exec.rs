@@ -10,10 +10,6 @@ fn briefly(command: &str) -> ExecRequest {
     ExecRequest { timeout: ms(500), ..exec(command) }
 }
 
-fn interrupting(command: &str) -> ExecRequest {
-    ExecRequest { interrupt: true, ..exec(command) }
-}
-
 #[test]
 fn a_known_prompt_ends_a_command_with_no_wait() {
     let mut rig = Rig::new();

@@ -16,10 +16,6 @@ fn collect(id: &str) -> Request {
     Request::Collect(CollectRequest { command_id: id.into(), timeout: ms(2000), raw: false, max_output_bytes: 1 << 20 })
 }
 
-fn interrupting(command: &str) -> ExecRequest {
-    ExecRequest { interrupt: true, ..exec(command) }
-}
-
 #[test]
 fn a_retry_gets_the_result_once_whatever_came_between() {
     at("R1#", |rig| {

@@ -56,6 +56,10 @@ pub fn exec(command: &str) -> ExecRequest {
     ExecRequest { command, timeout, max_output_bytes: 4 << 20, ..ExecRequest::default() }
 }
 
+pub fn interrupting(command: &str) -> ExecRequest {
+    ExecRequest { interrupt: true, ..exec(command) }
+}
+
 pub fn step(expect: &str, send: Option<Keys>) -> Step {
     Step {
         expect: (!expect.is_empty()).then(|| Pattern::new(expect).unwrap()),

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use eve_iac_engine::{head, tail};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use eve_iac_lab::escape_for_file_name;
 use rustix::fs::OFlags;
 use sha1::{Digest, Sha1};
 
@@ -23,7 +23,6 @@ const ROTATE_AT_BYTES: u64 = 16 << 20;
 const OLDER_FILES: u32 = 4;
 const PRIVATE_FILE: u32 = 0o600;
 const PRIVATE_DIRECTORY: u32 = 0o700;
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.');
 /// Two such parts, with their digests, fit into the 255 bytes of a file's name.
 const MAX_NAME_PART_BYTES: usize = 100;
 const DIGEST_LETTERS: usize = 10;
@@ -159,7 +158,7 @@ fn rotate(path: &Path) -> io::Result<()> {
 
 /// Any text gives a part of its own, which cannot leave the directory.
 fn name_part(text: &str) -> String {
-    let escaped = utf8_percent_encode(text, ESCAPED).to_string();
+    let escaped = escape_for_file_name(text);
     if escaped.len() <= MAX_NAME_PART_BYTES {
         return escaped;
     }

@@ -12,7 +12,7 @@ use tokio::task::{JoinHandle, spawn_blocking};
 use tokio::time::{sleep, timeout};
 
 use super::file::RecordFile;
-use super::text::{Content, Entry, Text};
+use super::text::{Content, Stamped, Text};
 use super::{Subject, lock};
 
 /// The most that waits for the disk, of one record and of one directory.
@@ -41,14 +41,14 @@ pub struct Folder {
 /// One record.
 pub struct Sheet {
     pub subject: Subject,
-    queue: Mutex<Queue>,
+    queue: Mutex<Unwritten>,
     /// Only a round of writes locks this.
     writing: Mutex<(Text, RecordFile)>,
 }
 
 #[derive(Default)]
-struct Queue {
-    entries: Vec<Entry>,
+struct Unwritten {
+    entries: Vec<Stamped>,
     bytes: usize,
     /// Those of every caller so far, as one may lack a variable that another has.
     secrets: SecretWords,
@@ -57,7 +57,7 @@ struct Queue {
     is_overflowing: bool,
 }
 
-impl Queue {
+impl Unwritten {
     fn learn(&mut self, secrets: &SecretWords) {
         if !self.last_callers.is_same(secrets) {
             self.last_callers = secrets.clone();
@@ -88,7 +88,7 @@ impl Folder {
         sheet
     }
 
-    pub fn add(&self, sheet: &Arc<Sheet>, entry: Entry) {
+    pub fn add(&self, sheet: &Arc<Sheet>, entry: Stamped) {
         let mut queue = lock(&sheet.queue);
         let was_empty = queue.entries.is_empty();
         let room = if matches!(entry.content, Content::Received(_)) { 0 } else { ROOM_FOR_MARKS };
@@ -103,8 +103,8 @@ impl Folder {
                 tracing::warn!(directory = ?self.directory, "a record has a gap, as its disk is too slow");
             }
             match queue.entries.last_mut() {
-                Some(Entry { content: Content::Lost(bytes), .. }) => *bytes += entry.bytes(),
-                _ => queue.entries.push(Entry { at: entry.at, content: Content::Lost(entry.bytes()) }),
+                Some(Stamped { content: Content::Lost(bytes), .. }) => *bytes += entry.bytes(),
+                _ => queue.entries.push(Stamped { at: entry.at, content: Content::Lost(entry.bytes()) }),
             }
         }
         drop(queue);

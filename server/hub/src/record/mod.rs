@@ -16,7 +16,7 @@ use std::time::{Duration, SystemTime};
 use eve_iac_engine::SecretWords;
 use folder::{Folder, Sheet};
 pub use text::Mark;
-use text::{Content, Entry};
+use text::{Content, Stamped};
 
 /// How long a stopping agent waits for its disks.
 const LAST_WRITE: Duration = Duration::from_secs(2);
@@ -97,7 +97,7 @@ impl Record {
     }
 
     fn add(&self, content: Content) {
-        self.folder.add(&self.sheet, Entry { at: SystemTime::now(), content });
+        self.folder.add(&self.sheet, Stamped { at: SystemTime::now(), content });
     }
 }
 

@@ -24,7 +24,7 @@ pub enum Mark {
     Event,
 }
 
-pub struct Entry {
+pub struct Stamped {
     pub at: SystemTime,
     pub content: Content,
 }
@@ -55,7 +55,7 @@ impl Mark {
     }
 }
 
-impl Entry {
+impl Stamped {
     pub fn bytes(&self) -> usize {
         match &self.content {
             Content::Received(bytes) => bytes.len(),
@@ -77,7 +77,7 @@ impl Default for Text {
 }
 
 impl Text {
-    pub fn add(&mut self, Entry { at, content }: Entry, lines: &mut String) {
+    pub fn add(&mut self, Stamped { at, content }: Stamped, lines: &mut String) {
         match content {
             Content::Received(bytes) => {
                 let shown = self.mask.feed(&bytes);
@@ -181,7 +181,7 @@ mod tests {
         for size in 1..=printed.len() {
             let (mut text, mut lines) = (Text::default(), String::new());
             text.hide(["cisco"].into_iter().collect());
-            let mut add = |content| text.add(Entry { at: SystemTime::UNIX_EPOCH, content }, &mut lines);
+            let mut add = |content| text.add(Stamped { at: SystemTime::UNIX_EPOCH, content }, &mut lines);
             printed.chunks(size).for_each(|read| add(Content::Received(read.into())));
             add(Content::Marked(Mark::CallEnds, "x\ny".to_owned()));
             let wanted = "T | b ********\nT | T < call 1 ok\nT | \nT | R1#\nT < xy\n";

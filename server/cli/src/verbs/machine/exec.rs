@@ -3,13 +3,14 @@
 use std::io::{IsTerminal, Write, stderr, stdout};
 
 use clap::Args;
-use eve_iac_api::{Error, ErrorCode, ExecMachineRequest, FollowMachineExecResponse, MachineExecResult};
+use eve_iac_api::{Error, ExecMachineRequest, FollowMachineExecResponse, MachineExecResult};
 use eve_iac_client::Client;
 
 use super::Machine;
 use crate::Outcome;
 use crate::exit::Exit;
 use crate::output::{Output, json, plain};
+use crate::verbs::follow::ended_with_no_result;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -93,8 +94,11 @@ impl Printer<'_> {
         while let Some(mut message) = messages.next().await? {
             let result = message.result.take();
             if !self.output.is_json() {
-                let text = plain(&message.stdout);
-                self.output.bytes(if self.is_exact { &message.raw_stdout } else { text.as_bytes() });
+                if self.is_exact {
+                    self.output.bytes(&message.raw_stdout);
+                } else {
+                    self.output.bytes(plain(&message.stdout).as_bytes());
+                }
                 self.stderr(&message.stderr, &message.raw_stderr);
             } else if message != FollowMachineExecResponse::default() {
                 self.output.json(&json::of(&message)?);
@@ -103,7 +107,7 @@ impl Printer<'_> {
                 return Ok(result);
             }
         }
-        Err(Error::new(ErrorCode::Internal, "the agent ended the output with no result; see the agent's log"))
+        Err(ended_with_no_result())
     }
 
     fn stderr(&self, text: &str, bytes: &[u8]) {

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use approach::Approach;
 use following::Following;
-pub use outcome::{Concluded, Sequel, fit};
+pub use outcome::{Concluded, Sequel, add_raw, fit};
 use privilege::Escalating;
 
 use super::{Body, ExecRequest, Execution, MAX_OUTPUT_BYTES, ReadyRequest, Reply};
@@ -106,10 +106,8 @@ impl Exec {
 
     /// Whether it has typed nothing yet, and asks for what this execution has already done.
     pub fn repeats(&self, execution: &Execution) -> bool {
-        self.has_token_of(execution)
-            && !self.request.again
-            && self.is_approaching()
-            && self.request.command == execution.command
+        let is_retry = |sender: &Sender| execution.is_repeated_by(&self.request, sender.token.as_deref());
+        self.is_approaching() && self.sender.as_ref().is_some_and(is_retry)
     }
 
     pub fn has_token_of(&self, execution: &Execution) -> bool {

@@ -7,21 +7,20 @@
 use super::{Exec, ExecStage};
 use crate::console::{Body, Executed, Reply};
 use crate::device::{Device, Ended, Output, Shown};
+use crate::ring::Ring;
 use crate::{Code, Fault, Showing};
 
 const NOT_RUN: &str = "it has not run, so try again with a larger timeout";
 
 /// The result of a command that has ended, before anything is done about it.
-#[derive(Default)]
 pub struct Concluded {
     pub reply: Reply,
     pub sequel: Sequel,
 }
 
 /// What may help a command on.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Sequel {
-    #[default]
     Nothing,
     /// It asks for one.
     Password,
@@ -35,6 +34,15 @@ pub fn fit(executed: &mut Executed, max_bytes: usize, raw: bool) {
     executed.truncated |= executed.output.len() > max_bytes || raw && executed.raw_output.len() > max_bytes;
     executed.output.truncate(executed.output.floor_char_boundary(max_bytes));
     executed.raw_output.truncate(max_raw_bytes);
+}
+
+/// Gives a result the bytes that came until `rx_to`: those that were saved, or else the ring's if it has the first.
+pub fn add_raw(executed: &mut Executed, saved: Option<Vec<u8>>, rx_to: u64, ring: &Ring) {
+    let from_ring = || (ring.start() <= executed.rx_from).then(|| ring.since(executed.rx_from));
+    let received = (rx_to - executed.rx_from) as usize;
+    executed.raw_output = saved.or_else(from_ring).unwrap_or_default();
+    executed.raw_output.truncate(received);
+    executed.truncated |= executed.raw_output.len() < received;
 }
 
 impl Exec {
@@ -121,16 +129,10 @@ impl Exec {
     /// A retry may want other things of the output than the call that sent the command.
     fn executed(&self, output: Output, rx_to: u64, device: &Device) -> Executed {
         let Output { text, raw, rx_from, truncated, .. } = output;
-        let mut raw_output = match raw {
-            _ if !self.request.raw => Vec::new(),
-            Some(raw) => raw,
-            None if device.ring().start() <= rx_from => device.ring().since(rx_from),
-            None => Vec::new(),
-        };
-        let received = (rx_to - rx_from) as usize;
-        raw_output.truncate(received);
-        let truncated = truncated || self.request.raw && raw_output.len() < received;
-        let mut executed = Executed { output: text, raw_output, rx_from, truncated, ..self.without_output(device) };
+        let mut executed = Executed { output: text, rx_from, truncated, ..self.without_output(device) };
+        if self.request.raw {
+            add_raw(&mut executed, raw, rx_to, device.ring());
+        }
         // Others may want more of a sender's result, so that is cut only on its way to its caller.
         if self.sender.is_none() {
             fit(&mut executed, self.request.max_output_bytes, self.request.raw);
@@ -161,29 +163,23 @@ impl Exec {
             return Fault::new(Code::InputRequired, message);
         }
         let is_harmless = device.changes_nothing(&self.request.command);
-        let (next, may_run_twice) = match self.stage {
-            ExecStage::Running if !self.has_sent => (NOT_RUN, false),
-            ExecStage::Running if self.request.interrupt && is_harmless => {
-                ("it is being aborted, so give a larger timeout to let it finish", true)
-            }
-            ExecStage::Running if self.request.interrupt => {
-                ("it is being aborted, so check what took effect before repeating it with a larger timeout", true)
-            }
-            ExecStage::Running if is_harmless => (
+        let has_run = self.has_sent && matches!(self.stage, ExecStage::Running);
+        let next = match (self.request.interrupt, is_harmless) {
+            _ if !has_run => NOT_RUN,
+            (true, true) => "it is being aborted, so give a larger timeout to let it finish",
+            (true, false) => "it is being aborted, so check what took effect before repeating it with a larger timeout",
+            (false, true) => {
                 "it is still running, so repeat the call to get its output, or abort it with --interrupt. It only prints, \
-                 so it runs afresh if the console is used meanwhile",
-                true,
-            ),
-            ExecStage::Running => (
+                 so it runs afresh if the console is used meanwhile"
+            }
+            (false, false) => {
                 "it is still running, so repeat the call to collect its output, or abort it with --interrupt. Until 10 \
-                 minutes after its end, this agent answers that call without running it again",
-                false,
-            ),
-            _ => (NOT_RUN, false),
+                 minutes after its end, this agent answers that call without running it again"
+            }
         };
         let millis = self.request.timeout.as_millis();
         let fault = Fault::new(Code::CommandTimeout, format!("the command did not finish in {millis} ms; {next}"));
-        fault.after_sending(may_run_twice && !is_harmless)
+        fault.after_sending(has_run && self.request.interrupt && !is_harmless)
     }
 
     /// A result with no output.

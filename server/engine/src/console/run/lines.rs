@@ -30,7 +30,7 @@ enum Awaits {
     Echo,
 }
 
-pub struct Lines {
+pub struct LinesStep {
     left: std::vec::IntoIter<String>,
     settings: Arc<Settings>,
     /// For each line.
@@ -54,7 +54,7 @@ pub struct Lines {
     pub device_error: String,
 }
 
-impl Lines {
+impl LinesStep {
     pub fn new(lines: Vec<String>, timeout: Duration, is_strict: bool, settings: Arc<Settings>) -> Self {
         Self {
             left: lines.into_iter(),

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use expecting::{Expecting, Met, is_cued};
-use lines::Lines;
+use lines::LinesStep;
 
 use super::{Body, Ran, Reply, RunRequest, StepResult};
 use crate::device::{Device, Shown, Unsent};
@@ -31,7 +31,7 @@ enum RunStage {
     Queued,
     Expecting(Box<Expecting>),
     Sending,
-    Lines(Box<Lines>),
+    Lines(Box<LinesStep>),
     /// The keys are on their way; with pacing that takes a while.
     Typing,
     /// All steps are done, and the last one sent when this many bytes had been received.
@@ -253,7 +253,7 @@ impl Run {
     fn send(&mut self, device: &mut Device, now: Instant) {
         let Some(Step { expect, send: Some(keys), timeout, strict, .. }) = self.steps.front_mut() else { return };
         if let Keys::Lines(lines) = keys {
-            let lines = Lines::new(std::mem::take(lines), *timeout, *strict, self.settings.clone());
+            let lines = LinesStep::new(std::mem::take(lines), *timeout, *strict, self.settings.clone());
             self.stage = RunStage::Lines(Box::new(lines));
             self.had_sent_before_lines = self.sent;
             return;

@@ -8,6 +8,7 @@ mod follower;
 mod omitted;
 
 pub use collector::{Collector, Output, Wanted};
+use follower::Follower;
 pub use follower::Lines;
 
 use super::command::Command;
@@ -53,6 +54,10 @@ impl Capture {
 
     pub fn collector_mut(&mut self) -> Option<&mut Collector> {
         if let Self::Collecting(collector) = self { Some(collector) } else { None }
+    }
+
+    pub fn follower_mut(&mut self) -> Option<&mut Follower> {
+        self.collector_mut()?.follower_mut()
     }
 
     pub fn take_ended(&mut self) -> Option<Ended> {
