@@ -62,6 +62,17 @@ def test_a_secret_is_masked_where_it_is_quoted_and_a_caller_of_that_name_is_not(
     assert "w0rd" not in text and 'who="admin (' in text
 
 
+def test_a_secret_is_masked_where_a_long_message_is_cut(tmp_path, devices):
+    # A message is cut after 1,024 bytes, which is inside the secret.
+    complaint = "% Invalid input:".ljust(1024 - len(" sesame"), ".") + " sesame4711"
+    with Agent(tmp_path) as agent:
+        console = devices.start(router({b"bogus": f"{complaint}\r\n".encode()}))
+        node = recorded(agent, console, enable_password="sesame4711")
+        assert node.exec("bogus")["device_error"] == complaint
+    text = (node.lab / "records/n_1.log").read_text()
+    assert 'message="% Invalid input:' in text and "sesame" not in text
+
+
 def test_recording_stops_when_the_lab_no_longer_asks_for_it(tmp_path, devices):
     with Agent(tmp_path) as agent:
         node = recorded(agent, devices.start(router()))

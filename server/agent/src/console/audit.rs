@@ -9,11 +9,10 @@ use eve_iac_hub::Record;
 use eve_iac_lab::Node;
 use secrecy::{ExposeSecret, SecretString};
 
-use super::marks::Marks;
+use super::marks::{MAX_TEXT_BYTES, Marks};
 use crate::caller::Caller;
 use crate::wire;
 
-const MAX_TEXT_BYTES: usize = 1024;
 /// The rest of a session's id is what makes it unguessable.
 const SESSION_BYTES: usize = 29;
 /// What follows a word that holds one of these is likely a secret.
@@ -80,7 +79,7 @@ impl Audit {
         if !is_write && records.is_empty() {
             return None;
         }
-        let mut audit = Self::new(head(&what, MAX_TEXT_BYTES), node, caller, call.session.as_deref(), records);
+        let mut audit = Self::new(&what, node, caller, call.session.as_deref(), records);
         audit.is_write = is_write;
         audit.steps = steps;
         Some(audit)
@@ -98,7 +97,7 @@ impl Audit {
             lab: node.lab.clone(),
             node: node.key.clone(),
             session: session.unwrap_or_default().to_owned(),
-            what: what.to_owned(),
+            what: head(what, MAX_TEXT_BYTES).to_owned(),
             is_write: true,
             steps: Vec::new(),
             outcome: None,
@@ -144,7 +143,7 @@ impl Audit {
         if let Some(execution) = executed.and_then(|executed| executed.execution.as_ref()) {
             let _ = write!(ending, " command_id={}", execution.id);
         }
-        marks.end(ending, message.map(|message| head(message, MAX_TEXT_BYTES)));
+        marks.end(ending, message);
     }
 }
 
@@ -152,12 +151,12 @@ impl Drop for Audit {
     fn drop(&mut self) {
         let steps = self.steps.iter().map(|(_, sent)| if let Sent::Shown(text) = sent { text } else { MASK });
         let what = self.what.clone() + &steps.collect::<Vec<_>>().join("; ");
-        let what = head(&what, MAX_TEXT_BYTES);
         if let Some(marks) = self.marks.as_mut().filter(|_| !self.steps.is_empty()) {
-            marks.describe(what);
+            marks.describe(&what);
         }
         if self.is_write {
             let Self { who, pid, lab, node, .. } = &self;
+            let what = head(&what, MAX_TEXT_BYTES);
             let (session, outcome) = (head(&self.session, SESSION_BYTES), outcome_name(self.outcome));
             tracing::info!(target: "eve_iac::write", ?who, pid, ?lab, ?node, ?session, ?what, %outcome);
         }

@@ -4,11 +4,14 @@ use std::fmt::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use eve_iac_engine::SecretWords;
+use eve_iac_engine::{SecretWords, head};
 use eve_iac_hub::{Mark, Record, Subject};
 use eve_iac_lab::{Node, Origin};
 
 use crate::caller::Caller;
+
+/// What a call sent, and a message, are cut to this in the records and in the log.
+pub const MAX_TEXT_BYTES: usize = 1024;
 
 static NEXT_NUMBER: AtomicU64 = AtomicU64::new(1);
 
@@ -81,7 +84,7 @@ impl Drop for Marks {
     }
 }
 
-/// Masking comes first, as a secret with a quote in it would no longer be itself.
+/// Masking comes first, as a secret that is cut, or has a quote in it, would no longer be itself.
 fn quoted(text: &str, secrets: &SecretWords) -> String {
-    format!("{:?}", secrets.hide_in(text))
+    format!("{:?}", head(&secrets.hide_in(text), MAX_TEXT_BYTES))
 }
