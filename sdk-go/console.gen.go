@@ -991,6 +991,9 @@ type GetConsoleHistoryRequest struct {
 	AfterSeq *uint64 `json:"after_seq"`
 	// Put ******** in place of the lab's passwords and secrets in text, wherever they appear, and leave data empty.
 	MaskSecrets bool `json:"mask_secrets"`
+	// Return in text the screen as a terminal would show it now, row by row, and leave data empty. It takes no max_bytes
+	// or after_seq.
+	Screen bool `json:"screen"`
 }
 
 func (m GetConsoleHistoryRequest) toWire(check *checker) *wire.GetConsoleHistoryRequest {
@@ -1011,6 +1014,7 @@ func (m GetConsoleHistoryRequest) toWire(check *checker) *wire.GetConsoleHistory
 		w.AfterSeq = Ptr(*m.AfterSeq)
 	}
 	w.MaskSecrets = m.MaskSecrets
+	w.Screen = m.Screen
 	return w
 }
 
@@ -1031,6 +1035,7 @@ func getConsoleHistoryRequestFromWire(w *wire.GetConsoleHistoryRequest) (m GetCo
 		m.AfterSeq = Ptr(w.GetAfterSeq())
 	}
 	m.MaskSecrets = w.GetMaskSecrets()
+	m.Screen = w.GetScreen()
 	return m
 }
 
@@ -1062,6 +1067,13 @@ type GetConsoleHistoryResponse struct {
 	Prompt string `json:"prompt"`
 	// What the console shows now.
 	Phase Phase `json:"phase"`
+	// With screen, the cursor's row, from 1. An agent that has no screens leaves it 0.
+	CursorRow int `json:"cursor_row"`
+	// With screen, the cursor's column, from 1.
+	CursorColumn int `json:"cursor_column"`
+	// With screen, the rows that have text in reverse video or on a background unlike their neighbours', from 1. In a menu
+	// one of these is usually the choice.
+	HighlightedRows []int `json:"highlighted_rows"`
 }
 
 func (m GetConsoleHistoryResponse) toWire(check *checker) *wire.GetConsoleHistoryResponse {
@@ -1081,6 +1093,11 @@ func (m GetConsoleHistoryResponse) toWire(check *checker) *wire.GetConsoleHistor
 	w.Recovered = m.Recovered
 	w.Prompt = check.text("Prompt", m.Prompt)
 	w.Phase = wire.Phase(m.Phase)
+	w.CursorRow = check.uint32("CursorRow", m.CursorRow)
+	w.CursorColumn = check.uint32("CursorColumn", m.CursorColumn)
+	for _, item := range m.HighlightedRows {
+		w.HighlightedRows = append(w.HighlightedRows, check.uint32("HighlightedRows", item))
+	}
 	return w
 }
 
@@ -1100,6 +1117,11 @@ func getConsoleHistoryResponseFromWire(w *wire.GetConsoleHistoryResponse) (m Get
 	m.Recovered = w.GetRecovered()
 	m.Prompt = w.GetPrompt()
 	m.Phase = Phase(w.GetPhase())
+	m.CursorRow = int(w.GetCursorRow())
+	m.CursorColumn = int(w.GetCursorColumn())
+	for _, item := range w.GetHighlightedRows() {
+		m.HighlightedRows = append(m.HighlightedRows, int(item))
+	}
 	return m
 }
 

@@ -14,9 +14,10 @@ const (
 	ConsoleEventKindUnspecified ConsoleEventKind = 0
 	// Always the first: node, hub_id, session_id, recovered, mode, phase and prompt, and in seq where the stream starts.
 	ConsoleEventKindOpened ConsoleEventKind = 1
-	// The bytes from seq to end_seq, in data.
+	// The bytes from seq to end_seq, in data. If those are equal, data draws the screen afresh, or resets the terminal.
 	ConsoleEventKindData ConsoleEventKind = 2
-	// The bytes from seq to end_seq will not come: they had left the history, or this reader fell 2 MiB behind.
+	// The bytes from seq to end_seq will not come: they had left the history, or this reader fell 2 MiB behind, or a
+	// terminal that gave its size fell half a second behind.
 	ConsoleEventKindGap ConsoleEventKind = 3
 	// The console is connected.
 	ConsoleEventKindConnected ConsoleEventKind = 4
@@ -107,7 +108,7 @@ func watchConsoleRequestFromWire(w *wire.WatchConsoleRequest) (m WatchConsoleReq
 	return m
 }
 
-// The first message says where to attach. Of the later ones only keys and send_break are read.
+// The first message says where to attach. Of the later ones only keys, send_break, columns, rows and shown_seq are read.
 type AttachConsoleRequest struct {
 	// The packed lab.
 	Lab *Lab `json:"lab"`
@@ -128,6 +129,14 @@ type AttachConsoleRequest struct {
 	Keys []byte `json:"keys"`
 	// Send a BREAK after the keys.
 	SendBreak bool `json:"send_break"`
+	// The terminal's width, 1,000 at most; 0 leaves it as it was. The console takes the size of whoever typed last, or
+	// else attached last, but for observers. With a size in the first message, a full-screen program is drawn in place of a replay.
+	Columns int `json:"columns"`
+	// Its height, 500 at most. Give it together with columns.
+	Rows int `json:"rows"`
+	// The end_seq of the last data that the terminal has drawn. If the first message sets it, to anything, the agent stays
+	// at most 16 KiB and one event ahead of it, so that skipping ahead is not held up by what is already on its way.
+	ShownSeq *uint64 `json:"shown_seq"`
 }
 
 func (m AttachConsoleRequest) toWire(check *checker) *wire.AttachConsoleRequest {
@@ -151,6 +160,11 @@ func (m AttachConsoleRequest) toWire(check *checker) *wire.AttachConsoleRequest 
 	w.Wake = m.Wake
 	w.Keys = m.Keys
 	w.SendBreak = m.SendBreak
+	w.Columns = check.uint32("Columns", m.Columns)
+	w.Rows = check.uint32("Rows", m.Rows)
+	if m.ShownSeq != nil {
+		w.ShownSeq = Ptr(*m.ShownSeq)
+	}
 	return w
 }
 
@@ -174,6 +188,11 @@ func attachConsoleRequestFromWire(w *wire.AttachConsoleRequest) (m AttachConsole
 	m.Wake = w.GetWake()
 	m.Keys = w.GetKeys()
 	m.SendBreak = w.GetSendBreak()
+	m.Columns = int(w.GetColumns())
+	m.Rows = int(w.GetRows())
+	if w.ShownSeq != nil {
+		m.ShownSeq = Ptr(w.GetShownSeq())
+	}
 	return m
 }
 

@@ -29,7 +29,9 @@ const TEXTS: &[&str] = &[
     "\x1b[A",
     "\r\x1b[K",
     "> ",
+    "\x1b[?1049h\x1b[9;9H",
 ];
+const AWAITED: &[&str] = &["#", r"(?m)^(\w+)[#>]$", r"\d+", "never"];
 const TIMEOUT: Duration = Duration::from_secs(8);
 
 #[derive(Arbitrary, Debug)]
@@ -40,10 +42,13 @@ enum Action<'a> {
     Pause(u8),
     Exec { interrupt: bool, help: bool, paced: bool },
     Run(u8),
+    Wait(u8),
     Ready(bool),
     Keys(&'a [u8]),
     Cancel(u8),
     Redial,
+    Resize(u8, u8),
+    Screen,
 }
 
 fn steps(kind: u8) -> Vec<Step> {
@@ -63,7 +68,8 @@ libfuzzer_sys::fuzz_target!(|actions: Vec<Action>| {
     let secret = || Some("hush".into());
     let settings =
         Settings { username: Some("u".into()), password: secret(), enable_password: secret(), ..Settings::default() };
-    let attach = WatchRequest { after_seq: None, max_bytes: None, attach: Some(Mode::Interact), patient: false };
+    let attach =
+        WatchRequest { after_seq: None, max_bytes: None, attach: Some(Mode::Interact), patient: false, size: None };
     console.submit(0, call(Request::Watch(attach), settings.clone()), now);
     let count = actions.len() as u64;
     for (id, action) in (1..).zip(actions.into_iter().chain([Action::Pause(255)])) {
@@ -90,11 +96,23 @@ libfuzzer_sys::fuzz_target!(|actions: Vec<Action>| {
                 request =
                     Some(Request::Run(RunRequest { steps: steps(kind), timeout: Some(TIMEOUT), only_if_cued: false }))
             }
+            Action::Wait(kind) => {
+                let pattern = Pattern::new(AWAITED[usize::from(kind) % AWAITED.len()]).expect("a valid pattern");
+                let (from, raw) = ((kind > 63).then_some(u64::from(kind) / 128), kind % 2 == 0);
+                request = Some(Request::Wait(WaitRequest { pattern, timeout: TIMEOUT, from, raw, observe: !raw }));
+                // So little that every reader is behind for most of the time.
+                console.effort = 1 + usize::from(kind);
+            }
             Action::Ready(after_reboot) => {
                 request = Some(Request::Ready(ReadyRequest { timeout: TIMEOUT, enter: true, after_reboot }))
             }
             Action::Keys(keys) => console.press(0, &keys.iter().map(|key| key & 0x7f).collect::<Vec<_>>(), now),
             Action::Cancel(other) => console.cancel(u64::from(other).max(1), now),
+            Action::Resize(columns, rows) => {
+                console.resize(0, Size { columns: u16::from(columns) + 1, rows: u16::from(rows) + 1 });
+                console.redraw(0, now);
+            }
+            Action::Screen => request = Some(Request::Screen),
             Action::Redial => {
                 console.disconnected(now);
                 console.connected(Wire::Bytes, now);
@@ -112,7 +130,8 @@ libfuzzer_sys::fuzz_target!(|actions: Vec<Action>| {
             if now >= until {
                 break;
             }
-            now = console.due().unwrap_or(until).max(now + Duration::from_millis(1)).min(until);
+            let due = if console.is_behind() { now } else { console.due().unwrap_or(until) };
+            now = due.max(now + Duration::from_millis(1)).min(until);
         }
     }
     assert_eq!(waiting, HashSet::new());

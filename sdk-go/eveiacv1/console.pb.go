@@ -1746,7 +1746,10 @@ type GetConsoleHistoryRequest struct {
 	// Return only bytes from this number on.
 	AfterSeq *uint64 `protobuf:"varint,5,opt,name=after_seq,json=afterSeq,proto3,oneof" json:"after_seq,omitempty"`
 	// Put ******** in place of the lab's passwords and secrets in text, wherever they appear, and leave data empty.
-	MaskSecrets   bool `protobuf:"varint,6,opt,name=mask_secrets,json=maskSecrets,proto3" json:"mask_secrets,omitempty"`
+	MaskSecrets bool `protobuf:"varint,6,opt,name=mask_secrets,json=maskSecrets,proto3" json:"mask_secrets,omitempty"`
+	// Return in text the screen as a terminal would show it now, row by row, and leave data empty. It takes no max_bytes
+	// or after_seq.
+	Screen        bool `protobuf:"varint,7,opt,name=screen,proto3" json:"screen,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1823,6 +1826,13 @@ func (x *GetConsoleHistoryRequest) GetMaskSecrets() bool {
 	return false
 }
 
+func (x *GetConsoleHistoryRequest) GetScreen() bool {
+	if x != nil {
+		return x.Screen
+	}
+	return false
+}
+
 // A console's recent bytes.
 type GetConsoleHistoryResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1851,9 +1861,16 @@ type GetConsoleHistoryResponse struct {
 	// The last line of the prompt or question that shows, trimmed.
 	Prompt string `protobuf:"bytes,12,opt,name=prompt,proto3" json:"prompt,omitempty"`
 	// What the console shows now.
-	Phase         Phase `protobuf:"varint,13,opt,name=phase,proto3,enum=eveiac.v1.Phase" json:"phase,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Phase Phase `protobuf:"varint,13,opt,name=phase,proto3,enum=eveiac.v1.Phase" json:"phase,omitempty"`
+	// With screen, the cursor's row, from 1. An agent that has no screens leaves it 0.
+	CursorRow uint32 `protobuf:"varint,14,opt,name=cursor_row,json=cursorRow,proto3" json:"cursor_row,omitempty"`
+	// With screen, the cursor's column, from 1.
+	CursorColumn uint32 `protobuf:"varint,15,opt,name=cursor_column,json=cursorColumn,proto3" json:"cursor_column,omitempty"`
+	// With screen, the rows that have text in reverse video or on a background unlike their neighbours', from 1. In a menu
+	// one of these is usually the choice.
+	HighlightedRows []uint32 `protobuf:"varint,16,rep,packed,name=highlighted_rows,json=highlightedRows,proto3" json:"highlighted_rows,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *GetConsoleHistoryResponse) Reset() {
@@ -1975,6 +1992,27 @@ func (x *GetConsoleHistoryResponse) GetPhase() Phase {
 		return x.Phase
 	}
 	return Phase_PHASE_UNSPECIFIED
+}
+
+func (x *GetConsoleHistoryResponse) GetCursorRow() uint32 {
+	if x != nil {
+		return x.CursorRow
+	}
+	return 0
+}
+
+func (x *GetConsoleHistoryResponse) GetCursorColumn() uint32 {
+	if x != nil {
+		return x.CursorColumn
+	}
+	return 0
+}
+
+func (x *GetConsoleHistoryResponse) GetHighlightedRows() []uint32 {
+	if x != nil {
+		return x.HighlightedRows
+	}
+	return nil
 }
 
 // Asks for a lease.
@@ -3074,7 +3112,7 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"session_id\x18\f \x01(\tR\tsessionId\x12\x1c\n" +
 	"\trecovered\x18\r \x01(\bR\trecovered\x12\x1d\n" +
 	"\n" +
-	"elapsed_ms\x18\x0e \x01(\x04R\telapsedMs\"\x94\x02\n" +
+	"elapsed_ms\x18\x0e \x01(\x04R\telapsedMs\"\xac\x02\n" +
 	"\x18GetConsoleHistoryRequest\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x17\n" +
 	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x88\x01\x01\x12\"\n" +
@@ -3082,13 +3120,14 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	"session_id\x18\x03 \x01(\tH\x01R\tsessionId\x88\x01\x01\x12 \n" +
 	"\tmax_bytes\x18\x04 \x01(\rH\x02R\bmaxBytes\x88\x01\x01\x12 \n" +
 	"\tafter_seq\x18\x05 \x01(\x04H\x03R\bafterSeq\x88\x01\x01\x12!\n" +
-	"\fmask_secrets\x18\x06 \x01(\bR\vmaskSecretsB\a\n" +
+	"\fmask_secrets\x18\x06 \x01(\bR\vmaskSecrets\x12\x16\n" +
+	"\x06screen\x18\a \x01(\bR\x06screenB\a\n" +
 	"\x05_nodeB\r\n" +
 	"\v_session_idB\f\n" +
 	"\n" +
 	"_max_bytesB\f\n" +
 	"\n" +
-	"_after_seq\"\xf7\x02\n" +
+	"_after_seq\"\xe6\x03\n" +
 	"\x19GetConsoleHistoryResponse\x12\x0e\n" +
 	"\x02ok\x18\x01 \x01(\bR\x02ok\x12&\n" +
 	"\x05error\x18\x02 \x01(\v2\x10.eveiac.v1.ErrorR\x05error\x12\x12\n" +
@@ -3104,7 +3143,11 @@ const file_eveiac_v1_console_proto_rawDesc = "" +
 	" \x01(\tR\tsessionId\x12\x1c\n" +
 	"\trecovered\x18\v \x01(\bR\trecovered\x12\x16\n" +
 	"\x06prompt\x18\f \x01(\tR\x06prompt\x12&\n" +
-	"\x05phase\x18\r \x01(\x0e2\x10.eveiac.v1.PhaseR\x05phase\"\x8a\x02\n" +
+	"\x05phase\x18\r \x01(\x0e2\x10.eveiac.v1.PhaseR\x05phase\x12\x1d\n" +
+	"\n" +
+	"cursor_row\x18\x0e \x01(\rR\tcursorRow\x12#\n" +
+	"\rcursor_column\x18\x0f \x01(\rR\fcursorColumn\x12)\n" +
+	"\x10highlighted_rows\x18\x10 \x03(\rR\x0fhighlightedRows\"\x8a\x02\n" +
 	"\x19OpenConsoleSessionRequest\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x17\n" +
 	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x88\x01\x01\x12*\n" +

@@ -29,9 +29,10 @@ const (
 	ConsoleEventKind_CONSOLE_EVENT_KIND_UNSPECIFIED ConsoleEventKind = 0
 	// Always the first: node, hub_id, session_id, recovered, mode, phase and prompt, and in seq where the stream starts.
 	ConsoleEventKind_CONSOLE_EVENT_KIND_OPENED ConsoleEventKind = 1
-	// The bytes from seq to end_seq, in data.
+	// The bytes from seq to end_seq, in data. If those are equal, data draws the screen afresh, or resets the terminal.
 	ConsoleEventKind_CONSOLE_EVENT_KIND_DATA ConsoleEventKind = 2
-	// The bytes from seq to end_seq will not come: they had left the history, or this reader fell 2 MiB behind.
+	// The bytes from seq to end_seq will not come: they had left the history, or this reader fell 2 MiB behind, or a
+	// terminal that gave its size fell half a second behind.
 	ConsoleEventKind_CONSOLE_EVENT_KIND_GAP ConsoleEventKind = 3
 	// The console is connected.
 	ConsoleEventKind_CONSOLE_EVENT_KIND_CONNECTED ConsoleEventKind = 4
@@ -203,7 +204,7 @@ func (x *WatchConsoleRequest) GetMaskSecrets() bool {
 	return false
 }
 
-// The first message says where to attach. Of the later ones only keys and send_break are read.
+// The first message says where to attach. Of the later ones only keys, send_break, columns, rows and shown_seq are read.
 type AttachConsoleRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The packed lab.
@@ -224,7 +225,15 @@ type AttachConsoleRequest struct {
 	// Ctrl-^, which interrupt that caller.
 	Keys []byte `protobuf:"bytes,8,opt,name=keys,proto3" json:"keys,omitempty"`
 	// Send a BREAK after the keys.
-	SendBreak     bool `protobuf:"varint,9,opt,name=send_break,json=sendBreak,proto3" json:"send_break,omitempty"`
+	SendBreak bool `protobuf:"varint,9,opt,name=send_break,json=sendBreak,proto3" json:"send_break,omitempty"`
+	// The terminal's width, 1,000 at most; 0 leaves it as it was. The console takes the size of whoever typed last, or
+	// else attached last, but for observers. With a size in the first message, a full-screen program is drawn in place of a replay.
+	Columns uint32 `protobuf:"varint,10,opt,name=columns,proto3" json:"columns,omitempty"`
+	// Its height, 500 at most. Give it together with columns.
+	Rows uint32 `protobuf:"varint,11,opt,name=rows,proto3" json:"rows,omitempty"`
+	// The end_seq of the last data that the terminal has drawn. If the first message sets it, to anything, the agent stays
+	// at most 16 KiB and one event ahead of it, so that skipping ahead is not held up by what is already on its way.
+	ShownSeq      *uint64 `protobuf:"varint,12,opt,name=shown_seq,json=shownSeq,proto3,oneof" json:"shown_seq,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -320,6 +329,27 @@ func (x *AttachConsoleRequest) GetSendBreak() bool {
 		return x.SendBreak
 	}
 	return false
+}
+
+func (x *AttachConsoleRequest) GetColumns() uint32 {
+	if x != nil {
+		return x.Columns
+	}
+	return 0
+}
+
+func (x *AttachConsoleRequest) GetRows() uint32 {
+	if x != nil {
+		return x.Rows
+	}
+	return 0
+}
+
+func (x *AttachConsoleRequest) GetShownSeq() uint64 {
+	if x != nil && x.ShownSeq != nil {
+		return *x.ShownSeq
+	}
+	return 0
 }
 
 // One thing that happened on a console. Its kind says which fields are set.
@@ -494,7 +524,7 @@ const file_eveiac_v1_stream_proto_rawDesc = "" +
 	"\v_session_idB\f\n" +
 	"\n" +
 	"_after_seqB\x10\n" +
-	"\x0e_history_bytes\"\xec\x02\n" +
+	"\x0e_history_bytes\"\xca\x03\n" +
 	"\x14AttachConsoleRequest\x12 \n" +
 	"\x03lab\x18\x01 \x01(\v2\x0e.eveiac.v1.LabR\x03lab\x12\x17\n" +
 	"\x04node\x18\x02 \x01(\tH\x00R\x04node\x88\x01\x01\x12\"\n" +
@@ -506,12 +536,18 @@ const file_eveiac_v1_stream_proto_rawDesc = "" +
 	"\x04wake\x18\a \x01(\bR\x04wake\x12\x12\n" +
 	"\x04keys\x18\b \x01(\fR\x04keys\x12\x1d\n" +
 	"\n" +
-	"send_break\x18\t \x01(\bR\tsendBreakB\a\n" +
+	"send_break\x18\t \x01(\bR\tsendBreak\x12\x18\n" +
+	"\acolumns\x18\n" +
+	" \x01(\rR\acolumns\x12\x12\n" +
+	"\x04rows\x18\v \x01(\rR\x04rows\x12 \n" +
+	"\tshown_seq\x18\f \x01(\x04H\x04R\bshownSeq\x88\x01\x01B\a\n" +
 	"\x05_nodeB\r\n" +
 	"\v_session_idB\f\n" +
 	"\n" +
 	"_after_seqB\x10\n" +
-	"\x0e_history_bytes\"\x88\x03\n" +
+	"\x0e_history_bytesB\f\n" +
+	"\n" +
+	"_shown_seq\"\x88\x03\n" +
 	"\fConsoleEvent\x12/\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1b.eveiac.v1.ConsoleEventKindR\x04kind\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x10\n" +

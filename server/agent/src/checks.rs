@@ -5,6 +5,8 @@ use std::time::Duration;
 use eve_iac_api::{Error, ErrorCode};
 pub use eve_iac_engine::MAX_OUTPUT_BYTES;
 use eve_iac_engine::Pattern;
+use eve_iac_hub::aside;
+use tokio::task::yield_now;
 
 use crate::config::check_size;
 
@@ -55,9 +57,17 @@ pub fn line(field: &str, text: &str, allowed: &[char], advice: &str) -> Result<(
     Ok(())
 }
 
-pub fn pattern(field: &str, source: &str, max_bytes: usize) -> Result<Pattern, Error> {
+/// Check the caller's rights first, as this may take a tenth of a second.
+pub async fn pattern(field: &str, source: &str, max_bytes: usize) -> Result<Pattern, Error> {
     check_size(&format!("`{field}`"), source.len(), max_bytes, "pattern_bytes")?;
-    Pattern::new(source).map_err(|error| invalid(format!("`{field}`: {error}")))
+    let compile = || Pattern::new(source).map_err(|error| invalid(format!("`{field}`: {error}")));
+    if !Pattern::is_quick_to_compile(source) {
+        return aside(compile).await;
+    }
+    let compiled = compile();
+    // A run may have thousands.
+    yield_now().await;
+    compiled
 }
 
 /// The text of a request's `pattern`.

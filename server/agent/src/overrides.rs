@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use eve_iac_api::Error;
 use eve_iac_engine::{Pattern, Settings};
+use eve_iac_lab::Node;
 
 use crate::caller::Caller;
 use crate::checks::{self, invalid};
@@ -33,13 +34,25 @@ impl Overrides {
 }
 
 impl Caller {
-    /// An empty value is the same as none.
-    pub fn with_overrides(mut self, prompt: Option<String>, dialect: Option<String>) -> Result<Self, Error> {
+    /// For a call to one node. No pattern is compiled for a caller who may not go there.
+    pub async fn with_overrides_on(
+        self,
+        node: &Node,
+        prompt: Option<String>,
+        dialect: Option<String>,
+    ) -> Result<Self, Error> {
+        if prompt.is_some() {
+            self.check_rights(node).await?;
+        }
+        self.with_overrides(prompt, dialect).await
+    }
+
+    /// An empty value is the same as none. Call it once the caller has been let into the lab.
+    pub async fn with_overrides(mut self, prompt: Option<String>, dialect: Option<String>) -> Result<Self, Error> {
         let config = &self.agent.config;
         if let Some(prompt) = prompt.filter(|prompt| !prompt.is_empty()) {
-            // A pattern may be costly to compile.
             self.access.may_write()?;
-            self.overrides.prompt = Some(checks::pattern("prompt", &prompt, config.limits.pattern_bytes)?);
+            self.overrides.prompt = Some(checks::pattern("prompt", &prompt, config.limits.pattern_bytes).await?);
         }
         if let Some(dialect) = dialect.filter(|dialect| !dialect.is_empty()) {
             if !config.dialects.names().any(|known| known == dialect) {

@@ -63,12 +63,19 @@ impl Agent {
             access.may_write()?;
         }
         let mut endpoint = match console.reach() {
-            Reach::ThisMachine => return self.hubs.resolver.resolve(console).await,
-            Reach::Host { .. } => self.hubs.resolver.resolve(console).await?,
+            Reach::ThisMachine | Reach::Host { .. } => self.hubs.resolver.resolve(console).await?,
             Reach::LabServer { server, node } => {
-                self.hubs.look_up(console, self.directory(access, origin, server).await?, node, since).await?
+                let look_up = async {
+                    self.hubs.look_up(console, self.directory(access, origin, server).await?, node, since).await
+                };
+                // Its state is large, and would be part of every call's.
+                Box::pin(look_up).await?
             }
         };
+        endpoint.may_write = access.may_write().is_ok();
+        if matches!(console.reach(), Reach::ThisMachine) {
+            return Ok(endpoint);
+        }
         endpoint.addresses = access.reachable(&endpoint.addresses)?;
         // A name with several addresses may have led its Hub to one that this caller is not allowed.
         if matches!(access, Access::Token(_))

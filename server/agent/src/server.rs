@@ -9,7 +9,7 @@ use eve_iac_api::config_service_server::ConfigServiceServer;
 use eve_iac_api::console_service_server::ConsoleServiceServer;
 use eve_iac_api::machine_service_server::MachineServiceServer;
 use eve_iac_api::{DESCRIPTORS, VERSION, VERSION_HEADER};
-use futures_util::future::{OptionFuture, try_join};
+use futures_util::future::{BoxFuture, LocalBoxFuture, OptionFuture, try_join};
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 use tonic::codegen::http::{HeaderValue, Response};
@@ -47,11 +47,22 @@ pub enum ServeError {
 }
 
 /// Serves until `stop`, a `StopAgent` call, or `idle_exit` with nothing to do.
-pub async fn serve(
+///
+/// The futures are boxed, as the caller's crate would otherwise compile all the services again.
+pub fn serve(
     listeners: Listeners,
     config: Config,
     idle_exit: Option<Duration>,
-    stop: impl Future<Output = ()> + Send + 'static,
+    stop: BoxFuture<'static, ()>,
+) -> LocalBoxFuture<'static, Result<(), ServeError>> {
+    Box::pin(run(listeners, config, idle_exit, stop))
+}
+
+async fn run(
+    listeners: Listeners,
+    config: Config,
+    idle_exit: Option<Duration>,
+    stop: BoxFuture<'static, ()>,
 ) -> Result<(), ServeError> {
     let Listeners { unix, tcp, metrics } = listeners;
     let agent = Agent::new(config, metrics.is_some());

@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use base16ct::lower::encode_string as hex;
 use eve_iac_api::{Error, ErrorCode};
 use ipnet::IpNet;
 use serde::Deserialize;
@@ -75,8 +76,4 @@ pub fn parse_network(text: &str) -> Result<IpNet, String> {
         ));
     }
     Ok(network)
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

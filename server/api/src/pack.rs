@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use base16ct::lower::encode_string as hex;
 use serde_json::{Map, json};
 use sha2::{Digest, Sha256};
 
@@ -82,10 +83,6 @@ pub fn url_node(url: &str) -> String {
         }
         (_, None) => format!("{scheme}_{}", hex(&Sha256::digest(url)[..DIGEST_BYTES])),
     }
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn assemble(

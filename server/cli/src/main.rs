@@ -20,6 +20,10 @@ use crate::args::{Cli, Verb};
 use crate::exit::Exit;
 use crate::output::Output;
 
+/// With thousands of consoles, the C library's allocator loses as much memory to holes as they use.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A verb's exit status once it has printed its result, or a refusal that is still to be printed.
 type Outcome = Result<Exit, Error>;
 

@@ -85,8 +85,6 @@ impl Client {
         wait_console(WaitConsoleRequest) -> WaitConsoleResponse;
         /// Walks through expect and send steps.
         run_console(RunConsoleRequest) -> RunConsoleResponse;
-        /// Returns the last bytes that the console printed. It never dials.
-        get_console_history(GetConsoleHistoryRequest) -> GetConsoleHistoryResponse;
         /// Takes a lease on a console.
         open_console_session(OpenConsoleSessionRequest) -> OpenConsoleSessionResponse;
         /// Ends a lease.
@@ -97,6 +95,22 @@ impl Client {
         list_nodes(ListNodesRequest) -> ListNodesResponse;
         /// Waits until each node is at a usable prompt.
         wait_console_ready(WaitConsoleReadyRequest) -> WaitConsoleReadyResponse;
+    }
+
+    /// Returns the last bytes that the console printed, or its screen. It never dials.
+    pub async fn get_console_history(
+        &self,
+        message: GetConsoleHistoryRequest,
+    ) -> Result<GetConsoleHistoryResponse, Error> {
+        let is_for_screen = message.screen;
+        let request = self.request(message.lab.as_ref().map(lab_key), message);
+        let history = self.reply(self.consoles().get_console_history(request).await)?;
+        // An older agent ignores `screen`, and its history must not pass for one.
+        if is_for_screen && history.ok && history.cursor_row == 0 {
+            let message = "this agent is too old to give a screen; upgrade it, or restart it with `eve-iac agent stop`";
+            return Err(Error::new(ErrorCode::Unsupported, message));
+        }
+        Ok(history)
     }
 
     streams! { consoles:

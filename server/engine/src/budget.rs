@@ -106,6 +106,12 @@ impl Share {
         self.count(bytes, self.budget.take(bytes, self.budget.0.total / 2))
     }
 
+    pub fn shrink_to(&mut self, bytes: usize) {
+        let excess = self.bytes.saturating_sub(bytes);
+        self.bytes -= excess;
+        self.budget.give_back(excess);
+    }
+
     pub fn was_refused(&self) -> bool {
         self.was_refused
     }

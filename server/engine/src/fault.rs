@@ -49,6 +49,12 @@ impl Fault {
         Self { recoverable: false, ..Self::new(Code::LimitExceeded, message) }
     }
 
+    pub(crate) fn wording_too_slow() -> Self {
+        let message = "the command ran, but the node's `errors`, `notices` or a push's `allow` are too slow to search \
+                       this much output, so a rejection may have been missed; use smaller repeat counts in them";
+        Self { recoverable: false, ..Self::new(Code::LimitExceeded, message) }
+    }
+
     pub fn no_hub() -> Self {
         let message =
             "the agent is not connected to this console, so it has no history; run a command or open a session";

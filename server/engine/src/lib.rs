@@ -37,5 +37,5 @@ pub use phase::{Phase, Showing};
 pub use ring::RING_BYTES;
 pub use settings::*;
 pub use step::{Answer, Keys, Step};
-pub use text::{COLUMNS, Filter, ROWS, Utf8, head, is_reordering, render, tail};
+pub use text::{Filter, RESET, Size, Snapshot, Utf8, head, is_reordering, render, tail};
 pub use word_mask::{SecretWords, WordMask};

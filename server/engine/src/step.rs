@@ -48,3 +48,10 @@ pub enum Keys {
     Lines(Vec<String>),
     Break,
 }
+
+impl Step {
+    /// What it waits for: its own pattern, and the questions of its answers.
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.expect.iter().chain(self.answers.iter().map(|answer| &answer.expect))
+    }
+}

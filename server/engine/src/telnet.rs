@@ -5,6 +5,8 @@
 
 use std::borrow::Cow;
 
+use crate::text::Size;
+
 const IAC: u8 = 0xff;
 const DONT: u8 = 0xfe;
 const DO: u8 = 0xfd;
@@ -16,6 +18,7 @@ const SE: u8 = 0xf0;
 const BINARY: u8 = 0;
 const ECHO: u8 = 1;
 const SGA: u8 = 3;
+const WINDOW_SIZE: u8 = 31;
 
 /// A subnegotiation this long was a stray byte pair, and must not swallow the console.
 const MAX_SUBNEGOTIATION: usize = 256;
@@ -53,6 +56,9 @@ pub struct Telnet {
     spoken: bool,
     theirs: Options,
     ours: Options,
+    /// Set once a person has given the console a size. Until then the device keeps its own idea of one.
+    size: Option<Size>,
+    has_agreed_to_size: bool,
 }
 
 /// The command that stands for a BREAK on the line.
@@ -92,8 +98,34 @@ impl Telnet {
         Cow::Owned(data)
     }
 
+    pub fn tells_size(&self) -> bool {
+        self.has_agreed_to_size
+    }
+
+    /// Tells the server, if it has asked to be told. Returns whether it has.
+    pub fn resize(&mut self, size: Size, out: &mut Vec<u8>) -> bool {
+        self.size = Some(size);
+        if !self.ours.has(WINDOW_SIZE) {
+            return false;
+        }
+        if !std::mem::replace(&mut self.has_agreed_to_size, true) {
+            out.extend([IAC, WILL, WINDOW_SIZE]);
+        }
+        // A byte that is IAC would have to be doubled, and not every server undoes that here.
+        let side = |length: u16| (length - u16::from(length as u8 == IAC)).to_be_bytes();
+        out.extend([[IAC, SB, WINDOW_SIZE].as_slice(), &side(size.columns), &side(size.rows), &[IAC, SE]].concat());
+        true
+    }
+
     fn answer(&mut self, verb: u8, option: u8, replies: &mut Vec<u8>) {
         self.spoken = true;
+        if let (DO | DONT, WINDOW_SIZE, Some(size)) = (verb, option, self.size) {
+            let is_change = self.ours.set(option, verb == DO);
+            if is_change && !self.resize(size, replies) && std::mem::take(&mut self.has_agreed_to_size) {
+                replies.extend([IAC, WONT, option]);
+            }
+            return;
+        }
         let on = matches!(verb, WILL | DO);
         let (options, accepted, yes, no) = match verb {
             WILL | WONT => (&mut self.theirs, matches!(option, BINARY | ECHO | SGA), DO, DONT),
@@ -140,6 +172,24 @@ mod tests {
         let offers = [IAC, WILL, ECHO, IAC, DO, ECHO, IAC, DO, 31, IAC, WONT, 5];
         let (_, replies) = decode(&[&offers, &offers, &[IAC, WONT, ECHO, IAC, DONT, 31]]);
         assert_eq!(replies, [IAC, DO, ECHO, IAC, WONT, ECHO, IAC, WONT, 31, IAC, DONT, ECHO]);
+    }
+
+    #[test]
+    fn a_size_goes_only_to_a_server_that_has_asked_for_it() {
+        let (mut telnet, mut sent) = (Telnet::default(), Vec::new());
+        let told = |columns: u16, rows| [&[IAC, SB, 31][..], &columns.to_be_bytes(), &[0, rows, IAC, SE]].concat();
+        telnet.resize(Size { columns: 121, rows: 37 }, &mut sent);
+        assert_eq!(sent, []);
+        telnet.decode(&[IAC, DO, 31, IAC, DO, 31], &mut sent);
+        telnet.resize(Size::USUAL, &mut sent);
+        telnet.decode(&[IAC, DONT, 31], &mut sent);
+        telnet.resize(Size::SMALLEST, &mut sent);
+        assert_eq!(sent, [vec![IAC, WILL, 31], told(121, 37), told(510, 24), vec![IAC, WONT, 31]].concat());
+
+        let (mut asked_early, mut sent) = (Telnet::default(), Vec::new());
+        asked_early.decode(&[IAC, DO, 31], &mut sent);
+        asked_early.resize(Size { columns: 80, rows: 25 }, &mut sent);
+        assert_eq!(sent, [vec![IAC, WONT, 31, IAC, WILL, 31], told(80, 25)].concat());
     }
 
     #[test]

@@ -107,9 +107,16 @@ fn patterns_are_bounded() {
     assert!(refusal(&"a".repeat(MAX_PATTERN_BYTES + 1)).contains("longer than 16384 bytes"));
     assert!(refusal(&"[a-z]{1000}".repeat(300)).contains("too complex"));
     assert!(refusal(&"()".repeat(2000)).contains("too complex"));
+    assert!(refusal(&r"\pL".repeat(5000)).contains("too complex"));
     let nested = |depth| format!("{}a{}", "(b|".repeat(depth), ")*".repeat(depth));
     assert!(Pattern::new(&nested(100)).is_ok());
     assert!(refusal(&nested(800)).contains("too complex"));
+}
+
+#[test]
+fn only_what_is_small_once_expanded_is_quick_to_compile() {
+    assert!(["R1[>#]$", r"(?i)[ -\x{10ffff}]+", "(unclosed"].into_iter().all(Pattern::is_quick_to_compile));
+    assert!(![r"\pL", "[a-z]{999}", &"a".repeat(999)].into_iter().any(Pattern::is_quick_to_compile));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
+use base16ct::lower::encode_string as hex;
 use eve_iac_guest_protocol::{Event, FRAME_BYTES, File, Order, SHRANK, has_shrunk};
 use sha2::{Digest, Sha256};
 use tokio::runtime::Handle;
@@ -41,7 +42,7 @@ pub fn write(file: &File, mut orders: Orders, events: &Events) -> Outcome {
             _ => return Err("the copy ended before its checksum, and nothing was written; copy again".to_owned()),
         }
     };
-    if format!("{:x}", digest.finalize()) != expected {
+    if hex(&digest.finalize()) != expected {
         return Err("the data does not match its checksum, and nothing was written; copy again".to_owned());
     }
     system::set_mode(partial.as_file(), file.mode).and_then(|()| partial.as_file().sync_all()).map_err(failed)?;
@@ -73,7 +74,7 @@ pub fn read(path: String, events: &Events) -> Outcome {
     if has_shrunk(&metadata, &source.metadata().map_err(failed)?, read_bytes) {
         return Err(format!("cannot read {path}: {SHRANK}; copy it again"));
     }
-    runtime.block_on(events.send(Event::Sha256(format!("{:x}", digest.finalize()))))
+    runtime.block_on(events.send(Event::Sha256(hex(&digest.finalize()))))
 }
 
 fn explain(verb: &str, path: &str, error: &io::Error) -> String {

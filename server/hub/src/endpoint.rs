@@ -7,11 +7,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use eve_iac_engine::{Code, Fault, head};
-use eve_iac_lab::{Console, Reach, SerialLine, SshLogin};
+use eve_iac_lab::{Console, Reach, SerialLine};
 use tokio::time::{Instant, timeout};
 
+use crate::files::{self, SshConfigs};
 use crate::listed::{Listed, NodeKey};
 use crate::record::{Record, Subject};
+use crate::transport::Route;
 
 pub const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A lookup is reused for this long, so that a warm exec does not wait for the resolver.
@@ -22,7 +24,8 @@ const MAX_LOOKUPS: usize = 16_384;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Key {
     Tcp(SocketAddr),
-    Ssh(SocketAddr, Arc<SshLogin>),
+    /// The address is that of the first server on the way.
+    Ssh(SocketAddr, Arc<Route>),
     /// A serial port or a Unix socket.
     File(PathBuf),
     Node(NodeKey),
@@ -36,6 +39,12 @@ pub struct Endpoint {
     /// Never empty for a console on the network. IPv4 comes first, so that `localhost` and 127.0.0.1 agree.
     pub addresses: Vec<SocketAddr>,
     pub(crate) listed: Option<Listed>,
+    /// Set for SSH.
+    pub(crate) route: Option<Arc<Route>>,
+    /// Where a port's or a socket's path leads, if it exists.
+    real_path: Option<PathBuf>,
+    /// Whether the caller has the right to type, in this call or in another.
+    pub may_write: bool,
     pub usage: Usage,
 }
 
@@ -48,6 +57,11 @@ pub struct Usage {
 }
 
 impl Endpoint {
+    fn new(console: &Console, addresses: Vec<SocketAddr>) -> Self {
+        let (listed, route, real_path, usage) = Default::default();
+        Self { console: console.clone(), addresses, listed, route, real_path, may_write: true, usage }
+    }
+
     /// A Hub under any of these is this console's; a new one takes the first.
     pub(crate) fn keys(&self) -> Vec<Key> {
         match &self.console {
@@ -55,12 +69,12 @@ impl Endpoint {
             Console::Telnet { .. } | Console::Tcp { .. } | Console::Listed { .. } => {
                 self.addresses.iter().copied().map(Key::Tcp).collect()
             }
-            Console::Ssh { login, .. } => {
-                self.addresses.iter().map(|&address| Key::Ssh(address, login.clone())).collect()
+            Console::Ssh { .. } => {
+                self.addresses.iter().filter_map(|&address| Some(Key::Ssh(address, self.route.clone()?))).collect()
             }
             Console::Serial { path, .. } | Console::Unix { path } => {
                 // A link's own path still finds its Hub while the link is gone.
-                path.canonicalize().into_iter().chain([path.clone()]).map(Key::File).collect()
+                self.real_path.iter().chain([path]).cloned().map(Key::File).collect()
             }
             Console::Command { argv, directory, .. } => vec![Key::Command(directory.clone(), argv.clone())],
             Console::Sim { lab, node } => vec![Key::Sim(lab.clone(), node.clone())],
@@ -86,16 +100,31 @@ impl Endpoint {
 }
 
 #[derive(Default)]
-pub struct Resolver(Mutex<HashMap<String, (Instant, Vec<IpAddr>)>>);
+pub struct Resolver {
+    lookups: Mutex<HashMap<String, (Instant, Vec<IpAddr>)>>,
+    ssh_configs: SshConfigs,
+}
 
 impl Resolver {
     /// A console that a lab server lists has no address until that server has been asked.
     pub async fn resolve(&self, console: &Console) -> Result<Endpoint, Fault> {
+        if let Console::Ssh { host, port, login } = console {
+            let route = match &login.alias {
+                Some(alias) => self.ssh_configs.route(alias, login).await?,
+                None => Route::direct(host, *port, login),
+            };
+            let addresses = self.addresses(&route.first().host, route.first().port).await?;
+            return Ok(Endpoint { route: Some(route.into()), ..Endpoint::new(console, addresses) });
+        }
         let addresses = match console.reach() {
             Reach::Host { host, port } => self.addresses(host, port).await?,
             Reach::LabServer { .. } | Reach::ThisMachine => Vec::new(),
         };
-        Ok(Endpoint { console: console.clone(), addresses, listed: None, usage: Usage::default() })
+        let real_path = match console {
+            Console::Serial { path, .. } | Console::Unix { path } => files::real_path(path).await?,
+            _ => None,
+        };
+        Ok(Endpoint { real_path, ..Endpoint::new(console, addresses) })
     }
 
     pub(crate) async fn resolve_listed(&self, console: &Console, listed: Listed) -> Result<Endpoint, Fault> {
@@ -104,7 +133,7 @@ impl Resolver {
             None => listed.directory.server().addresses.clone(),
         };
         addresses.iter_mut().for_each(|address| address.set_port(listed.port.unwrap_or(0)));
-        Ok(Endpoint { console: console.clone(), addresses, listed: Some(listed), usage: Usage::default() })
+        Ok(Endpoint { listed: Some(listed), ..Endpoint::new(console, addresses) })
     }
 
     /// Never empty.
@@ -116,13 +145,13 @@ impl Resolver {
         if let Ok(address) = host.parse() {
             return Ok(vec![address]);
         }
-        let known = self.0.lock().unwrap_or_else(PoisonError::into_inner).get(host).cloned();
+        let known = self.lookups.lock().unwrap_or_else(PoisonError::into_inner).get(host).cloned();
         if let Some((_, addresses)) = known.as_ref().filter(|(at, _)| at.elapsed() < LOOKUP_LIFETIME) {
             return Ok(addresses.clone());
         }
         // A resolver that is down for a moment must not cut anyone off from a console that is connected.
         let addresses = look_up(host).await.or_else(|fault| known.map(|(_, addresses)| addresses).ok_or(fault))?;
-        let mut lookups = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lookups = self.lookups.lock().unwrap_or_else(PoisonError::into_inner);
         if lookups.len() >= MAX_LOOKUPS {
             lookups.clear();
         }

@@ -1,9 +1,11 @@
 //! One task per console. It joins the engine to a transport and a clock, and takes calls from a mailbox.
 
+mod aside;
 mod call;
 mod endpoint;
 mod entry;
 mod feed;
+mod files;
 mod line;
 mod listed;
 mod mailbox;
@@ -16,6 +18,7 @@ mod task;
 mod transport;
 mod unfinished;
 
+pub use aside::aside;
 pub use call::{Ending, Followed, Following, Keyboard, Stopped, Stream};
 pub use endpoint::{Endpoint, Resolver, Usage};
 pub use mailbox::Typed;

@@ -8,7 +8,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
-use eve_iac_engine::{Console, Fault};
+use eve_iac_engine::{Console, Fault, Size};
 use eve_iac_lab::SerialLine;
 use tokio::io::ReadBuf;
 use tokio::time::{Instant, sleep_until};
@@ -39,6 +39,8 @@ pub struct Line {
     pub peer: Peer,
     state: LineState,
     endpoint: Endpoint,
+    /// Whether a call that may type has given the endpoint.
+    is_for_writer: bool,
     /// The settings that a serial port was opened with.
     serial_line: Option<SerialLine>,
     greeting: Greeting,
@@ -56,6 +58,7 @@ impl Line {
             peer: Peer::default(),
             state: LineState::Down,
             endpoint,
+            is_for_writer: false,
             serial_line: None,
             greeting: Greeting::default(),
             arrived_at: None,
@@ -66,10 +69,13 @@ impl Line {
     }
 
     /// A new call has come, with its own word on how to connect. If the line is down it is dialled at once.
-    pub fn retarget(&mut self, endpoint: Endpoint) {
-        // A lab server knows better than a lab that wrote the node's port down.
-        if endpoint.listed.is_some() || self.endpoint.listed.is_none() {
+    pub fn retarget(&mut self, endpoint: Endpoint, is_for_writer: bool) {
+        // An observer must not choose where others' keys go. Short of that, a lab server knows better than a lab that
+        // wrote the node's port down.
+        let standing = |endpoint: &Endpoint, writes: bool| (endpoint.may_write, endpoint.listed.is_some(), writes);
+        if standing(&endpoint, is_for_writer) >= standing(&self.endpoint, self.is_for_writer) {
             self.endpoint = endpoint;
+            self.is_for_writer = is_for_writer;
         }
         if matches!(self.state, LineState::Down) {
             self.backoff = Duration::ZERO;
@@ -95,6 +101,11 @@ impl Line {
             self.state = LineState::Down;
             self.backoff = Duration::ZERO;
         }
+    }
+
+    /// The Telnet servers of EVE-NG and GNS3 drop a BREAK, and EVE-NG's may drop the next key with it.
+    pub fn discards_break(&self) -> bool {
+        self.endpoint.listed.is_some()
     }
 
     pub fn is_up(&self) -> bool {
@@ -172,11 +183,17 @@ impl Line {
     pub fn drain(&mut self, console: &mut Console) -> bool {
         // The next real poll registers the task's own waker again.
         let idle = self.poll_up(console, &mut Context::from_waker(Waker::noop())).is_pending();
-        !matches!(&self.state, LineState::Up(transport) if !idle || transport.has_input())
+        !matches!(&self.state, LineState::Up(transport) if !idle || transport.has_input() || console.is_run_behind())
     }
 
     fn poll_up(&mut self, console: &mut Console, context: &mut Context) -> Poll<()> {
         if self.is_up() { self.poll(console, context) } else { Poll::Pending }
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        if let LineState::Up(transport) = &mut self.state {
+            transport.resize(size);
+        }
     }
 
     pub fn send(&mut self, keys: Vec<u8>, then_break: bool) {
@@ -208,7 +225,9 @@ impl Line {
     }
 
     fn read(&mut self, console: &mut Console, context: &mut Context) -> io::Result<Poll<()>> {
-        let LineState::Up(transport) = &mut self.state else { return Ok(Poll::Pending) };
+        let (LineState::Up(transport), false) = (&mut self.state, console.is_run_behind()) else {
+            return Ok(Poll::Pending);
+        };
         READ_BUFFER.with_borrow_mut(|buffer| {
             let mut buffer = ReadBuf::new(buffer);
             match Pin::new(&mut **transport).poll_read(context, &mut buffer)? {

@@ -8,8 +8,9 @@ use eve_iac_lab::ServerKind;
 use eve_iac_lab_server::{Directory, Listing, Port, Server};
 use tokio::time::Instant;
 
-/// Every VPCS node has this title.
-const NO_NAME: &[u8] = b"VPC";
+/// A VPCS node has this title, or its own name written over the start of it.
+const VPCS_TITLE: &[u8] = b"VPC";
+const VPCS: &str = "vpcs";
 
 /// What a server said about one node.
 #[derive(Clone)]
@@ -17,6 +18,7 @@ pub struct Listed {
     pub directory: Arc<Directory>,
     lab_id: String,
     node: String,
+    kind: String,
     /// `None` is the server's own.
     pub host: Option<String>,
     /// `None` while the node is stopped.
@@ -52,7 +54,8 @@ impl Listed {
             Port::Telnet(port) if node.running => Some(port),
             _ => None,
         };
-        Ok(Self { directory, lab_id: listing.lab_id.clone(), node: name.to_owned(), host: node.host.clone(), port })
+        let (lab_id, kind) = (listing.lab_id.clone(), node.kind.clone());
+        Ok(Self { directory, lab_id, node: name.to_owned(), kind, host: node.host.clone(), port })
     }
 
     pub fn key(&self, address: IpAddr) -> NodeKey {
@@ -68,13 +71,25 @@ impl Listed {
     }
 
     pub fn check_title(&self, title: &[u8]) -> Result<(), Fault> {
-        if !self.greets_with_title() || [self.node.as_bytes(), NO_NAME, b""].contains(&title) {
+        let rest = title.strip_prefix(self.node.as_bytes());
+        let is_short_name =
+            ["", VPCS].contains(&&*self.kind) && rest.is_some() && rest == VPCS_TITLE.get(self.node.len()..);
+        if !self.greets_with_title() || is_short_name || [self.node.as_bytes(), VPCS_TITLE, b""].contains(&title) {
             return Ok(());
         }
         let name = String::from_utf8_lossy(title);
         let advice = "stop that node, which may be in another lab or have been renamed, and start this one";
         let message = format!("the port of {:?} is the console of {name:?}; {advice}", self.node);
         Err(Fault::new(Code::ConnectFailed, message))
+    }
+
+    /// VPCS greets at once, unless it is serving somebody else. Keys that were sent now would reach it much later.
+    pub fn check_silence(&self) -> Result<(), Fault> {
+        if self.kind != VPCS {
+            return Ok(());
+        }
+        let advice = "EVE-NG's VPCS serves one client at a time, so close its console in any other window";
+        Err(Fault::new(Code::ConnectFailed, format!("the console of {:?} does not answer; {advice}", self.node)))
     }
 
     pub fn port_taken(&self) -> Fault {

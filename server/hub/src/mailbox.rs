@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eve_iac_engine::{Call, CallId, Fault, Reply, Status};
+use eve_iac_engine::{Call, CallId, Fault, Reply, Size, Status};
 use tokio::sync::{mpsc, oneshot};
 
 use crate::endpoint::Endpoint;
@@ -30,9 +30,24 @@ pub enum Message {
     Stop,
 }
 
+/// What comes from a terminal.
 pub enum Typed {
     Keys(Vec<u8>),
     Break,
+    Resize(Size),
+    /// The terminal has missed some bytes.
+    Redraw,
+}
+
+impl Message {
+    /// Whether handling it may take long.
+    pub fn is_costly(&self) -> bool {
+        match self {
+            Self::Call { call, .. } => call.needs_screen(),
+            Self::Keys(_, typed, _) => matches!(typed, Typed::Redraw),
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone)]

@@ -73,7 +73,7 @@ impl Hubs {
 
     /// The same for a call that is a watch.
     pub async fn stream(&self, endpoint: Endpoint, call: Call) -> Result<Stream, Ending> {
-        let feed = Arc::new(Feed::default());
+        let feed = Arc::new(if call.request.is_for_terminal() { Feed::for_terminal() } else { Feed::default() });
         let posted = self.post(endpoint, call, Some(feed.clone())).await.map_err(|Stopped| Ending::Stopped)?;
         Ok(Stream { posted: posted.map_err(Ending::Failed)?, feed, ending: None })
     }
@@ -105,13 +105,15 @@ impl Hubs {
         }
         let hub = match found {
             Some(hub) => {
-                if endpoint.listed.is_some() {
+                if endpoint.listed.is_some() && endpoint.may_write {
                     table.assign(&hub, &endpoint);
                 }
                 hub
             }
             None if table.stopped => return Err(Stopped),
-            None if matches!(call.request, Request::History { .. }) => return Ok(Err(Fault::no_hub())),
+            None if matches!(call.request, Request::History { .. } | Request::Screen) => {
+                return Ok(Err(Fault::no_hub()));
+            }
             None if matches!(call.request, Request::Collect(_)) => return Ok(Err(Fault::command_not_found())),
             None if table.by_id.len() >= self.limits.hubs => {
                 return Ok(Err(Fault::at_limit("the agent", self.limits.hubs, "consoles", "hubs")));
@@ -148,14 +150,14 @@ impl Hubs {
         console.capacity = self.limits.each;
         console.name = id.clone();
         let (sender, mailbox) = mpsc::unbounded_channel();
-        let task = Task {
+        let task = Box::new(Task {
             console,
             line: Line::new(endpoint.clone()),
             mailbox,
             callers: HashMap::new(),
             feeds: HashMap::new(),
             recording: Recording::default(),
-        };
+        });
         let handle = Handle { id: id.clone(), mailbox: sender, peer: task.line.peer.clone() };
         table.by_id.insert(id.clone(), handle.clone());
         table.assign(&handle, endpoint);

@@ -4,13 +4,15 @@ use std::collections::HashMap;
 use std::future::poll_fn;
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use eve_iac_engine::{CallId, Console, Event, Reply};
+use eve_iac_engine::{CallId, Console, Effort, Event, Reply};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::{coop, yield_now};
 use tokio::time::{Instant, sleep};
 
+use crate::aside::aside_while;
 use crate::entry::Entry;
 use crate::feed::Feed;
 use crate::line::{Line, now};
@@ -33,21 +35,40 @@ pub struct Task {
 
 impl Task {
     /// Runs until it is stopped, or nobody needs the console and its `entry` can be given up.
-    pub async fn run(mut self, mut entry: Entry) {
+    pub async fn run(mut self: Box<Self>, mut entry: Entry) {
+        let is_aside = AtomicBool::new(false);
+        aside_while(&is_aside, pin!(self.take_steps(&mut entry, &is_aside))).await;
+    }
+
+    async fn take_steps(&mut self, entry: &mut Entry, is_aside: &AtomicBool) {
         let mut timer = pin!(sleep(NOTHING_DUE));
+        let mut is_behind = false;
         loop {
             tokio::select! {
                 message = self.mailbox.recv() => match message {
                     None | Some(Message::Stop) => return,
-                    Some(message) => self.handle(message),
+                    Some(message) => {
+                        if message.is_costly() {
+                            step_aside(is_aside).await;
+                        }
+                        self.handle(message);
+                    }
                 },
                 () = poll_fn(|context| self.line.poll(&mut self.console, context)) => {}
                 () = &mut timer => {}
+                () = std::future::ready(()), if is_behind => {}
             }
             // With no budget left a read is refused, which would look like a silence.
             let drained = coop::has_budget_remaining() && self.line.drain(&mut self.console);
+            // Bytes may come while it waits for its place.
+            let drained = !(self.console.is_costly() && step_aside(is_aside).await) && drained;
+            let was_aside = is_aside.load(Ordering::Relaxed);
+            self.console.effort = if was_aside { Effort::LONG } else { Effort::SHORT };
             self.console.advance(drained, now());
             entry.keep_up(self.console.unfinished());
+            if let Some(size) = self.console.take_size() {
+                self.line.resize(size);
+            }
             self.line.send(self.console.take_outgoing(), self.console.take_break());
             self.line.keep_up(&self.console);
             if let Some(address) = self.line.take_arrival() {
@@ -65,7 +86,10 @@ impl Task {
             if timer.is_elapsed() || due < timer.deadline() {
                 timer.as_mut().reset(due);
             }
-            if !drained {
+            is_behind = self.console.is_behind();
+            let stays_aside = is_behind || self.console.is_costly();
+            is_aside.store(stays_aside, Ordering::Relaxed);
+            if !drained || was_aside || stays_aside {
                 yield_now().await;
             }
         }
@@ -114,7 +138,8 @@ impl Task {
             Message::Call { id, call, mut endpoint, reply, feed } => {
                 self.recording.update(std::mem::take(&mut endpoint.usage));
                 self.console.is_recorded = self.recording.is_on();
-                self.line.retarget(*endpoint);
+                self.line.retarget(*endpoint, !call.only_observes());
+                self.console.set_break_discarded(self.line.discards_break());
                 if self.callers.is_empty() && !call.only_observes() {
                     self.line.close_if_outdated(&mut self.console);
                 }
@@ -129,6 +154,8 @@ impl Task {
                 match typed {
                     Typed::Keys(keys) => self.console.press(id, &keys, now()),
                     Typed::Break => self.console.press_break(id, now()),
+                    Typed::Resize(size) => self.console.resize(id, size),
+                    Typed::Redraw => self.console.redraw(id, now()),
                 }
                 let _ = taken.send(());
             }
@@ -142,4 +169,13 @@ impl Task {
             Message::Stop => {}
         }
     }
+}
+
+/// What follows runs off the threads that serve the consoles. Returns whether it had to move for that.
+async fn step_aside(is_aside: &AtomicBool) -> bool {
+    let must_move = !is_aside.swap(true, Ordering::Relaxed);
+    if must_move {
+        yield_now().await;
+    }
+    must_move
 }

@@ -44,7 +44,10 @@ impl Notebook {
     pub(crate) fn note(&self, key: &Key) -> Option<Note> {
         let address = match key {
             Key::Tcp(address) => address.to_string(),
-            Key::Ssh(address, login) => format!("{}@{address}", login.user),
+            Key::Ssh(address, route) if route.jumps.is_empty() => format!("{}@{address}", route.target.login.user),
+            Key::Ssh(address, route) => {
+                format!("{}@{}:{} by {address}", route.target.login.user, route.target.host, route.target.port)
+            }
             Key::File(path) => path.display().to_string(),
             Key::Node(_) | Key::Command(..) | Key::Sim(..) => return None,
         };

@@ -3,8 +3,8 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 use eve_iac_engine::{Code, Fault};
-use reqwest::StatusCode;
 use reqwest::header::{COOKIE, HeaderValue, SET_COOKIE};
+use reqwest::{RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 
 use crate::http::{Http, Reply, number, segment};
@@ -25,7 +25,7 @@ impl EveSession {
                 Some(cookies) => cookies,
                 None => self.cookies.insert(log_in(http).await?),
             };
-            let reply = http.send(http.get(&path).header(COOKIE, cookies)).await?;
+            let reply = send(http, http.get(&path).header(COOKIE, cookies)).await?;
             // Versions differ in the HTTP status of a dead session, but not in this word.
             if reply.body["status"] != "unauthorized" {
                 break reply;
@@ -40,11 +40,17 @@ impl EveSession {
     }
 }
 
+/// With its database down, the server says `fail` to everything, as it does to a wrong password or a missing lab.
+async fn send(http: &Http<'_>, request: RequestBuilder) -> Result<Reply, Fault> {
+    let reply = http.send(request).await?;
+    if reply.status.is_server_error() { Err(http.server.unexpected(&reply)) } else { Ok(reply) }
+}
+
 async fn log_in(http: &Http<'_>) -> Result<HeaderValue, Fault> {
     let account = http.server.account.as_ref().ok_or_else(|| http.server.rejected())?;
     // Without `html5`, a console's URL may be a link to the browser's terminal.
     let body = json!({"username": account.username, "password": account.password, "html5": "-1"});
-    let reply = http.send(http.post("api/auth/login", &body)).await?;
+    let reply = send(http, http.post("api/auth/login", &body)).await?;
     match reply.body["status"].as_str() {
         Some("success") => {}
         Some("fail" | "unauthorized" | "forbidden") if reply.status != StatusCode::NOT_FOUND => {
@@ -83,7 +89,8 @@ fn node(node: &Value) -> Option<ListedNode> {
     let running = matches!(number(&node["status"]), Some(2 | 3));
     let port = port(node["console"].as_str().unwrap_or_default(), node["url"].as_str().unwrap_or_default());
     // The URL's host is only the web server's name for itself.
-    Some(ListedNode { name: node["name"].as_str()?.to_owned(), running, host: None, port })
+    let kind = node["type"].as_str().unwrap_or_default().to_owned();
+    Some(ListedNode { name: node["name"].as_str()?.to_owned(), running, kind, host: None, port })
 }
 
 fn port(console: &str, url: &str) -> Port {

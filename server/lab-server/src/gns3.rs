@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use eve_iac_engine::{Code, Fault};
 use reqwest::StatusCode;
 use serde_json::{Value, json};
+use uuid::Uuid;
 
 use crate::http::{Http, Reply, number, segment};
 use crate::listing::{ListedNode, Listing, Port, quoted, some};
@@ -22,20 +23,37 @@ pub(crate) enum Gns3Session {
 
 impl Gns3Session {
     pub async fn list(&mut self, http: &Http<'_>, project: &str) -> Result<Listing, Fault> {
-        let projects = self.get_list(http, "projects").await?;
+        // A user with rights to one project does not find it in the list.
+        if let Ok(id) = Uuid::try_parse(project)
+            && let Some(listing) = self.nodes(http, &id.to_string()).await?
+        {
+            return Ok(listing);
+        }
+        let no_list = || http.server.fault(Code::InvalidLab, "answered 404 Not Found, unlike its API; check the `url`");
+        let projects = self.get_list(http, "projects").await?.ok_or_else(no_list)?;
         let found = projects.iter().find(|each| each["project_id"] == project || each["name"] == project);
         let Some(id) = found.and_then(|found| found["project_id"].as_str()) else {
             let names: Vec<_> = projects.iter().filter_map(|each| each["name"].as_str()).collect();
             let others = if names.is_empty() { "none".to_owned() } else { some(&names) };
+            let by_id = if matches!(self, Self::V3 { .. }) {
+                ". A user with rights to one project must give its id"
+            } else {
+                ""
+            };
             let complaint =
-                format!("has no project {}, but {others}; check `project` in .eve-iac.yml", quoted(project));
+                format!("has no project {}, but {others}; check `project` in .eve-iac.yml{by_id}", quoted(project));
             return Err(http.server.fault(Code::InvalidLab, complaint));
         };
-        let nodes = self.get_list(http, &format!("projects/{}/nodes", segment(id))).await?;
-        Ok(Listing::new(id.to_owned(), nodes.iter().filter_map(node)))
+        self.nodes(http, id).await?.ok_or_else(no_list)
     }
 
-    async fn get_list(&mut self, http: &Http<'_>, path: &str) -> Result<Vec<Value>, Fault> {
+    async fn nodes(&mut self, http: &Http<'_>, id: &str) -> Result<Option<Listing>, Fault> {
+        let nodes = self.get_list(http, &format!("projects/{}/nodes", segment(id))).await?;
+        Ok(nodes.map(|nodes| Listing::new(id.to_owned(), nodes.iter().filter_map(node))))
+    }
+
+    /// `None` if the server has nothing at that path.
+    async fn get_list(&mut self, http: &Http<'_>, path: &str) -> Result<Option<Vec<Value>>, Fault> {
         loop {
             let is_new = matches!(self, Self::None);
             if is_new {
@@ -49,16 +67,18 @@ impl Gns3Session {
                 (_, None) => http.get(&format!("v2/{path}")),
             };
             let reply = match http.send(request).await? {
-                Reply { status: StatusCode::OK, body: Value::Array(list), .. } => return Ok(list),
+                Reply { status: StatusCode::OK, body: Value::Array(list), .. } => return Ok(Some(list)),
                 reply => reply,
             };
             // The token may have expired, or the server been upgraded.
             *self = Self::None;
             match reply.status {
                 StatusCode::UNAUTHORIZED | StatusCode::NOT_FOUND if !is_new => {}
+                StatusCode::NOT_FOUND if !reply.body.is_null() => return Ok(None),
                 StatusCode::UNAUTHORIZED => return Err(http.server.rejected()),
                 StatusCode::FORBIDDEN => {
-                    let complaint = "does not let this user see the project; use another `username`";
+                    let complaint =
+                        "does not let this user see the project; check `project`, or use another `username`";
                     return Err(http.server.fault(Code::AuthRequired, complaint));
                 }
                 _ => return Err(http.server.unexpected(&reply)),
@@ -89,7 +109,8 @@ fn node(node: &Value) -> Option<ListedNode> {
     };
     let host = node["console_host"].as_str().filter(|host| !means_itself(host)).map(str::to_owned);
     // A closed project's nodes have no status.
-    Some(ListedNode { name: node["name"].as_str()?.to_owned(), running: node["status"] == "started", host, port })
+    let (running, kind) = (node["status"] == "started", node["node_type"].as_str().unwrap_or_default().to_owned());
+    Some(ListedNode { name: node["name"].as_str()?.to_owned(), running, kind, host, port })
 }
 
 /// The server's loopback is not ours.

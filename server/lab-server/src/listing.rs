@@ -19,6 +19,8 @@ pub struct Listing {
 pub struct ListedNode {
     pub name: String,
     pub running: bool,
+    /// The emulator, such as `qemu` or `vpcs`, or empty.
+    pub kind: String,
     /// `None` is the server's own.
     pub host: Option<String>,
     pub port: Port,

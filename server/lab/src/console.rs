@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::error::LabError;
 use crate::settings::whole_number;
-use crate::ssh::SshSettings;
+use crate::ssh::{SshSettings, SshUrl};
 use crate::variables::{Variables, is_lone_variable};
 use crate::yaml::Entry;
 use crate::{Guest, GuestPort, Origin, SerialLine, ServerLab, Source, SshLogin};
@@ -93,7 +93,9 @@ impl Console {
             Self::Command { .. } => Some("a command: console"),
             Self::Serial { .. } => Some("a serial: console"),
             Self::Unix { .. } => Some("a unix: console"),
-            Self::Ssh { login, .. } => login.uses_local_files().then_some("an SSH key, agent or known_hosts file"),
+            Self::Ssh { login, .. } => {
+                login.uses_local_files().then_some("an SSH key, agent, configuration or known_hosts file")
+            }
             Self::Listed { server, .. } => server.local_thing(),
             Self::Telnet { .. } | Self::Tcp { .. } | Self::Sim { .. } => None,
         }
@@ -201,14 +203,10 @@ impl<'a> Reader<'a> {
     }
 
     fn address(&self, address: &str, default_port: Option<u16>) -> Result<(String, u16), LabError> {
-        let address = address.strip_suffix('/').unwrap_or(address);
-        if address.contains(['/', '?', '#']) {
+        if address.strip_suffix('/').unwrap_or(address).contains(['/', '?', '#']) {
             return Err(self.entry.error("has a path or query; end it after HOST:PORT"));
         }
-        let (host, port) = match address.rsplit_once(':') {
-            Some((host, port)) if !address.ends_with(']') => (host, Some(port)),
-            _ => (address, None),
-        };
+        let (host, port) = host_and_port(address);
         let unbracketed_ipv6 = host.contains(':') && !host.starts_with('[');
         let host = host_name(&self.expand(host)?).filter(|_| !unbracketed_ipv6).ok_or_else(|| {
             self.entry
@@ -227,7 +225,10 @@ impl<'a> Reader<'a> {
             None => (None, address),
         };
         let (host, port) = self.address(address, Some(SSH_PORT))?;
-        Ok(Console::Ssh { host, port, login: Arc::new(ssh.login(self.entry, user, self.source, self.variables)?) })
+        let (name, written_port) = host_and_port(address);
+        let name = self.expand(name)?.trim_matches(['[', ']']).to_owned();
+        let url = SshUrl { user, name, port: written_port.map(|_| port) };
+        Ok(Console::Ssh { host, port, login: Arc::new(ssh.login(self.entry, url, self.source, self.variables)?) })
     }
 
     fn serial(&self, text: &str) -> Result<Console, LabError> {
@@ -274,6 +275,15 @@ impl<'a> Reader<'a> {
         let lab = format!("{realm}{}/{}", self.source.directory.trim_end_matches('/'), self.source.topology_file);
         self.variables.charge(lab.len())?;
         Ok(Console::Sim { lab, node: node.to_owned() })
+    }
+}
+
+/// Takes `HOST:PORT` apart. An IPv6 host keeps its brackets.
+pub fn host_and_port(address: &str) -> (&str, Option<&str>) {
+    let address = address.strip_suffix('/').unwrap_or(address);
+    match address.rsplit_once(':') {
+        Some((host, port)) if !address.ends_with(']') => (host, Some(port)),
+        _ => (address, None),
     }
 }
 

@@ -12,6 +12,7 @@ use crate::inventory::{self, Inventory};
 use crate::lookup::{Index, NodeNotFound};
 use crate::manifest::{self, Named, ServerLab};
 use crate::node::{self, Node, NodeReader};
+use crate::patterns::MayCompile;
 use crate::secrets::{Expansions, Secrets};
 use crate::spelling::{self, TOPOLOGY_KEYS};
 use crate::variables::Variables;
@@ -49,6 +50,7 @@ pub struct Source<'a> {
     pub origin: Origin,
     /// The lab server's nodes, which stand in for an absent `nodes`.
     pub listed_nodes: &'a [String],
+    pub may_compile: Option<MayCompile<'a>>,
 }
 
 #[derive(Clone, Debug)]

@@ -133,10 +133,7 @@ fn server(kind: ServerKind, entry: &Entry, source: &Source, variables: &Variable
     };
     let ca_file = value("ca_file")?.map(|(_, path)| Trust::CaFile(Path::new(source.directory).join(path)));
     let trust = match value("verify_tls")? {
-        Some((entry, text)) if !["true", "false"].contains(&&*text.to_ascii_lowercase()) => {
-            return Err(entry.error("is not valid; write true or false"));
-        }
-        Some((entry, text)) if text.eq_ignore_ascii_case("false") => match ca_file {
+        Some((entry, text)) if !entry.flag_in(&text)? => match ca_file {
             Some(_) => return Err(entry.error("turns off the check that `ca_file` is for; remove one of them")),
             None => Some(Trust::Any),
         },

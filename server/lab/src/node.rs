@@ -9,6 +9,7 @@ use crate::console::{self, Console};
 use crate::error::LabError;
 use crate::inventory::Host;
 use crate::manifest::Named;
+use crate::patterns::Patterns;
 use crate::record;
 use crate::secrets::{Expansions, Secrets};
 use crate::settings::SettingsReader;
@@ -92,7 +93,7 @@ impl<'a> NodeReader<'a> {
     ) -> Result<Self, LabError> {
         let keys = [NODE_KEYS, SETTING_KEYS].concat();
         spelling::refuse_misspellings(defaults, &keys)?;
-        let settings = SettingsReader::new(defaults, variables);
+        let settings = SettingsReader::new(defaults, variables, Patterns::new(source.may_compile));
         let record = yaml::get(defaults, record::KEY).or(yaml::get(top, record::KEY));
         let record = record.and_then(|entry| record::directory(entry, source, variables));
         Ok(Self {

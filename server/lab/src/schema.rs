@@ -56,7 +56,7 @@ values! {
     Text = {"type": ["string", "number", "boolean"]};
     Lines = {"type": ["string", "array"], "items": {"type": ["string", "number", "boolean"]}};
     Mapping = {"type": "object"};
-    Flag = {"anyOf": [{"type": "boolean"}, {"enum": ["true", "false", "yes", "no"]}]};
+    Flag = {"anyOf": [{"type": "boolean"}, {"enum": ["true", "false", "yes", "no", "on", "off"]}]};
     Timeout = {"type": ["integer", "string"], "minimum": 0, "maximum": MAX_TIMEOUT_MS, "pattern": "^[0-9]+$"};
     Repeats = {"type": ["integer", "string"], "minimum": 1, "maximum": MAX_REPEATS, "pattern": "^[0-9]+$"};
     WakeAfter = {
@@ -155,6 +155,10 @@ struct Ssh {
     host_key: Option<Text>,
     /// Run in place of the shell.
     command: Option<Text>,
+    /// Also offer the outdated algorithms that old routers and console servers need.
+    legacy: Option<Flag>,
+    /// Look the host up in ~/.ssh/config (true), or in this file.
+    config: Option<Text>,
 }
 
 /// The lab server that knows where a lab's consoles are.

@@ -22,14 +22,14 @@ pub(crate) struct SettingsReader<'a> {
     defaults: Vec<Entry>,
     /// Shared by the nodes that set nothing themselves.
     of_defaults: Option<Result<Arc<Settings>, LabError>>,
-    patterns: Patterns,
+    patterns: Patterns<'a>,
 }
 
 impl<'a> SettingsReader<'a> {
-    pub fn new(defaults: &[Entry], variables: &'a Variables<'a>) -> Self {
+    pub fn new(defaults: &[Entry], variables: &'a Variables<'a>, patterns: Patterns<'a>) -> Self {
         let is_inherited = |entry: &&Entry| is_setting(entry) || ["console", "ssh"].contains(&&*entry.key);
         let defaults = defaults.iter().filter(is_inherited).cloned().collect();
-        Self { variables, defaults, of_defaults: None, patterns: Patterns::default() }
+        Self { variables, defaults, of_defaults: None, patterns }
     }
 
     /// The node's own entry, else the default. A null on the node cancels the default.
@@ -118,7 +118,7 @@ fn is_setting(entry: &Entry) -> bool {
 }
 
 pub(crate) fn is_count_or_flag(text: &str) -> bool {
-    text.parse::<f64>().is_ok() || ["true", "false", "yes", "no", "on", "off"].contains(&&*text.to_ascii_lowercase())
+    text.parse::<f64>().is_ok() || yaml::flag(text).is_some()
 }
 
 /// A pattern that matches this very text.

@@ -9,7 +9,8 @@ pub(crate) const SETTING_KEYS: &[&str] =
 /// Labs of format 1 may have these as another tool's keys, so neither they nor words like them are ever an error.
 pub(crate) const WORDING_KEYS: &[&str] = &["errors", "notices"];
 pub(crate) const NODE_KEYS: &[&str] = &["name", "console", "guest"];
-pub(crate) const SSH_KEYS: &[&str] = &["password", "key", "passphrase", "agent", "known_hosts", "host_key", "command"];
+pub(crate) const SSH_KEYS: &[&str] =
+    &["password", "key", "passphrase", "agent", "known_hosts", "host_key", "command", "legacy", "config"];
 pub(crate) const MANIFEST_KEYS: &[&str] = &["eve", "gns3"];
 pub(crate) const SERVER_KEYS: &[&str] = &["url", "username", "password", "ca_file", "verify_tls"];
 pub(crate) const RUN_FILE_KEYS: &[&str] = &["steps"];

@@ -16,6 +16,7 @@ use crate::{Origin, Source};
 pub const ANY_HOST_KEY: &str = "any";
 /// "SHA256:" and 32 bytes in base64.
 const FINGERPRINT_BYTES: usize = 7 + 43;
+const USUAL_CONFIG: &str = "~/.ssh/config";
 
 /// Two nodes share a connection only if all of this is equal. It has no `Debug`, as it holds secrets.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -33,11 +34,32 @@ pub struct SshLogin {
     pub host_key: Option<String>,
     /// Run in place of the shell.
     pub command: Option<String>,
+    /// Outdated algorithms are offered too.
+    pub legacy: bool,
+    pub alias: Option<SshAlias>,
+}
+
+/// A host that an OpenSSH configuration may say more about. What the URL itself gives comes first.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct SshAlias {
+    pub file: PathBuf,
+    /// As it was written, since `Host` lines tell capitals apart.
+    pub name: String,
+    pub user: Option<String>,
+    pub port: Option<u16>,
+}
+
+/// The parts of an `ssh://` URL.
+pub(crate) struct SshUrl {
+    pub user: Option<String>,
+    pub name: String,
+    pub port: Option<u16>,
 }
 
 impl SshLogin {
     pub(crate) fn uses_local_files(&self) -> bool {
-        self.default_keys || self.key.is_some() || self.agent.is_some() || self.known_hosts.is_some()
+        let has_file = [&self.key, &self.agent, &self.known_hosts].into_iter().any(Option::is_some);
+        self.default_keys || has_file || self.alias.is_some()
     }
 }
 
@@ -52,7 +74,7 @@ impl SshSettings<'_> {
     pub fn login(
         &self,
         console: &Entry,
-        user: Option<String>,
+        url: SshUrl,
         source: &Source,
         variables: &Variables,
     ) -> Result<SshLogin, LabError> {
@@ -78,7 +100,20 @@ impl SshSettings<'_> {
             Ok::<_, LabError>(text(key)?.map(|path| base(&path).join(path)))
         };
 
+        let legacy = match entry("legacy").zip(text("legacy")?) {
+            Some((entry, text)) => entry.flag_in(&text)?,
+            None => false,
+        };
+        let config = match text("config")?.and_then(|text| yaml::flag(&text)) {
+            Some(is_wanted) => is_wanted.then(|| USUAL_CONFIG.into()),
+            None => path("config")?,
+        };
+        let SshUrl { user, name, port } = url;
+        let alias =
+            config.map(|file| SshAlias { file, name, user: user.clone().filter(|user| !user.is_empty()), port });
         let user = user.or_else(|| self.settings.username.clone()).filter(|user| !user.is_empty());
+        // The configuration may name one.
+        let user = user.or_else(|| alias.is_some().then(String::new));
         let user = user.ok_or_else(|| console.error("names no user; write ssh://USER@HOST, or set `username`"))?;
         let password = text("password")?.or_else(|| Some(self.settings.password.as_ref()?.expose_secret().to_owned()));
         variables.charge(user.len() + password.as_ref().map_or(0, String::len))?;
@@ -100,6 +135,8 @@ impl SshSettings<'_> {
             key,
             agent,
             host_key,
+            legacy,
+            alias,
         })
     }
 }

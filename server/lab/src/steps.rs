@@ -30,13 +30,13 @@ pub(crate) trait Surroundings {
     fn file(&self, entry: &Entry) -> Result<String, LabError>;
 }
 
-pub(crate) struct StepReader<'a> {
+pub(crate) struct StepReader<'a, 'file> {
     pub surroundings: &'a dyn Surroundings,
-    pub patterns: &'a mut Patterns,
+    pub patterns: &'a mut Patterns<'file>,
     pub lines: usize,
 }
 
-impl StepReader<'_> {
+impl StepReader<'_, '_> {
     /// Each step, beside what it was read from.
     pub fn read_list<'v>(&mut self, list: &'v Entry) -> Result<Vec<(&'v Value, Step)>, LabError> {
         match &list.value.kind {
@@ -162,11 +162,7 @@ fn line(entry: &Entry, text: String) -> Result<String, LabError> {
 }
 
 fn flag(entry: &Entry) -> Result<bool, LabError> {
-    match entry.text()?.to_ascii_lowercase().as_str() {
-        "true" | "yes" => Ok(true),
-        "false" | "no" => Ok(false),
-        _ => Err(entry.error("is not valid; write true or false")),
-    }
+    entry.flag_in(entry.text()?)
 }
 
 fn timeout(entry: &Entry) -> Result<Duration, LabError> {

@@ -46,6 +46,15 @@ fn every_field_is_read() {
 }
 
 #[test]
+fn a_flag_has_the_spellings_of_yaml() {
+    for (words, meaning) in [(["true", "Yes", "on"], true), (["FALSE", "no", "off"], false)] {
+        for word in words {
+            assert_eq!(parse(&format!("steps: [{{expect: a, optional: {word}}}]")).unwrap()[0].step.optional, meaning);
+        }
+    }
+}
+
+#[test]
 fn what_is_sent_is_the_text_as_written() {
     for text in ["yes", "0123", "1e3", "1.10", "a\tb", "echo ${SECRET}"] {
         assert!(matches!(sent(&format!("send: {text}")), Keys::Line(line) if line == text), "{text}");

@@ -526,6 +526,9 @@ class GetConsoleHistoryRequest(google.protobuf.message.Message):
     """Return only bytes from this number on."""
     mask_secrets: builtins.bool
     """Put ******** in place of the lab's passwords and secrets in text, wherever they appear, and leave data empty."""
+    screen: builtins.bool
+    """Return in text the screen as a terminal would show it now, row by row, and leave data empty. It takes no max_bytes
+    or after_seq."""
     def __init__(
         self,
         *,
@@ -535,6 +538,7 @@ class GetConsoleHistoryRequest(google.protobuf.message.Message):
         max_bytes: builtins.int | None = ...,
         after_seq: builtins.int | None = ...,
         mask_secrets: builtins.bool | None = ...,
+        screen: builtins.bool | None = ...,
     ) -> None: ...
 
 class GetConsoleHistoryResponse(google.protobuf.message.Message):
@@ -565,6 +569,13 @@ class GetConsoleHistoryResponse(google.protobuf.message.Message):
     """The last line of the prompt or question that shows, trimmed."""
     phase: builtins.int
     """What the console shows now."""
+    cursor_row: builtins.int
+    """With screen, the cursor's row, from 1. An agent that has no screens leaves it 0."""
+    cursor_column: builtins.int
+    """With screen, the cursor's column, from 1."""
+    highlighted_rows: _containers.RepeatedScalarFieldContainer[builtins.int]
+    """With screen, the rows that have text in reverse video or on a background unlike their neighbours', from 1. In a menu
+    one of these is usually the choice."""
     def __init__(
         self,
         *,
@@ -581,6 +592,9 @@ class GetConsoleHistoryResponse(google.protobuf.message.Message):
         recovered: builtins.bool | None = ...,
         prompt: builtins.str | None = ...,
         phase: builtins.int | None = ...,
+        cursor_row: builtins.int | None = ...,
+        cursor_column: builtins.int | None = ...,
+        highlighted_rows: abc.Iterable[builtins.int] | None = ...,
     ) -> None: ...
 
 class OpenConsoleSessionRequest(google.protobuf.message.Message):

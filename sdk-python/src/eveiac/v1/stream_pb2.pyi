@@ -49,7 +49,7 @@ class WatchConsoleRequest(google.protobuf.message.Message):
     ) -> None: ...
 
 class AttachConsoleRequest(google.protobuf.message.Message):
-    """The first message says where to attach. Of the later ones only keys and send_break are read."""
+    """The first message says where to attach. Of the later ones only keys, send_break, columns, rows and shown_seq are read."""
     lab: lab_pb2.Lab
     """The packed lab."""
     node: builtins.str
@@ -69,6 +69,14 @@ class AttachConsoleRequest(google.protobuf.message.Message):
     Ctrl-^, which interrupt that caller."""
     send_break: builtins.bool
     """Send a BREAK after the keys."""
+    columns: builtins.int
+    """The terminal's width, 1,000 at most; 0 leaves it as it was. The console takes the size of whoever typed last, or
+    else attached last, but for observers. With a size in the first message, a full-screen program is drawn in place of a replay."""
+    rows: builtins.int
+    """Its height, 500 at most. Give it together with columns."""
+    shown_seq: builtins.int
+    """The end_seq of the last data that the terminal has drawn. If the first message sets it, to anything, the agent stays
+    at most 16 KiB and one event ahead of it, so that skipping ahead is not held up by what is already on its way."""
     def __init__(
         self,
         *,
@@ -81,6 +89,9 @@ class AttachConsoleRequest(google.protobuf.message.Message):
         wake: builtins.bool | None = ...,
         keys: builtins.bytes | None = ...,
         send_break: builtins.bool | None = ...,
+        columns: builtins.int | None = ...,
+        rows: builtins.int | None = ...,
+        shown_seq: builtins.int | None = ...,
     ) -> None: ...
 
 class ConsoleEvent(google.protobuf.message.Message):

@@ -198,9 +198,10 @@ class ConsoleEventKind(ApiEnum):
     OPENED = 1
     """Always the first: node, hub_id, session_id, recovered, mode, phase and prompt, and in seq where the stream starts."""
     DATA = 2
-    """The bytes from seq to end_seq, in data."""
+    """The bytes from seq to end_seq, in data. If those are equal, data draws the screen afresh, or resets the terminal."""
     GAP = 3
-    """The bytes from seq to end_seq will not come: they had left the history, or this reader fell 2 MiB behind."""
+    """The bytes from seq to end_seq will not come: they had left the history, or this reader fell 2 MiB behind, or a
+    terminal that gave its size fell half a second behind."""
     CONNECTED = 4
     """The console is connected."""
     DISCONNECTED = 5

@@ -54,10 +54,10 @@ impl Caller {
         batch: Batch,
     ) -> Result<impl Stream<Item = Result<ConfigEachResponse, Error>>, Error> {
         self.access.may_write()?;
-        self = self.with_overrides(batch.prompt, batch.dialect)?;
         let timeout = checks::duration("timeout_ms", batch.timeout_ms, MAX_TIMEOUT_MS)?.unwrap_or(DEFAULT_TIMEOUT);
         let line_timeout = checks::duration("line_timeout_ms", batch.line_timeout_ms, MAX_WAIT_MS)?;
         let lab = self.lab(batch.lab, None).await?;
+        self = self.with_overrides(batch.prompt, batch.dialect).await?;
         batch.selection.check_sessions(&batch.session_ids, &lab)?;
         let nodes = distinct_nodes(batch.selection, &lab)?;
         let works = self.works(batch.purpose, &nodes, &lab).await?;
@@ -101,9 +101,11 @@ impl Caller {
         if allow.len() > MAX_ALLOWED || allow.iter().any(String::is_empty) {
             return Err(invalid(format!("give `allow` {MAX_ALLOWED} patterns at most, and none that is empty")));
         }
-        let max_bytes = self.agent.config.limits.pattern_bytes;
-        let compile = move || allow.iter().map(|source| checks::pattern("allow", source, max_bytes)).collect();
-        spawn_blocking(compile).await.map_err(|error| internal(&error))?
+        let mut allowed = Vec::new();
+        for source in &allow {
+            allowed.push(checks::pattern("allow", source, self.agent.config.limits.pattern_bytes).await?);
+        }
+        Ok(allowed)
     }
 
     /// Fails only if the agent stops.

@@ -78,7 +78,7 @@ impl Audit {
             Request::Wait(wait) => (format!("wait {}", masked(wait.pattern.as_str(), &secrets)), false),
             Request::Collect(collect) => (format!("collect {}", collect.command_id), false),
             // It does nothing to the console, and a spinner asks twice a second.
-            Request::History { .. } => return None,
+            Request::History { .. } | Request::Screen => return None,
             Request::Open { .. } => ("open".to_owned(), false),
         };
         if !is_write && records.is_empty() {

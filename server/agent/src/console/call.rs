@@ -8,6 +8,7 @@ use eve_iac_hub::{Endpoint, Record, Served, Usage};
 use eve_iac_lab::{Node, Origin, Target};
 
 use super::audit::Audit;
+use crate::access::Access;
 use crate::caller::Caller;
 use crate::labs::lab_error;
 use crate::metrics::Measure;
@@ -46,6 +47,17 @@ impl Caller {
     pub async fn endpoint(&self, node: &Node, target: &Target) -> Result<Endpoint, Fault> {
         let since = self.began + self.began.elapsed().saturating_sub(FRESH);
         self.agent.endpoint(&self.access, node.origin, &target.console, since).await
+    }
+
+    /// Refuses a caller who may not go to this node, so that nothing costly is done for them.
+    pub async fn check_rights(&self, node: &Node) -> Result<(), Error> {
+        if matches!(self.access, Access::Owner) {
+            return Ok(());
+        }
+        match self.endpoint(node, node.target.as_ref().map_err(lab_error)?).await {
+            Err(fault) if fault.code == Code::PermissionDenied => Err(wire::error(self.concealed(fault, node))),
+            _ => Ok(()),
+        }
     }
 
     pub fn concealed(&self, fault: Fault, node: &Node) -> Fault {
@@ -152,7 +164,7 @@ fn kind(request: &Request) -> &'static str {
         Request::Converse(_) => "converse",
         Request::Wait(_) => "wait",
         Request::Ready(_) => "ready",
-        Request::History { .. } => "history",
+        Request::History { .. } | Request::Screen => "history",
         Request::Open { .. } => "open",
         Request::Watch(_) => "watch",
     }

@@ -13,10 +13,10 @@ const CHOSEN_ID_LENGTHS: RangeInclusive<usize> = 16..=128;
 
 impl Caller {
     pub async fn exec(mut self, mut request: ExecConsoleRequest) -> Result<ExecResult, Error> {
-        self = self.with_overrides(request.prompt.take(), request.dialect.take())?;
         let exec = checked(&mut request, false)?;
         let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
+        self = self.with_overrides_on(node, request.prompt.take(), request.dialect.take()).await?;
         Ok(self.call(node, request.session_id, request.wake, Request::Exec(exec)).await?.into())
     }
 

@@ -33,10 +33,10 @@ type Message = Result<FollowConsoleExecResponse, Error>;
 
 impl Caller {
     pub async fn follow(mut self, mut request: ExecConsoleRequest) -> Result<impl Stream<Item = Message>, Error> {
-        self = self.with_overrides(request.prompt.take(), request.dialect.take())?;
         let exec = exec::checked(&mut request, true)?;
         let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?.clone();
+        self = self.with_overrides_on(&node, request.prompt.take(), request.dialect.take()).await?;
         let Prepared { endpoint, call, records } =
             self.prepare(&node, request.session_id, request.wake, Request::Exec(exec)).await?;
         let audit = Audit::of(&call, &node, &self, &records);

@@ -4,7 +4,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use eve_iac_api::*;
-use eve_iac_engine::{ExecRequest, fair_share};
+use eve_iac_engine::{ExecRequest, Fault, Share, fair_share};
 use eve_iac_lab::{Lab, MAX_NODES};
 use futures_util::stream::{self, Stream, TryStreamExt};
 use tokio::task::JoinSet;
@@ -13,6 +13,7 @@ use super::{exec, guard, sequence};
 use crate::caller::{Caller, find};
 use crate::checks::{self, MAX_EXEC_MS, MAX_OUTPUT_BYTES};
 use crate::selection::Selection;
+use crate::wire;
 
 const PURPOSE: &str = "the devices, and exec-many is for reading; use exec on each";
 /// The most results of one call, which are its targets times their commands.
@@ -31,15 +32,17 @@ struct Batch {
 
 impl Caller {
     pub async fn exec_many(self, request: ExecConsoleManyRequest) -> Result<ExecConsoleManyResponse, Error> {
+        let budget = self.agent.budget.clone();
         let mut finished = std::pin::pin!(self.exec_each(request).await?);
-        let (mut results, mut bytes) = (Vec::new(), 0);
+        let (mut results, mut bytes, mut share) = (Vec::new(), 0, budget.share());
         while let Some(ExecConsoleEachResponse { index, total, result }) = finished.try_next().await? {
-            let result = result.unwrap_or_default();
+            let result = afforded(result.unwrap_or_default(), &mut share);
             bytes += result.output.len();
             results.resize(total as usize, ExecResult::default());
             results[index as usize] = result;
             if bytes > 2 * MAX_OUTPUT_BYTES {
                 bytes = share_out(&mut results, MAX_OUTPUT_BYTES);
+                share.shrink_to(bytes);
             }
         }
         share_out(&mut results, MAX_OUTPUT_BYTES);
@@ -52,7 +55,6 @@ impl Caller {
         mut request: ExecConsoleManyRequest,
     ) -> Result<impl Stream<Item = Result<ExecConsoleEachResponse, Error>>, Error> {
         self.access.may_write()?;
-        self = self.with_overrides(request.prompt.take(), request.dialect.take())?;
         let limits = ExecRequest {
             timeout: checks::timeout(request.timeout_ms, MAX_EXEC_MS)?,
             max_output_bytes: checks::output_bytes(request.max_output_bytes)?,
@@ -60,6 +62,7 @@ impl Caller {
             ..ExecRequest::default()
         };
         let lab = self.lab(request.lab.take(), None).await?;
+        self = self.with_overrides(request.prompt.take(), request.dialect.take()).await?;
         let targets = targets(&mut request, &lab)?;
         let is_common_used = targets.iter().any(|target| target.command.is_none());
         let commands = if is_common_used { common_commands(request.command, request.commands)? } else { Vec::new() };
@@ -75,11 +78,20 @@ impl Caller {
         for target in targets {
             let indexes = next_index..;
             next_index += batch.commands_of(&target).len() as u32;
-            let results = batch.clone().exec(target);
+            let (batch, budget) = (batch.clone(), batch.caller.agent.budget.clone());
             running.spawn(async move {
-                let each =
-                    move |(index, result)| ExecConsoleEachResponse { index, total: total as u32, result: Some(result) };
-                Ok::<_, Error>(stream::iter(indexes.zip(results.await?).map(each).map(Ok)))
+                // Each result counts against the budget until the stream's reader takes it.
+                let hold = |result| {
+                    let mut share = budget.share();
+                    (afforded(result, &mut share), share)
+                };
+                let held: Vec<_> = batch.exec(target).await?.into_iter().map(hold).collect();
+                let each = move |(index, (result, _share))| ExecConsoleEachResponse {
+                    index,
+                    total: total as u32,
+                    result: Some(result),
+                };
+                Ok::<_, Error>(stream::iter(indexes.zip(held).map(each).map(Ok)))
             });
         }
         let finished = stream::poll_fn(move |context| {
@@ -125,6 +137,15 @@ impl Batch {
         results.extend(commands[results.len()..].iter().map(unsent));
         Ok(results)
     }
+}
+
+/// The result, without its output if the budget has no room for that.
+fn afforded(result: ExecResult, share: &mut Share) -> ExecResult {
+    if share.grow(result.output.len()) {
+        return result;
+    }
+    let error = result.error.or_else(|| Some(wire::error(Fault::output_budget_spent())));
+    ExecResult { ok: false, error, output: String::new(), truncated: true, ..result }
 }
 
 /// The error of a command that was not sent, as the one before it had this one.

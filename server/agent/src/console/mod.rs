@@ -1,5 +1,6 @@
 //! `ConsoleService`.
 
+mod attach;
 mod audit;
 pub mod call;
 mod exec;

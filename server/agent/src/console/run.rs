@@ -1,6 +1,6 @@
 //! `RunConsole`.
 
-use eve_iac_api::{ConsoleRemark, ConsoleRunStepResult, Error, ErrorCode, RunConsoleRequest, RunConsoleResponse};
+use eve_iac_api::{ConsoleRemark, ConsoleRunStepResult, Error, RunConsoleRequest, RunConsoleResponse};
 use eve_iac_engine::{Body, Request, RunRequest, StepResult};
 
 use super::steps::steps;
@@ -9,14 +9,13 @@ use crate::checks::{self, MAX_WAIT_MS};
 
 impl Caller {
     pub async fn run(mut self, mut request: RunConsoleRequest) -> Result<RunConsoleResponse, Error> {
-        self = self.with_overrides(request.prompt.take(), request.dialect.take())?;
         let timeout = checks::duration("timeout_ms", request.timeout_ms, MAX_WAIT_MS)?;
-        // Thousands of patterns take a while to compile.
-        let max_pattern_bytes = self.agent.config.limits.pattern_bytes;
-        let steps = tokio::task::spawn_blocking(move || steps(request.steps, max_pattern_bytes)).await;
-        let steps = steps.map_err(|error| Error::new(ErrorCode::Internal, error.to_string()))??;
+        self.access.may_write()?;
         let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
+        self.check_rights(node).await?;
+        self = self.with_overrides(request.prompt.take(), request.dialect.take()).await?;
+        let steps = steps(request.steps, self.agent.config.limits.pattern_bytes).await?;
         let run = Request::Run(RunRequest { steps, timeout, only_if_cued: false });
         let mut answer = self.call(node, request.session_id, request.wake, run).await?;
         let mut ran = if let Body::Run(ran) = answer.body { ran } else { Default::default() };

@@ -14,7 +14,6 @@ const MAX_COMMANDS: usize = 256;
 
 impl Caller {
     pub async fn exec_all(mut self, request: ExecConsoleAllRequest) -> Result<ExecConsoleAllResponse, Error> {
-        self = self.with_overrides(request.prompt, request.dialect)?;
         let commands = checked(request.commands)?;
         let limits = ExecRequest {
             timeout: checks::timeout(request.timeout_ms, MAX_EXEC_MS)?,
@@ -25,6 +24,7 @@ impl Caller {
         };
         let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
+        self = self.with_overrides_on(node, request.prompt, request.dialect).await?;
         let answer = self.call(node, request.session_id, request.wake, request_for(&commands, limits)).await?;
         let (session_id, recovered) = (answer.session_id.clone(), answer.recovered);
         let results = results(answer, &commands, node);

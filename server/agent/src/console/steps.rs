@@ -11,7 +11,7 @@ use crate::checks::{self, MAX_LINE_BYTES, MAX_WAIT_MS, invalid};
 
 const MAX_COMPILED_BYTES: usize = 128 << 20;
 
-pub fn steps(steps: Vec<ConsoleRunStep>, max_pattern_bytes: usize) -> Result<Vec<Step>, Error> {
+pub async fn steps(steps: Vec<ConsoleRunStep>, max_pattern_bytes: usize) -> Result<Vec<Step>, Error> {
     if !(1..=MAX_STEPS).contains(&steps.len()) {
         return Err(invalid(format!("the run has {} steps; give from 1 to {MAX_STEPS}", steps.len())));
     }
@@ -25,18 +25,34 @@ pub fn steps(steps: Vec<ConsoleRunStep>, max_pattern_bytes: usize) -> Result<Vec
         return Err(invalid(format!("the run has more than {MAX_LINES} `send_lines`; split it")));
     }
     let mut patterns = Patterns { max_source_bytes: max_pattern_bytes, ..Patterns::default() };
-    let numbered = |(number, wire)| {
-        step(wire, &mut patterns)
-            .map_err(|error| Error { message: format!("step {number}: {}", error.message), ..error })
-    };
-    steps.into_iter().enumerate().map(numbered).collect()
+    let mut checked = Vec::new();
+    for (number, wire) in steps.into_iter().enumerate() {
+        let numbered = |error: Error| Error { message: format!("step {number}: {}", error.message), ..error };
+        checked.push(step_with_on_failure(wire, &mut patterns).await.map_err(numbered)?);
+    }
+    Ok(checked)
 }
 
-fn step(step: ConsoleRunStep, patterns: &mut Patterns) -> Result<Step, Error> {
+async fn step_with_on_failure(mut wire: ConsoleRunStep, patterns: &mut Patterns) -> Result<Step, Error> {
+    let on_failure = std::mem::take(&mut wire.on_failure);
+    let mut checked = step(wire, patterns).await?;
+    if on_failure.len() > MAX_ON_FAILURE || on_failure.iter().any(|inner| !inner.on_failure.is_empty()) {
+        return Err(invalid(format!("give {MAX_ON_FAILURE} `on_failure` steps at most, with none of their own")));
+    }
+    for inner in on_failure {
+        checked.on_failure.push(step(inner, patterns).await?);
+    }
+    Ok(checked)
+}
+
+async fn step(step: ConsoleRunStep, patterns: &mut Patterns) -> Result<Step, Error> {
     let lines = (!step.send_lines.is_empty()).then_some(Keys::Lines(step.send_lines));
     let others = [step.send_raw.map(Keys::Raw), lines, step.send_break.then_some(Keys::Break)];
     let send = one_of(line_or_secret(step.send, step.send_secret).chain(others.into_iter().flatten()))?;
-    let expect = step.expect.filter(|source| !source.is_empty()).map(|source| patterns.compile(source)).transpose()?;
+    let expect = match step.expect.filter(|source| !source.is_empty()) {
+        Some(source) => Some(patterns.compile(source).await?),
+        None => None,
+    };
     if expect.is_none() && send.is_none() {
         return Err(invalid("it does nothing; give it an `expect` or something to send"));
     }
@@ -49,11 +65,10 @@ fn step(step: ConsoleRunStep, patterns: &mut Patterns) -> Result<Step, Error> {
     if step.answers.len() > MAX_ANSWERS {
         return Err(invalid(format!("give {MAX_ANSWERS} `answers` at most")));
     }
-    if step.on_failure.len() > MAX_ON_FAILURE || step.on_failure.iter().any(|inner| !inner.on_failure.is_empty()) {
-        return Err(invalid(format!("give {MAX_ON_FAILURE} `on_failure` steps at most, with none of their own")));
+    let mut answers = Vec::new();
+    for wire in step.answers {
+        answers.push(answer(wire, patterns).await?);
     }
-    let on_failure = step.on_failure.into_iter().map(|wire| self::step(wire, patterns)).collect::<Result<_, _>>()?;
-    let answers = step.answers.into_iter().map(|wire| answer(wire, patterns)).collect::<Result<_, _>>()?;
     Ok(Step {
         expect,
         answers,
@@ -61,15 +76,15 @@ fn step(step: ConsoleRunStep, patterns: &mut Patterns) -> Result<Step, Error> {
         timeout: checks::timeout(step.timeout_ms, MAX_WAIT_MS)?,
         optional: step.optional,
         strict: step.strict,
-        on_failure,
+        on_failure: Vec::new(),
     })
 }
 
-fn answer(answer: ConsoleRunAnswer, patterns: &mut Patterns) -> Result<Answer, Error> {
+async fn answer(answer: ConsoleRunAnswer, patterns: &mut Patterns) -> Result<Answer, Error> {
     let (expect, max) = (answer.expect.filter(|source| !source.is_empty()), answer.max.unwrap_or(0).max(1));
     match (expect, one_of(line_or_secret(answer.send, answer.send_secret))?) {
         _ if max > MAX_REPEATS => Err(invalid(format!("an answer's `max` is {max}; give {MAX_REPEATS} or less"))),
-        (Some(expect), Some(send)) => Ok(Answer { expect: patterns.compile(expect)?, send, max }),
+        (Some(expect), Some(send)) => Ok(Answer { expect: patterns.compile(expect).await?, send, max }),
         _ => Err(invalid("give each answer an `expect`, and `send` or `send_secret`")),
     }
 }
@@ -107,11 +122,11 @@ struct Patterns {
 }
 
 impl Patterns {
-    fn compile(&mut self, source: String) -> Result<Pattern, Error> {
+    async fn compile(&mut self, source: String) -> Result<Pattern, Error> {
         if let Some(pattern) = self.compiled.get(&source) {
             return Ok(pattern.clone());
         }
-        let pattern = checks::pattern("expect", &source, self.max_source_bytes)?;
+        let pattern = checks::pattern("expect", &source, self.max_source_bytes).await?;
         self.bytes += pattern.compiled_bytes();
         if self.bytes > MAX_COMPILED_BYTES {
             return Err(invalid("the run's patterns are too complex together; simplify them, or split the run"));

@@ -1,15 +1,13 @@
-//! `WatchConsole` and `AttachConsole`.
+//! `WatchConsole`, and the events that it shares with `AttachConsole`.
 
 use std::sync::Arc;
 
-use eve_iac_api::{AttachConsoleRequest, ConsoleEvent, ConsoleEventKind, Error, WatchConsoleRequest};
+use eve_iac_api::{ConsoleEvent, ConsoleEventKind, Error, ErrorCode, WatchConsoleRequest};
 use eve_iac_engine::{Code, Event, Filter, Mode, RING_BYTES, Reply, Request, Showing, WatchRequest, WordMask};
-use eve_iac_hub::{Ending, Keyboard, Stream as HubStream, Typed};
+use eve_iac_hub::{Ending, Stream as HubStream};
 use eve_iac_lab::{Expansions, Node};
 use futures_util::stream::{self, Stream, StreamExt};
 use tokio::time::{Duration, sleep};
-use tokio_util::task::AbortOnDropHandle;
-use tonic::Streaming;
 
 use super::audit::Audit;
 use super::call::Prepared;
@@ -19,13 +17,12 @@ use crate::caller::{Caller, find};
 use crate::checks::invalid;
 use crate::wire;
 
-const MAX_KEYS_BYTES: usize = 1 << 20;
 /// How often a console that has no address yet is looked up again.
 pub const LOOK_AGAIN: Duration = Duration::from_secs(1);
 
 /// A Hub's stream in wire types.
-struct Events {
-    stream: HubStream,
+pub(super) struct Events {
+    pub stream: HubStream,
     node: String,
     mode: Mode,
     /// Only for an attach.
@@ -46,7 +43,7 @@ impl Caller {
         let (max_bytes, patient) = (history_bytes(request.history_bytes)?, request.wait_for_console);
         let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
-        let watch = || WatchRequest { after_seq: request.after_seq, max_bytes, attach: None, patient };
+        let watch = || WatchRequest { after_seq: request.after_seq, max_bytes, attach: None, patient, size: None };
         let mut events = loop {
             match self.open_stream(node, request.session_id.clone(), false, watch()).await? {
                 Err(Ending::Failed(fault))
@@ -63,35 +60,7 @@ impl Caller {
         Ok(stream::iter(opened.map(Ok)).chain(rest))
     }
 
-    pub async fn attach(
-        self,
-        mut requests: Streaming<AttachConsoleRequest>,
-    ) -> Result<impl Stream<Item = Result<ConsoleEvent, Error>>, Error> {
-        let first = requests.message().await?;
-        let mut first =
-            first.ok_or_else(|| invalid("the stream has no message; first send one with `lab` and `node`"))?;
-        let (max_bytes, attach) = (history_bytes(first.history_bytes)?, Some(wire::mode_from(first.mode)?));
-        if first.wake && attach == Some(Mode::Observe) {
-            return Err(invalid("an observer never sends Enter; leave `wake` out"));
-        }
-        let lab = self.lab(first.lab.take(), first.node.as_deref()).await?;
-        let node = find(&lab, first.node.as_deref())?;
-        let watch = WatchRequest { after_seq: first.after_seq, max_bytes, attach, patient: false };
-        let mut events = self.open_stream(node, first.session_id.take(), first.wake, watch).await?.map_err(refusal)?;
-        let opened = events.next().await.transpose()?;
-        // Its own task, so that an abort key gets through while the client is behind with its reading.
-        let typing = AbortOnDropHandle::new(tokio::spawn(type_all(first, requests, events.stream.keyboard())));
-        let rest = stream::unfold(Some((events, typing)), async |state| {
-            let (mut events, mut typing) = state?;
-            tokio::select! {
-                event = events.next() => Some((event?, Some((events, typing)))),
-                typed = &mut typing => Some((Err(typed.ok()?.err()?), None)),
-            }
-        });
-        Ok(stream::iter(opened.map(Ok)).chain(rest))
-    }
-
-    async fn open_stream(
+    pub(super) async fn open_stream(
         &self,
         node: &Node,
         session: Option<String>,
@@ -126,29 +95,8 @@ impl Caller {
     }
 }
 
-async fn type_all(
-    first: AttachConsoleRequest,
-    mut rest: Streaming<AttachConsoleRequest>,
-    keyboard: Keyboard,
-) -> Result<(), Error> {
-    let mut next = Some(first);
-    while let Some(AttachConsoleRequest { keys, send_break, .. }) = next {
-        if keys.len() > MAX_KEYS_BYTES {
-            return Err(invalid(format!(
-                "a message has more than {MAX_KEYS_BYTES} bytes of `keys`; send them in parts"
-            )));
-        }
-        keyboard.press(Typed::Keys(keys)).await;
-        if send_break {
-            keyboard.press(Typed::Break).await;
-        }
-        next = rest.message().await?;
-    }
-    Ok(())
-}
-
 impl Events {
-    async fn next(&mut self) -> Option<Result<ConsoleEvent, Error>> {
+    pub async fn next(&mut self) -> Option<Result<ConsoleEvent, Error>> {
         let event = self.stream.next().await;
         if let Some(mut audit) = self.audit.take() {
             audit.conclude(&match &event {
@@ -198,7 +146,11 @@ impl Events {
                 };
                 ConsoleEvent { data, seq, end_seq: seq + bytes.len() as u64, replayed, ..of(Kind::Data) }
             }
+            Event::Drawing { seq, drawing } => {
+                ConsoleEvent { data: drawing.into(), seq, end_seq: seq, replayed: true, ..of(Kind::Data) }
+            }
             Event::Gap { seq, end } => {
+                self.filter = self.filter.as_ref().map(|_| Filter::default());
                 // What was held back is lost with the rest of its word.
                 self.mask.as_mut().map(WordMask::finish);
                 ConsoleEvent { seq, end_seq: end, ..of(Kind::Gap) }
@@ -222,14 +174,14 @@ impl Events {
     }
 }
 
-fn refusal(ending: Ending) -> Error {
+pub(super) fn refusal(ending: Ending) -> Error {
     match ending {
         Ending::Failed(fault) => wire::error(fault),
-        Ending::Closed | Ending::Stopped => wire::stopped(),
+        Ending::Closed | Ending::Stopped => Error::new(ErrorCode::NoAgent, "the agent has stopped; connect again"),
     }
 }
 
-fn history_bytes(bytes: Option<u32>) -> Result<Option<usize>, Error> {
+pub(super) fn history_bytes(bytes: Option<u32>) -> Result<Option<usize>, Error> {
     match bytes.map(|bytes| bytes as usize) {
         Some(bytes) if bytes > RING_BYTES => {
             Err(invalid(format!("`history_bytes` is {bytes}; give {RING_BYTES} or less")))

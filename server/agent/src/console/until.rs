@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use eve_iac_api::{Error, ErrorCode, ExecConsoleUntilRequest, ExecResult};
-use eve_iac_engine::{ExecRequest, Request};
-use tokio::time::{Instant, sleep_until};
+use eve_iac_engine::{Effort, ExecRequest, Pattern, Request, Scan, Scanner, TOO_SLOW};
+use eve_iac_hub::aside;
+use tokio::task::yield_now;
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::{exec, guard};
 use crate::caller::{Caller, find};
@@ -14,17 +16,15 @@ const MAX_MS: u32 = 3_600_000;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 const DEFAULT_PAUSE: Duration = Duration::from_millis(500);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(10);
-/// The last try begins as the time runs out. It gets this long, so that a quick command is not left running.
-const LAST_TRY: Duration = Duration::from_secs(1);
+/// The last try begins as the time runs out. Every try gets at least this long, so that a quick command is not left running.
+const SHORTEST_TRY: Duration = Duration::from_secs(1);
 
 impl Caller {
     pub async fn exec_until(mut self, request: ExecConsoleUntilRequest) -> Result<ExecResult, Error> {
         self.access.may_write()?;
-        self = self.with_overrides(request.prompt, request.dialect)?;
         let command = exec::command(request.command, false)?;
         guard::check(&command, "the device, so it is not repeated; run it once with exec")?;
         let source = checks::awaited(request.pattern)?;
-        let pattern = checks::pattern("pattern", &source, self.agent.config.limits.pattern_bytes)?;
         let timeout = checks::duration("timeout_ms", request.timeout_ms, MAX_MS)?.unwrap_or(DEFAULT_TIMEOUT);
         let pause = checks::duration("every_ms", request.every_ms, MAX_MS)?.unwrap_or(DEFAULT_PAUSE);
         if pause < SHORTEST_PAUSE {
@@ -32,7 +32,7 @@ impl Caller {
         }
         let mut each_try = ExecRequest {
             command,
-            timeout,
+            timeout: timeout.max(SHORTEST_TRY),
             max_output_bytes: checks::output_bytes(request.max_output_bytes)?,
             // What an earlier call has left to be collected is not the present state.
             again: true,
@@ -41,12 +41,20 @@ impl Caller {
         };
         let lab = self.lab(request.lab, request.node.as_deref()).await?;
         let node = find(&lab, request.node.as_deref())?;
+        self.check_rights(node).await?;
+        self = self.with_overrides(request.prompt, request.dialect).await?;
+        let pattern = checks::pattern("pattern", &source, self.agent.config.limits.pattern_bytes).await?;
         let deadline = Instant::now() + timeout;
         let mut tries = Tries { session_id: request.session_id.unwrap_or_default(), ..Tries::default() };
         loop {
             let (session, wake) = (Some(tries.session_id.clone()), request.wake && tries.count == 0);
             let result = tries.note(self.call(node, session, wake, Request::Exec(each_try.clone())).await?.into());
-            let is_match = result.ok && result.device_error.is_empty() && pattern.is_match(&result.output);
+            let search =
+                async { result.ok && result.device_error.is_empty() && is_found(&pattern, &result.output).await };
+            let Ok(is_match) = timeout_at(deadline.max(Instant::now() + SHORTEST_TRY), search).await else {
+                let error = Error::new(ErrorCode::WaitTimeout, format!("the pattern {TOO_SLOW}"));
+                return Ok(ExecResult { ok: false, error: Some(error), ..result });
+            };
             if is_match || !tries.may_go_on_after(&result) {
                 return Ok(result);
             }
@@ -55,9 +63,22 @@ impl Caller {
             }
             tries.keep(result);
             sleep_until(deadline.min(Instant::now() + pause)).await;
-            each_try.timeout = deadline.saturating_duration_since(Instant::now()).max(LAST_TRY);
+            each_try.timeout = deadline.saturating_duration_since(Instant::now()).max(SHORTEST_TRY);
         }
     }
+}
+
+/// A search that may take long is made in pieces, so that dropping it ends it.
+async fn is_found(pattern: &Pattern, mut output: &str) -> bool {
+    if !Pattern::are_costly_to_find([pattern], output.len()) {
+        return pattern.is_match(output);
+    }
+    let (mut scanner, mut scan) = (Scanner::new(pattern), Scan::Nothing);
+    while !output.is_empty() && scan != Scan::Final {
+        scan = aside(|| scanner.push_within(&mut output, &Effort::of(Effort::LONG))).await;
+        yield_now().await;
+    }
+    scan != Scan::Nothing
 }
 
 #[derive(Default)]

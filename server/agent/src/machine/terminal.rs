@@ -87,7 +87,7 @@ impl Caller {
         if request.pattern.is_empty() {
             return Err(invalid("the request has no `pattern`; give a Go regexp, or read the terminal instead"));
         }
-        let pattern = checks::pattern("pattern", &request.pattern, self.agent.config.limits.pattern_bytes)?;
+        let pattern = checks::pattern("pattern", &request.pattern, self.agent.config.limits.pattern_bytes).await?;
         let deadline = Instant::now() + Duration::from_millis(timeout_ms.into());
         terminal.ask(|reply| Ask::Expect(Expect { pattern, deadline, reply })).await?
     }

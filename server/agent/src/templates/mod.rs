@@ -51,6 +51,8 @@ impl Renderer {
         let permit = RENDERERS.acquire().await.ok();
         let mut command = Command::new(OWN_PROGRAM);
         command.arg(RENDER_VERB).env_clear().kill_on_drop(true);
+        // The allocator would map a gigabyte at its start, which the renderer's limit on memory then could not touch.
+        command.env("MIMALLOC_ARENA_RESERVE", "0");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().map_err(|error| failed(error.to_string()))?;
         let (orders, answers) = child.stdin.take().zip(child.stdout.take()).ok_or_else(|| failed("no pipes".into()))?;

@@ -1,5 +1,7 @@
 //! Makes a text fit for a model: without the call's secrets, and no longer than its budget.
 
+use std::borrow::Cow;
+
 use eve_iac_engine::{MASK, head, tail};
 use serde_json::Value;
 
@@ -33,9 +35,9 @@ impl Bounds {
 
     /// Keeps the head and the tail. Also returns whether anything was cut out.
     pub fn text(&self, text: &str, budget: usize) -> (String, bool) {
-        let text = self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK));
+        let text = self.secrets.iter().fold(Cow::from(text), |text, secret| text.replace(secret, MASK).into());
         if text.len() <= budget {
-            return (text, false);
+            return (text.into_owned(), false);
         }
         let (start, end) = (head(&text, budget / 2), tail(&text, budget / 2));
         let cut = text.len() - start.len() - end.len();

@@ -66,6 +66,9 @@ pub struct History {
     pub max_bytes: Option<u32>,
     /// An earlier end_seq or rx_to.
     pub after_seq: Option<u64>,
+    /// The present screen instead, for menus and installers.
+    #[serde(default)]
+    pub screen: bool,
     pub session_id: Option<String>,
 }
 
@@ -105,7 +108,7 @@ pub struct Run {
 pub struct Step {
     /// Go regexp.
     expect: Option<String>,
-    /// Text and Enter.
+    /// Text and Enter. For Enter alone give "", and leave the other sends out.
     send: Option<String>,
     /// The same, never shown.
     send_secret: Option<String>,

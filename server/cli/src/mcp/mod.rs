@@ -1,7 +1,9 @@
 //! `mcp`: six tools over stdio, for the labs named at the start and no others. `docs/sharing.md` describes them.
 
+mod arguments;
 mod bounds;
 mod inputs;
+mod many;
 mod results;
 mod schemas;
 mod server;

@@ -3,6 +3,7 @@
 use eve_iac_api::{self as api, ErrorCode, ExecResult};
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::Value;
 
 use super::bounds::{Bounds, LINE_BYTES};
 use crate::output::progress::phase_name;
@@ -69,7 +70,10 @@ pub struct Executed {
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Many {
     /// In request order. One node's failure stays on its result.
-    pub results: Vec<Reply<Executed>>,
+    #[schemars(with = "Vec<Reply<Executed>>")]
+    pub results: Vec<Value>,
+    /// How many of the last results there was no room for.
+    pub omitted: usize,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -81,6 +85,9 @@ pub struct Recalled {
     pub truncated: bool,
     pub start_seq: u64,
     pub end_seq: u64,
+    /// Of a screen, from 1.
+    pub cursor_row: u32,
+    pub highlighted_rows: Vec<u32>,
 }
 
 #[derive(Default, Serialize, JsonSchema)]
@@ -183,7 +190,7 @@ impl Console {
     }
 }
 
-pub fn executed(result: ExecResult, budget: usize, bounds: &Bounds) -> Reply<Executed> {
+pub fn executed(result: &ExecResult, budget: usize, bounds: &Bounds) -> Reply<Executed> {
     let (mut output, cut) = bounds.text(&result.output, budget);
     if result.truncated {
         output += "\n[eve-iac: the output went on, and its end was not kept]";
@@ -199,5 +206,5 @@ pub fn executed(result: ExecResult, budget: usize, bounds: &Bounds) -> Reply<Exe
         prompt_guessed: result.prompt_guessed,
         rx_to: result.rx_to,
     };
-    Reply::new(result.error, bounds, executed)
+    Reply::new(result.error.clone(), bounds, executed)
 }

@@ -11,7 +11,7 @@ const NEEDLESS: [&str; 4] = ["title", "format", "minimum", "default"];
 
 /// `without` are the arguments that this server refuses.
 pub fn of_arguments<T: JsonSchema>(without: &[&str]) -> JsonObject {
-    let mut schema = generate::<T>(&[]);
+    let mut schema = generate::<T>(&[], single_type);
     if let Some(Value::Object(properties)) = schema.get_mut("properties") {
         properties.retain(|name, _| !without.contains(&name.as_str()));
     }
@@ -20,11 +20,21 @@ pub fn of_arguments<T: JsonSchema>(without: &[&str]) -> JsonObject {
 
 /// Every field of a result is always there.
 pub fn of_result<T: JsonSchema>() -> JsonObject {
-    generate::<T>(&["required", "description"])
+    generate::<T>(&["required", "description"], |_| {})
 }
 
-fn generate<T: JsonSchema>(also_needless: &'static [&'static str]) -> JsonObject {
+/// Gemini refuses every request if one tool's argument has a list of types. A null is taken all the same.
+fn single_type(schema: &mut Schema) {
+    if let Some(types) = schema.get_mut("type")
+        && let Some(only) = types.as_array().and_then(|types| types.iter().find(|name| *name != "null"))
+    {
+        *types = only.clone();
+    }
+}
+
+fn generate<T: JsonSchema>(also_needless: &'static [&'static str], adjust: fn(&mut Schema)) -> JsonObject {
     let trim = RecursiveTransform(move |schema: &mut Schema| {
+        adjust(schema);
         for keyword in NEEDLESS.iter().chain(also_needless) {
             schema.remove(*keyword);
         }

@@ -12,6 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::arguments::tidied;
 use super::bounds::Bounds;
 use super::results::Reply;
 use super::tools::{Called, Tools, invalid};
@@ -136,7 +137,7 @@ async fn answer<I: DeserializeOwned, O: Default + Serialize>(
     call: impl AsyncFnOnce(I, &Bounds) -> Called<O>,
 ) -> CallToolResult {
     let bounds = Bounds::of(&arguments);
-    let called = match serde_json::from_value(arguments) {
+    let called = match serde_json::from_value(tidied(arguments)) {
         Ok(input) => call(input, &bounds).await,
         Err(error) => Err(invalid(format!("{error}; follow the tool's input schema"))),
     };

@@ -2,19 +2,17 @@
 
 use eve_iac_api::*;
 use eve_iac_client::{Client, Options};
-use eve_iac_engine::fair_share;
 use tokio::sync::OnceCell;
 
 use super::bounds::{Bounds, TEXT_BYTES};
 use super::results::{self, Console, Reply};
-use super::{Scope, inputs};
+use super::{Scope, inputs, many};
 use crate::output::json::short_name;
 use crate::output::progress::phase_name;
 
 const HISTORY_BYTES: u32 = 8 << 10;
 /// Enough of an output is fetched for its tail to be its real end.
 const FETCHED_BYTES: u32 = 32 << 20;
-const MANY_BYTES: usize = 64 << 10;
 const MAX_TARGETS: usize = 256;
 const MAX_LISTED: usize = 256;
 const MAX_REMARKS: usize = 32;
@@ -54,7 +52,7 @@ impl Tools {
             max_output_bytes: Some(FETCHED_BYTES),
             ..Default::default()
         };
-        Ok(results::executed(self.client().await?.exec_console(request).await?, TEXT_BYTES, bounds))
+        Ok(results::executed(&self.client().await?.exec_console(request).await?, TEXT_BYTES, bounds))
     }
 
     pub async fn exec_many(&self, input: inputs::ExecMany, bounds: &Bounds) -> Called<results::Many> {
@@ -86,30 +84,38 @@ impl Tools {
             ..Default::default()
         };
         let results = client.exec_console_many(request).await?.results;
-        let share = fair_share(results.iter().map(|result| result.output.len()).collect(), MANY_BYTES);
         let all_failed = results.iter().all(|result| !result.ok);
         let error = results.first().and_then(|result| result.error.clone()).filter(|_| all_failed);
-        let results = results.into_iter().map(|result| results::executed(result, share, bounds)).collect();
-        Ok(Reply::new(error, bounds, results::Many { results }))
+        Ok(Reply::new(error, bounds, many::fitted(&results, bounds)))
     }
 
     pub async fn history(&self, input: inputs::History, bounds: &Bounds) -> Called<results::Recalled> {
-        let inputs::History { lab, node, max_bytes, after_seq, session_id } = input;
+        let inputs::History { lab, node, max_bytes, after_seq, screen, session_id } = input;
         if max_bytes.is_some_and(|bytes| bytes as usize > TEXT_BYTES) {
             return Err(invalid(format!("`max_bytes` is too large; give {TEXT_BYTES} or less")));
         }
-        let (lab, session_id, max_bytes) =
-            (self.lab(lab).await?, self.session(session_id), max_bytes.or(Some(HISTORY_BYTES)));
-        let request =
-            GetConsoleHistoryRequest { lab, node: Some(node), session_id, max_bytes, after_seq, mask_secrets: false };
+        let request = GetConsoleHistoryRequest {
+            lab: self.lab(lab).await?,
+            node: Some(node),
+            session_id: self.session(session_id),
+            max_bytes: max_bytes.or(Some(HISTORY_BYTES)).filter(|_| !screen),
+            after_seq,
+            screen,
+            mask_secrets: false,
+        };
         let got = self.client().await?.get_console_history(request).await?;
         let console = Console::new(&got.node, &got.prompt, got.phase(), (got.session_id, got.recovered), bounds);
-        let ((text, cut), start_seq, end_seq) = (bounds.text(&got.text, TEXT_BYTES), got.start_seq, got.end_seq);
-        Ok(Reply::new(
-            got.error,
-            bounds,
-            results::Recalled { console, text, truncated: cut || got.truncated, start_seq, end_seq },
-        ))
+        let (text, cut) = bounds.text(&got.text, TEXT_BYTES);
+        let recalled = results::Recalled {
+            console,
+            text,
+            truncated: cut || got.truncated,
+            start_seq: got.start_seq,
+            end_seq: got.end_seq,
+            cursor_row: got.cursor_row,
+            highlighted_rows: got.highlighted_rows,
+        };
+        Ok(Reply::new(got.error, bounds, recalled))
     }
 
     pub async fn wait(&self, input: inputs::Wait, bounds: &Bounds) -> Called<results::Waited> {

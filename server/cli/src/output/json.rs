@@ -109,7 +109,7 @@ mod tests {
         let wanted = json!({
             "ok": true, "error": null, "node": "", "data": "//4=", "text": "", "start_seq": 0, "end_seq": u64::MAX,
             "truncated": false, "hub_id": "", "session_id": "", "recovered": false, "prompt": "",
-            "phase": "press_return",
+            "phase": "press_return", "cursor_row": 0, "cursor_column": 0, "highlighted_rows": [],
         });
         assert_eq!(of(&history).unwrap().to_string(), wanted.to_string());
     }

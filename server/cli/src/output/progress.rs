@@ -86,6 +86,7 @@ async fn animate(bar: &ProgressBar) -> Infallible {
 async fn follow_phase(client: &Client, lab: &Lab, node: &str, spinner: &ProgressBar) -> Infallible {
     sleep(QUIET_START).await;
     let request = GetConsoleHistoryRequest {
+        screen: false,
         lab: Some(lab.clone()),
         node: Some(node.to_owned()),
         max_bytes: Some(1),

@@ -3,13 +3,11 @@
 use std::io::{IsTerminal, Read, Write, stdin, stdout};
 
 use eve_iac_api::{Error, ErrorCode};
-use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
+use eve_iac_engine::{RESET, Size};
+use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetwinsize, tcsetattr};
 use tokio::sync::mpsc;
 
 const READ_BYTES: usize = 16 << 10;
-/// Undoes what a device may have left set: colours, character set, scroll region, keypad, mouse, paste and cursor modes.
-const RESET: &[u8] =
-    b"\x1b[m\x1b(B\x0f\x1b7\x1b[r\x1b8\x1b>\x1b[4;20l\x1b[?1;5;9;1000;1002;1003;1005;1006;1015;1047;2004l\x1b[?7;25h";
 
 /// Raw mode, until this is dropped.
 pub struct RawTerminal(Termios);
@@ -44,7 +42,15 @@ impl Drop for RawTerminal {
     fn drop(&mut self) {
         let _ = tcsetattr(stdin(), OptionalActions::Now, &self.0);
         if stdout().is_terminal() {
-            let _ = stdout().write_all(RESET).and_then(|()| stdout().flush());
+            let _ = stdout().write_all(RESET.as_bytes()).and_then(|()| stdout().flush());
         }
     }
+}
+
+/// The columns and rows of the user's terminal, or as many of them as a console can have. Both are 0 if it does not say.
+pub fn size() -> (u32, u32) {
+    let known = tcgetwinsize(stdin()).ok().filter(|size| size.ws_col > 0 && size.ws_row > 0);
+    known.map_or((0, 0), |size| {
+        (size.ws_col.min(Size::LARGEST.columns).into(), size.ws_row.min(Size::LARGEST.rows).into())
+    })
 }

@@ -108,7 +108,7 @@ impl Serve {
         let metrics = listeners.metrics.as_ref().and_then(|listener| listener.local_addr().ok());
         self.announce(&addresses, metrics.map(|address| format!("http://{address}/metrics")), output);
         let idle_exit = self.idle_exit_ms.map(|milliseconds| Duration::from_millis(milliseconds.into()));
-        if let Err(error) = eve_iac_agent::serve(listeners, config, idle_exit, stop).await {
+        if let Err(error) = eve_iac_agent::serve(listeners, config, idle_exit, Box::pin(stop)).await {
             // Logged and not returned: with --json, the one object has been printed.
             tracing::error!(%error, "the agent failed");
             return Ok(Exit::Failed);

@@ -1,13 +1,15 @@
 //! `console attach`.
 
+use std::convert::Infallible;
 use std::io::{IsTerminal, Write, stderr, stdin};
+use std::pin::pin;
 use std::time::Duration;
 
 use clap::Args;
 use eve_iac_api::{AttachConsoleRequest, ConsoleEvent, ConsoleEventKind, Error, ErrorCode, SessionMode};
 use eve_iac_client::Replies;
 use tokio::io::AsyncWriteExt;
-use tokio::signal::unix::SignalKind;
+use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
@@ -15,7 +17,7 @@ use super::Target;
 use super::sessions::Mode;
 use crate::Outcome;
 use crate::exit::Exit;
-use crate::output::terminal::RawTerminal;
+use crate::output::terminal::{self, RawTerminal};
 use crate::output::{Output, json, one_line};
 use crate::signals::stop_signal;
 
@@ -30,6 +32,8 @@ const DETACH: u8 = 0x1d;
 const ESCAPE: u8 = 0x1f;
 /// How long the agent gets to take the last keys and end the session.
 const GOODBYE: Duration = Duration::from_secs(2);
+/// The agent hears what has been shown after this much, which is well before it would wait for that.
+const REPORTED_BYTES: usize = 4 << 10;
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -54,6 +58,8 @@ impl Attach {
             return Err(Error::new(ErrorCode::InvalidArgument, message));
         }
         let (lab, client) = self.target.lab.pack_and_connect().await?;
+        // Before the size is read, so that no change is missed.
+        let resizes = signal(SignalKind::window_change()).ok();
         let first = AttachConsoleRequest {
             lab: Some(lab),
             node: Some(self.target.node),
@@ -61,25 +67,37 @@ impl Attach {
             mode: SessionMode::from(self.mode).into(),
             history_bytes: Some(self.bytes),
             wake: self.wake,
-            ..Default::default()
+            shown_seq: Some(0),
+            ..sized()
         };
         let (requests, to_agent) = mpsc::channel(4);
         let mut events = client.attach_console(first, ReceiverStream::new(to_agent)).await?;
         let opened = events.next().await?.unwrap_or_default();
         let (node, mode) = (one_line(&opened.node), json::short_name("SessionMode", opened.mode().as_str_name()));
         let stopped = stop_signal(&[SignalKind::hangup(), SignalKind::quit()])?;
+        let mut stopped = pin!(stopped);
+        // A console that cannot be reached fails here, before anyone is told that they are attached.
+        let next = tokio::select! {
+            next = events.next() => next?,
+            () = &mut stopped => return Ok(Exit::Ok),
+        };
         let terminal = RawTerminal::enter()?;
+        let reports = requests.downgrade();
         let _ = write!(
             stderr(),
             "eve-iac: attached to {node} ({mode}) as session {}; Ctrl-] detaches\r\n",
             opened.session_id
         );
         let typing = async {
-            type_until_detached(terminal.keys(), requests).await;
+            tokio::select! {
+                () = type_until_detached(terminal.keys(), &requests) => {}
+                never = follow_size(resizes, &requests) => match never {},
+            }
+            drop(requests);
             tokio::time::sleep(GOODBYE).await;
         };
         let ending = tokio::select! {
-            shown = show(&mut events) => shown,
+            shown = show(next, &mut events, reports) => shown,
             () = typing => Ok(()),
             () = stopped => Ok(()),
         };
@@ -94,7 +112,21 @@ impl Attach {
     }
 }
 
-async fn type_until_detached(mut keys: mpsc::Receiver<Vec<u8>>, requests: mpsc::Sender<AttachConsoleRequest>) {
+fn sized() -> AttachConsoleRequest {
+    let (columns, rows) = terminal::size();
+    AttachConsoleRequest { columns, rows, ..Default::default() }
+}
+
+async fn follow_size(mut resizes: Option<Signal>, requests: &mpsc::Sender<AttachConsoleRequest>) -> Infallible {
+    while let Some(resizes) = &mut resizes
+        && resizes.recv().await.is_some()
+    {
+        let _ = requests.send(sized()).await;
+    }
+    std::future::pending().await
+}
+
+async fn type_until_detached(mut keys: mpsc::Receiver<Vec<u8>>, requests: &mpsc::Sender<AttachConsoleRequest>) {
     let mut escaped = false;
     while let Some(typed) = keys.recv().await {
         let (parts, detached) = interpret(&typed, &mut escaped);
@@ -132,13 +164,26 @@ fn interpret(typed: &[u8], escaped: &mut bool) -> (Vec<AttachConsoleRequest>, bo
     (parts, detached)
 }
 
-async fn show(events: &mut Replies<ConsoleEvent>) -> Result<(), Error> {
+/// `reports` is weak, as closing the requests is what detaches.
+async fn show(
+    mut first: Option<ConsoleEvent>,
+    events: &mut Replies<ConsoleEvent>,
+    reports: mpsc::WeakSender<AttachConsoleRequest>,
+) -> Result<(), Error> {
+    let mut unreported_bytes = 0;
     let (mut screen, mut away, mut last_notice) = (tokio::io::stdout(), false, String::new());
-    while let Some(event) = events.next().await? {
+    while let Some(event) = if first.is_some() { first.take() } else { events.next().await? } {
         let notice = match event.kind() {
             ConsoleEventKind::Data => {
                 if screen.write_all(&event.data).await.is_err() || screen.flush().await.is_err() {
                     break;
+                }
+                unreported_bytes += event.data.len();
+                if let Some(reports) = reports.upgrade().filter(|_| unreported_bytes >= REPORTED_BYTES) {
+                    let _ = reports
+                        .send(AttachConsoleRequest { shown_seq: Some(event.end_seq), ..Default::default() })
+                        .await;
+                    unreported_bytes = 0;
                 }
                 last_notice.clear();
                 continue;

@@ -11,6 +11,7 @@ const EXAMPLES: &str = "\
 Examples:
   eve-iac console history ./lab n_1 --bytes 16384
   eve-iac console history ./lab n_1 --bytes 200 --escaped
+  eve-iac console history ./lab n_1 --screen
 
 It never connects: there is a history only while the agent holds the console, which is until 60 s after its
 last call, session, running command or kept result.";
@@ -32,6 +33,9 @@ pub struct HistoryVerb {
     /// Print the exact bytes with escapes such as \r and \x1b
     #[arg(long, conflicts_with = "raw")]
     escaped: bool,
+    /// Print the screen as a terminal would show it now, for an installer, a boot menu or an editor
+    #[arg(long, conflicts_with_all = ["raw", "escaped", "bytes", "after_seq"])]
+    screen: bool,
 }
 
 impl HistoryVerb {
@@ -44,6 +48,7 @@ impl HistoryVerb {
             session_id: self.target.session,
             max_bytes: self.bytes,
             after_seq: self.after_seq,
+            screen: self.screen,
         };
         let history = client.get_console_history(request).await?;
         output.response(&history, history.error.as_ref(), || {
@@ -53,6 +58,10 @@ impl HistoryVerb {
                 output.lines(&escaped(&history.data));
             } else {
                 output.text(&history.text);
+            }
+            if !history.highlighted_rows.is_empty() {
+                let rows: Vec<_> = history.highlighted_rows.iter().map(u32::to_string).collect();
+                output.note(format_args!("highlighted rows: {}", rows.join(", ")));
             }
             output.note_recovery(history.recovered, &history.session_id);
             if history.truncated && self.after_seq.is_some() {

@@ -104,13 +104,14 @@ impl Console {
             wants_wake: call.wake,
             was_redialled: false,
             sequence: None,
+            is_costly: call.has_costly_pattern(),
         })
     }
 
     fn check_room(&self, call: &Call) -> Result<(), Fault> {
         let waiters = self.waits.len() + self.streams.len() + self.openers.len() + self.collects.len();
         let (count, max, things, key) = match call.request {
-            Request::History { .. } => return Ok(()),
+            Request::History { .. } | Request::Screen => return Ok(()),
             // It must get through to a console whose queue has filled up because it hangs.
             Request::Reconnect => {
                 (self.openers.len(), self.capacity.waiters, "waits and streams", "waiters_per_console")

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::device::Device;
-use crate::{Fault, Found, Pattern, Phase, Settings, Showing, Step};
+use crate::{Fault, Found, Pattern, Phase, Settings, Showing, Size, Snapshot, Step};
 
 /// The most output that a caller may ask for, and so the most that is kept for one.
 pub const MAX_OUTPUT_BYTES: usize = 64 << 20;
@@ -44,6 +44,8 @@ pub enum Request {
         max_bytes: usize,
         after_seq: Option<u64>,
     },
+    /// What a terminal would show now.
+    Screen,
     Open {
         mode: Mode,
         ttl: Option<Duration>,
@@ -82,13 +84,21 @@ impl Request {
                 Effect::Writes
             }
             Self::Wait(WaitRequest { observe: false, .. }) => Effect::MayWake,
-            Self::Wait(WaitRequest { observe: true, .. }) | Self::History { .. } | Self::Collect(_) => Effect::Observes,
+            Self::Wait(WaitRequest { observe: true, .. }) | Self::History { .. } | Self::Screen | Self::Collect(_) => {
+                Effect::Observes
+            }
             Self::Watch(WatchRequest { attach, .. }) => attach.map_or(Effect::Observes, Effect::Attaches),
             Self::Open { mode, .. } => Effect::Opens(*mode),
         }
     }
+
+    /// Whether it is a watch that a person's terminal draws.
+    pub fn is_for_terminal(&self) -> bool {
+        matches!(self, Self::Watch(WatchRequest { size: Some(_), .. }))
+    }
 }
 
+#[derive(Clone, Copy, Default)]
 pub struct WatchRequest {
     /// Replay what the ring has from this byte number on.
     pub after_seq: Option<u64>,
@@ -98,6 +108,8 @@ pub struct WatchRequest {
     pub attach: Option<Mode>,
     /// Go on dialling a console that has never been up.
     pub patient: bool,
+    /// That of the terminal which shows the stream, if one does.
+    pub size: Option<Size>,
 }
 
 /// An exec with no command, which waits behind every other writer.
@@ -211,6 +223,7 @@ pub enum Body {
     Run(Ran),
     Config(Box<Configured>),
     History(History),
+    Screen(Snapshot),
 }
 
 #[derive(Clone, Default)]

@@ -125,7 +125,7 @@ impl KeptResult {
         }
         // The budget may have cut only what this caller does not want either.
         if executed.output.len() >= max_bytes {
-            reply.fault.take_if(|fault| fault.code == Code::LimitExceeded);
+            reply.fault.take_if(|fault| *fault == Fault::output_budget_spent());
         }
         fit(executed, max_bytes, raw);
         let sequel = if self.typings == device.typings() { self.sequel } else { Sequel::Nothing };

@@ -13,8 +13,10 @@ mod leases;
 mod person;
 mod reader;
 mod run;
+mod scanning;
 mod sequence;
 mod streams;
+mod terminals;
 mod turns;
 mod wait;
 mod wake;
@@ -42,7 +44,7 @@ use wait::Wait;
 use wake::Waking;
 
 use crate::device::{Device, Unfinished, Wire};
-use crate::{Budget, Code, Dialects, Fault, RING_BYTES, Settings, Showing};
+use crate::{Budget, Code, Dialects, Effort, Fault, RING_BYTES, Settings, Showing};
 
 /// How long a console is kept after its last client, its running command and its kept results have gone.
 const LINGER: Duration = Duration::from_secs(60);
@@ -64,6 +66,8 @@ struct Ticket {
     was_redialled: bool,
     /// Set if it has several commands.
     sequence: Option<Box<Sequence>>,
+    /// See [`Call::has_costly_pattern`].
+    is_costly: bool,
 }
 
 /// Takes bytes, calls and the time; gives back keys to send and replies. After anything is put in, call
@@ -74,6 +78,8 @@ pub struct Console {
     pub name: Arc<str>,
     /// Its bytes come as events even while no stream is open.
     pub is_recorded: bool,
+    /// What each step may spend on the patterns of its waits, and again on those of a run.
+    pub effort: usize,
     device: Device,
     leases: Leases,
     writers: VecDeque<(Ticket, Writer)>,
@@ -114,9 +120,11 @@ impl Console {
             capacity: Capacity::default(),
             name: Arc::default(),
             is_recorded: false,
+            effort: Effort::SHORT,
             device: Device::new(dialects, budget, left, now),
             leases: Leases::new(new_id),
-            writers: VecDeque::new(),
+            // Most consoles never have two, and a queue would start with room for four.
+            writers: VecDeque::with_capacity(1),
             waits: Vec::new(),
             collects: Vec::new(),
             openers: Vec::new(),
@@ -155,8 +163,11 @@ impl Console {
                 let id = format!("eve-iac-{}-{}", self.name, self.arrivals);
                 Writer::Config(Box::new(ConfigJob::new(request, id, call.settings, now)))
             }
-            Request::Watch(request) => return self.open_stream(ticket, &request),
-            Request::Wait(request) => return self.waits.push((ticket, Wait::new(&request, &self.device, now))),
+            Request::Watch(request) => return self.open_stream(ticket, &request, now),
+            Request::Wait(request) => {
+                self.waits.push((ticket, Wait::new(&request, &self.device, now)));
+                return self.hold_unscanned();
+            }
             Request::Open { .. } => return self.openers.push(ticket),
             Request::Collect(request) => return self.open_collect(ticket, request, call.token.as_deref(), now),
             Request::Reconnect => {
@@ -167,12 +178,22 @@ impl Console {
                 }
                 return self.openers.push(ticket);
             }
+            Request::Screen if !self.ever_connected => return self.answer(ticket, Fault::no_hub().into(), now),
+            Request::Screen => {
+                let body = Body::Screen(self.device.snapshot(now));
+                return self.answer(ticket, Reply { body, ..Reply::showing(&self.device) }, now);
+            }
             Request::History { max_bytes, after_seq } => {
                 return self.answer(ticket, self.history(max_bytes, after_seq), now);
             }
         };
         self.writers.push_back((ticket, writer));
         self.serve_retry(self.writers.len() - 1, now);
+    }
+
+    /// Says whether the server is known to drop a BREAK, so that none is reported as sent.
+    pub fn set_break_discarded(&mut self, is_discarded: bool) {
+        self.device.is_break_discarded = is_discarded;
     }
 
     /// Whether to drop the connection and dial again. Ask after each [`submit`](Self::submit).
@@ -242,6 +263,7 @@ impl Console {
         self.openers = openers;
         let held = self.device.disconnect(now);
         self.pass_on(&held, now);
+        self.reset_terminals();
         self.keep_result(now);
         self.drop_writers(now);
         self.announce_connection(Some(&Fault::new(Code::ConnectionLost, "the connection was lost; dialling again")));
@@ -267,16 +289,14 @@ impl Console {
             let seq = self.device.ring().end() - bytes.len() as u64;
             self.events.push((Some(ticket.id), Event::Data { seq, bytes: bytes.into(), replayed: false }));
         }
-        for (_, wait) in &mut self.waits {
-            wait.receive(bytes, now);
-        }
         if let Some((_, Writer::Run(run))) = self.writers.front_mut().filter(|(_, writer)| writer.has_begun()) {
-            run.receive(bytes, now);
+            run.receive(bytes);
             if run.is_expecting()
                 && let Some(reply) = run.advance(&mut self.device, now)
             {
                 self.finish_writer(0, reply, now);
             }
+            self.hold_unscanned();
         }
     }
 
@@ -305,17 +325,13 @@ impl Console {
                 self.answer(ticket, Reply::showing(&self.device), now);
             }
         }
-        for place in (0..self.waits.len()).rev() {
-            if let Some(reply) = self.waits[place].1.advance(&self.device, now) {
-                let (ticket, _) = self.waits.remove(place);
-                self.answer(ticket, reply, now);
-            }
-        }
+        self.advance_waits(now);
         self.advance_writers(now);
+        self.hold_unscanned();
         self.time_collects_out(now);
     }
 
-    /// When `advance` next has something to do, if nothing comes in.
+    /// When `advance` next has something to do, if nothing comes in and it [is not behind](Self::is_behind).
     pub fn due(&self) -> Option<Instant> {
         let writers = self.writers.iter().map(|(_, writer)| writer.due(&self.device));
         let waits = self.waits.iter().map(|(_, wait)| wait.due(&self.device));

@@ -44,6 +44,7 @@ impl Console {
             return exec.say(keys, &mut self.device, now);
         }
         let Some(place) = self.typist_place(id) else { return };
+        self.streams[place].1.typed_at = Some(now);
         let abort = keys.iter().rposition(|key| ABORT_KEYS.contains(key));
         let waits = self.turn_holder(id, now).is_some() || self.streams[place].1.held.held_at.is_some();
         if let Some(at) = abort.filter(|_| waits || self.device.is_aborting()) {
@@ -79,8 +80,7 @@ impl Console {
     /// A BREAK from the attach stream `id`. It is never held: later it would mean something else.
     pub fn press_break(&mut self, id: CallId, now: Instant) {
         let Some(place) = self.typist_place(id) else { return };
-        if !self.device.can_break() {
-            let reason = "this console has no BREAK; Telnet and serial consoles do";
+        if let Some(reason) = self.device.lack_of_break() {
             return self.events.push((Some(id), Event::KeysDropped(reason.to_owned())));
         }
         self.interrupt_turn(&self.streams[place].0.owner.clone(), now);
@@ -112,6 +112,7 @@ impl Console {
 
     /// Notes whether the last person has finished, and delivers the keys whose turn has come.
     pub(super) fn serve_people(&mut self, now: Instant) {
+        self.follow_size(now);
         let has_caught_up = self.person_due().is_some_and(|due| due <= now);
         if let Some(person) = &mut self.person {
             if has_caught_up {

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::person::Held;
 use super::{Console, Granted, Reply, Ticket, WatchRequest};
-use crate::{Fault, Showing};
+use crate::{Fault, Showing, Size};
 
 #[derive(Clone)]
 pub enum Event {
@@ -22,6 +22,11 @@ pub enum Event {
         seq: u64,
         bytes: Arc<[u8]>,
         replayed: bool,
+    },
+    /// For a terminal: it stands for the bytes before `seq`, whatever the terminal has had of them.
+    Drawing {
+        seq: u64,
+        drawing: String,
     },
     /// These bytes will never come.
     Gap {
@@ -44,18 +49,23 @@ pub struct Stream {
     /// It goes on while a console that has never been up is dialled.
     pub patient: bool,
     pub held: Held,
+    pub size: Option<Size>,
+    pub typed_at: Option<Instant>,
     /// Why it was last told that the console is not connected.
     outage: Option<Fault>,
 }
 
 impl Console {
-    pub(super) fn open_stream(&mut self, ticket: Ticket, request: &WatchRequest) {
+    pub(super) fn open_stream(&mut self, ticket: Ticket, request: &WatchRequest, now: Instant) {
         if self.streams.is_empty() {
             self.announced = self.device.believed_showing();
         }
         let ring = self.device.ring();
         let tail = request.max_bytes.map(|bytes| ring.end().saturating_sub(bytes as u64).max(ring.start()));
         let seq = request.after_seq.or(tail).unwrap_or(ring.end()).min(ring.end());
+        // The last bytes of a program on the other screen would litter the ordinary one, so it is only drawn.
+        let is_drawn = request.size.is_some() && self.device.is_on_other_screen();
+        let seq = if is_drawn { ring.end() } else { seq };
         let start = seq.max(tail.unwrap_or(ring.start()));
         let events = [
             Some(Event::Opened { seq, session: ticket.session.clone(), showing: self.announced.clone() }),
@@ -64,7 +74,12 @@ impl Console {
             (start < ring.end()).then(|| Event::Data { seq: start, bytes: ring.since(start).into(), replayed: true }),
         ];
         self.events.extend(events.into_iter().flatten().map(|event| (Some(ticket.id), event)));
-        self.streams.push((ticket, Stream { patient: request.patient, held: Held::default(), outage: None }));
+        let (id, WatchRequest { patient, size, .. }) = (ticket.id, *request);
+        self.streams.push((ticket, Stream { patient, held: Held::default(), size, typed_at: None, outage: None }));
+        // A replay may also have left the terminal in the modes of a program that has ended.
+        if self.ever_connected {
+            self.redraw(id, now);
+        }
     }
 
     pub(super) fn end_streams(&mut self, ends: impl Fn(&Ticket, &Stream) -> bool, fault: Option<&Fault>, now: Instant) {

@@ -35,6 +35,10 @@ impl Writer {
         }
     }
 
+    fn is_out_of_time(&self, device: &Device, now: Instant) -> bool {
+        self.deadline() <= now && !matches!(self, Self::Run(run) if run.is_catching_up(device, now))
+    }
+
     pub fn due(&self, device: &Device) -> Instant {
         match self {
             Self::Exec(exec) => exec.due(device),
@@ -98,13 +102,13 @@ impl Console {
             {
                 self.replies.push((ticket.id, Reply { session: ticket.session.clone(), ..early }));
             }
-            if reply.is_none() && writer.deadline() <= now {
+            if reply.is_none() && writer.is_out_of_time(&self.device, now) {
                 reply = self.give_up(0, now);
             }
             let Some(reply) = reply else { break };
             self.finish_writer(0, reply, now);
         }
-        while let Some(place) = self.writers.iter().position(|(_, writer)| writer.deadline() <= now) {
+        while let Some(place) = self.writers.iter().position(|(_, writer)| writer.is_out_of_time(&self.device, now)) {
             if let Some(reply) = self.give_up(place, now) {
                 self.finish_writer(place, reply, now);
             }

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use super::reader::Reader;
 use super::{Body, Reply, WaitRequest};
 use crate::device::Device;
-use crate::{Code, Fault};
+use crate::{Code, Fault, TOO_SLOW};
 
 pub struct Wait {
-    reader: Reader,
+    pub reader: Reader,
     timeout: Duration,
     deadline: Instant,
 }
@@ -22,23 +22,23 @@ impl Wait {
             Some(0) => device.ring().start(),
             from => from.unwrap_or(u64::MAX),
         };
-        let reader = Reader::new(&request.pattern, request.raw, from, device, now);
+        let reader = Reader::new(&request.pattern, request.raw, from, device);
         Self { reader, timeout: request.timeout, deadline: now + request.timeout }
-    }
-
-    pub fn receive(&mut self, bytes: &[u8], now: Instant) {
-        self.reader.push(bytes, now);
     }
 
     pub fn due(&self, device: &Device) -> Instant {
         self.reader.due(device).map_or(self.deadline, |due| due.min(self.deadline))
     }
 
-    pub fn advance(&self, device: &Device, now: Instant) -> Option<Reply> {
+    pub fn advance(&mut self, device: &Device, now: Instant) -> Option<Reply> {
+        self.reader.catch_up(device, now);
         if let Some(found) = self.reader.found(device, now >= self.deadline, now) {
             return Some(Reply { rx_to: found.end, body: Body::Wait(found), ..Reply::showing(device) });
         }
-        (now >= self.deadline).then(|| {
+        if self.reader.is_too_slow(device, self.deadline, now) {
+            return Some(self.fail(Fault::new(Code::WaitTimeout, format!("the pattern {TOO_SLOW}")), device));
+        }
+        (now >= self.deadline && !self.reader.is_behind(device)).then(|| {
             let link = if device.is_connected() { "" } else { ", and the console is not connected" };
             let message = format!(
                 "the pattern did not appear in {} ms{link}; compare it with the output, or give a larger timeout",

@@ -13,10 +13,11 @@ mod status;
 mod submission;
 mod timed_mask;
 mod typist;
+mod window;
 
 use std::borrow::Cow;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use abort::Abort;
 use link::Link;
@@ -27,15 +28,19 @@ use submission::Submission;
 pub use submission::Unsent;
 use timed_mask::TimedMask;
 use typist::Typist;
+use window::Window;
 
 use crate::budget::Budget;
 use crate::dialect::Dialects;
 use crate::mask::Rest;
-use crate::pattern::Pattern;
+use crate::pattern::{Effort, Pattern};
 use crate::ring::Ring;
 use crate::settings::Settings;
 pub use crate::tracker::{Command, Ended, Escalation, Lines, Output, Shown, Wanted, leaves_text};
 use crate::tracker::{Echoing, Tracker};
+
+/// The history of a console that has been silent for this long is compressed.
+const PACK_AFTER: Duration = Duration::from_millis(200);
 
 /// What a console is in the middle of, so that an Enter would not be harmless.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,12 +51,16 @@ pub enum Unfinished {
 }
 
 pub struct Device {
+    /// What its readers may still spend in this step.
+    pub effort: Effort,
+    pub is_break_discarded: bool,
     link: Option<Link>,
     mask: TimedMask,
     ring: Ring,
     tracker: Tracker,
     memory: Memory,
     typist: Typist,
+    window: Window,
     submission: Option<Submission>,
     /// Why the last line got no Enter, until its caller takes that.
     unsent: Option<Unsent>,
@@ -80,12 +89,15 @@ pub struct Device {
 impl Device {
     pub fn new(dialects: Arc<Dialects>, budget: Budget, left: Option<Unfinished>, now: Instant) -> Self {
         Self {
+            effort: Effort::default(),
+            is_break_discarded: false,
             link: None,
             mask: TimedMask::default(),
             ring: Ring::default(),
             tracker: Tracker::new(dialects, now),
             memory: Memory::default(),
             typist: Typist::default(),
+            window: Window::default(),
             submission: None,
             unsent: None,
             abort: None,
@@ -104,6 +116,7 @@ impl Device {
 
     pub fn connect(&mut self, wire: Wire, now: Instant) {
         self.link = Some(Link::new(wire, now));
+        self.open_window(now);
         self.last_enter = self.ring.end();
         self.silent_since = now;
         self.is_wake_unanswered = false;
@@ -144,6 +157,8 @@ impl Device {
     /// Returns the bytes that this adds to the ring.
     pub fn receive<'a>(&mut self, bytes: &'a [u8], now: Instant) -> Cow<'a, [u8]> {
         let data = self.link.as_mut().map(|link| link.decode(bytes)).unwrap_or_default();
+        // A Telnet server may just have asked.
+        self.follow_size();
         if data.is_empty() {
             return data;
         }
@@ -157,8 +172,10 @@ impl Device {
         if bytes.is_empty() {
             return;
         }
+        self.save_screen(bytes.len());
         self.ring.push(bytes);
         let has_text = self.tracker.feed(bytes, &self.settings, now);
+        self.note_drawn_size(self.ring.end() - bytes.len() as u64);
         if has_text {
             self.silent_since = now;
             self.is_wake_unanswered = false;
@@ -182,7 +199,15 @@ impl Device {
         self.advance_abort(now);
         self.flush(now);
         self.advance_submission(is_drained && !self.mask.is_holding(), now);
+        self.window.advance(now);
+        if self.packing_due().is_some_and(|due| due <= now) {
+            self.ring.pack();
+        }
         released
+    }
+
+    fn packing_due(&self) -> Option<Instant> {
+        self.ring.is_worth_packing().then(|| self.last_byte_at() + PACK_AFTER)
     }
 
     fn act_on_belief(&mut self, now: Instant) {
@@ -218,7 +243,11 @@ impl Device {
         let reading = if self.mask.is_holding() { self.mask.due() } else { self.tracker.due() };
         let link = self.link.as_ref().and_then(Link::busy_until);
         let submission = self.submission_due().filter(|_| !self.mask.is_holding());
-        [reading, link, self.typist.due(), submission, self.abort.as_ref().map(Abort::due)].into_iter().flatten().min()
+        let abort = self.abort.as_ref().map(Abort::due);
+        [reading, link, self.typist.due(), submission, abort, self.packing_due(), self.window.due()]
+            .into_iter()
+            .flatten()
+            .min()
     }
 
     pub fn take_outgoing(&mut self) -> Vec<u8> {

@@ -8,9 +8,10 @@ use std::time::Instant;
 use super::memory::Memory;
 use super::{Command, Device, Ended, Lines, Output, Shown, Unfinished, Wanted};
 use crate::budget::Budget;
-use crate::dialect::{Complaint, Platform};
+use crate::dialect::{Platform, Verdict};
 use crate::phase::Showing;
 use crate::ring::Ring;
+use crate::settings::Settings;
 
 /// The connection and its traffic.
 impl Device {
@@ -36,12 +37,27 @@ impl Device {
         awaits_enter || self.tracker.is_prompt_pending(has_expected)
     }
 
-    pub fn can_break(&self) -> bool {
-        self.link.as_ref().is_some_and(|link| link.can_break())
+    /// Why no BREAK can be sent, if none can.
+    pub fn lack_of_break(&self) -> Option<&'static str> {
+        if self.is_break_discarded {
+            return Some("this console has no BREAK, as the console servers of EVE-NG and GNS3 discard it");
+        }
+        let can_break = self.link.as_ref().is_some_and(|link| link.can_break());
+        (!can_break).then_some("this console has no BREAK; Telnet and serial consoles do")
     }
 
     pub fn ring(&self) -> &Ring {
         &self.ring
+    }
+
+    /// See [`Ring::hold_from`].
+    pub fn hold_from(&mut self, seq: Option<u64>) {
+        self.ring.hold_from(seq, &self.budget);
+    }
+
+    /// Those that the console is read with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     /// The count of bytes received when Enter was last sent, or the connection was made.
@@ -244,7 +260,7 @@ impl Device {
     }
 
     /// The device's complaint in a command's output, and in configuration mode its remarks.
-    pub fn judge(&mut self, ended: &Ended) -> (Option<Complaint>, String) {
+    pub fn judge(&mut self, ended: &Ended) -> Verdict {
         self.tracker.judge(ended, &self.settings)
     }
 }

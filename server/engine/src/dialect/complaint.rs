@@ -6,7 +6,7 @@
 
 use super::kind::Kind;
 use super::platform::{Clue, Platform};
-use crate::pattern::Pattern;
+use crate::pattern::LineSearch;
 use crate::phase::Phase;
 use crate::text::head;
 
@@ -36,12 +36,27 @@ pub struct Response<'a> {
     pub is_to_configuration: bool,
     pub platform: Platform<'a>,
     /// The node's own patterns.
-    pub errors: &'a [Pattern],
-    pub notices: &'a [Pattern],
+    pub errors: LineSearch<'a>,
+    pub notices: LineSearch<'a>,
+}
+
+pub struct Verdict {
+    pub complaint: Option<Complaint>,
+    /// What else the device said, in configuration mode.
+    pub remarks: String,
+    /// The node's patterns were too slow to be tried on every line, so a complaint may have been missed.
+    pub is_incomplete: bool,
 }
 
 impl<'a> Response<'a> {
-    pub fn complaint(&self) -> Option<Complaint> {
+    pub fn verdict(&self, wants_remarks: bool) -> Verdict {
+        let complaint = self.complaint();
+        let has_remarks = wants_remarks && complaint.is_none();
+        let remarks = if has_remarks { self.remarks().collect::<Vec<_>>().join("\n") } else { String::new() };
+        Verdict { complaint, remarks, is_incomplete: self.errors.has_given_up() || self.notices.has_given_up() }
+    }
+
+    fn complaint(&self) -> Option<Complaint> {
         let mut lines = self.lines().filter(|line| !self.is(Kind::Log, line));
         let mut examined: Vec<_> = lines.by_ref().take(SHORT_OUTPUT_LINES).collect();
         let is_short = lines.next().is_none();
@@ -59,13 +74,13 @@ impl<'a> Response<'a> {
     }
 
     /// The lines that are neither log messages nor known notices.
-    pub fn remarks(&self) -> impl Iterator<Item = &'a str> {
+    fn remarks(&self) -> impl Iterator<Item = &'a str> {
         // A caret goes with a complaint, and where that is a known notice it says nothing by itself.
         let is_bare_caret = |line: &str| is_caret(line) && !line.contains(char::is_alphabetic);
         // The indented lines below one of the node's notices are the rest of it.
         let mut is_in_notice = false;
         self.lines().filter(move |line| {
-            is_in_notice = matches_any(self.notices, line) || is_in_notice && line.starts_with(' ');
+            is_in_notice = self.notices.matches(line) || is_in_notice && line.starts_with(' ');
             !is_in_notice && !self.never_counts(line) && !is_bare_caret(line)
         })
     }
@@ -79,7 +94,7 @@ impl<'a> Response<'a> {
     }
 
     fn never_counts(&self, line: &str) -> bool {
-        self.is(Kind::Log, line) || self.is(Kind::Notice, line) || matches_any(self.notices, line)
+        self.is(Kind::Log, line) || self.is(Kind::Notice, line) || self.notices.matches(line)
     }
 
     fn by_dialects(&self, examined: &[&str], is_short: bool) -> Option<Complaint> {
@@ -103,7 +118,7 @@ impl<'a> Response<'a> {
         if self.errors.is_empty() {
             return None;
         }
-        self.lines().find(|line| matches_any(self.errors, line) && !self.never_counts(line))
+        self.lines().find(|line| self.errors.matches(line) && !self.never_counts(line))
     }
 
     /// A caret points at the word that the device could not take. The words that go with it are the complaint.
@@ -141,10 +156,6 @@ impl<'a> Response<'a> {
         let kept = head(line, MAX_JUDGED_BYTES).split(' ').filter(|word| !names.contains(&bare(word)));
         kept.collect::<Vec<_>>().join(" ")
     }
-}
-
-fn matches_any(patterns: &[Pattern], line: &str) -> bool {
-    patterns.iter().any(|pattern| pattern.find(line).is_some())
 }
 
 fn is_caret(line: &str) -> bool {

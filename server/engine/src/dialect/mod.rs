@@ -19,7 +19,7 @@ mod text_block;
 mod words;
 
 pub use catalogue::{DialectError, DialectSet, Dialects};
-pub use complaint::{Complaint, Response};
+pub use complaint::{Response, Verdict};
 pub use continuations::Certainty;
 pub use kind::Kind;
 pub use platform::{Clue, Clues, Header, Platform};

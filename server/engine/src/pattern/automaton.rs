@@ -7,7 +7,8 @@ use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::alphabet::Unit;
-use regex_automata::util::{start, syntax};
+use regex_automata::util::start;
+use regex_syntax::hir::{Dot, Hir, Repetition};
 
 use super::MAX_COMPILED_BYTES;
 
@@ -27,6 +28,19 @@ pub(super) struct Position {
     state: LazyStateID,
 }
 
+/// How often a position's states have been cleared away, and the memory of those made since.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Growth {
+    pub clears: usize,
+    pub bytes: usize,
+}
+
+impl Position {
+    pub fn growth(&self) -> Growth {
+        Growth { clears: self.cache.clear_count(), bytes: self.cache.memory_usage() }
+    }
+}
+
 /// What is known at the end of the text so far.
 pub(super) struct Outlook {
     /// A match ends here, if the text does.
@@ -37,11 +51,13 @@ pub(super) struct Outlook {
 
 // The DFA has no quit bytes and never gives up, so its steps cannot fail; `None` only spares a panic.
 impl Automaton {
-    pub fn new(regex: &str, syntax: syntax::Config) -> Option<Self> {
+    pub fn new(hir: &Hir) -> Option<Self> {
         let config =
             thompson::Config::new().which_captures(WhichCaptures::None).nfa_size_limit(Some(MAX_COMPILED_BYTES));
         // The built-in unanchored start skips bytes, and would let `\B` match inside a character.
-        let nfa = thompson::Compiler::new().syntax(syntax).configure(config).build(&format!("(?s:.)*?{regex}")).ok()?;
+        let skip = Repetition { min: 0, max: None, greedy: false, sub: Box::new(Hir::dot(Dot::AnyChar)) };
+        let unanchored = Hir::concat(vec![Hir::repetition(skip), hir.clone()]);
+        let nfa = thompson::Compiler::new().configure(config).build_from_hir(&unanchored).ok()?;
         let least = DFA::config().get_minimum_cache_capacity(&nfa).ok()?;
         let roomy_below = 2 * least + SPARE_CACHE_BYTES;
         let dfa =
@@ -62,9 +78,21 @@ impl Automaton {
     }
 
     pub fn start(&self) -> Option<Position> {
-        let mut cache = self.dfa.create_cache();
-        let state = self.dfa.start_state(&mut cache, &start::Config::new().anchored(Anchored::Yes)).ok()?;
-        Some(Position { cache, state })
+        let mut position = Position { cache: self.dfa.create_cache(), state: LazyStateID::default() };
+        self.restart(&mut position)?;
+        Some(position)
+    }
+
+    /// Begins another text, with the states that were made for the last.
+    pub fn restart(&self, position: &mut Position) -> Option<()> {
+        let config = start::Config::new().anchored(Anchored::Yes);
+        position.state = self.dfa.start_state(&mut position.cache, &config).ok()?;
+        Some(())
+    }
+
+    /// Ends the text. The position must be restarted after that.
+    pub fn matches_at_end(&self, position: &mut Position) -> Option<bool> {
+        Some(self.dfa.next_eoi_state(&mut position.cache, position.state).ok()?.is_match())
     }
 
     /// Returns the offset in `bytes` at which a better match than any before ends. A match shows one byte late, so one

@@ -46,6 +46,13 @@ pub(super) enum Cause {
     UnknownFlag,
 }
 
+impl PatternError {
+    /// Such a refusal may have taken as long as compiling the largest pattern.
+    pub fn is_too_complex(&self) -> bool {
+        self.cause == Cause::TooComplex
+    }
+}
+
 impl From<Cause> for PatternError {
     fn from(cause: Cause) -> Self {
         Self { cause, character: None }

@@ -1,29 +1,34 @@
-//! Rewrites a Go regexp in the regex crates' syntax.
+//! Reads a Go regexp into the regex crates' tree of expressions.
 //!
-//! Nothing is passed through: every character is spelled out and carries its own flags, so that what is special only
-//! to the regex crates stays plain.
+//! Their own parser is not used, because it gives some of Go's syntax another meaning.
 
 use std::mem;
 
+use regex_syntax::hir::{Capture, Class, ClassUnicode, Dot, Hir, Look, Repetition};
+
 use super::error::{Cause, PatternError};
-use super::go_class::{self, eat, next_char};
+use super::go_class::{self, Classes, eat, next_char};
 
 const MAX_REPEAT: u32 = 1000;
+/// Compiling recurses once for each level of the tree.
+const MAX_DEPTH: u32 = 500;
+/// The index of every group that the translation adds.
+const ADDED_GROUP: u32 = 1;
 
 pub(super) struct Translation {
-    pub regex: String,
+    pub hir: Hir,
     pub group_count: usize,
 }
 
-/// Groups are found by name, as the translation adds some and the compiler drops those under `{0}`.
-pub(super) fn group_name(number: usize) -> String {
-    format!("g{number}")
+/// The index of the user's group with this number.
+pub(super) fn group_index(number: usize) -> usize {
+    ADDED_GROUP as usize + number
 }
 
 pub(super) fn translate(source: &str) -> Result<Translation, PatternError> {
     let error_at = |cause, remaining: usize| PatternError {
         cause,
-        character: Some(source[..source.len() - remaining].chars().count() + 1),
+        character: (cause != Cause::TooComplex).then(|| source[..source.len() - remaining].chars().count() + 1),
     };
     let mut translator = Translator { rest: source, ..Translator::default() };
     while !translator.rest.is_empty() {
@@ -33,7 +38,7 @@ pub(super) fn translate(source: &str) -> Result<Translation, PatternError> {
     if !translator.enclosing.is_empty() {
         return Err(error_at(Cause::UnclosedGroup, translator.group.remaining_at_open));
     }
-    Ok(Translation { regex: translator.group.close().regex, group_count: translator.group_count })
+    Ok(Translation { hir: translator.group.close()?.hir, group_count: translator.group_count })
 }
 
 #[derive(Clone, Copy, Default)]
@@ -46,9 +51,10 @@ struct Flags {
 
 /// Something that a repeat can apply to.
 struct Atom {
-    regex: String,
+    hir: Hir,
     /// The largest product of nested repeat counts inside.
     copies: u32,
+    depth: u32,
 }
 
 #[derive(Default)]
@@ -61,22 +67,34 @@ struct Group {
 }
 
 impl Group {
-    fn close(mut self) -> Atom {
+    fn close(mut self) -> Result<Atom, Cause> {
         self.earlier_branches.push(self.branch);
-        let copies = self.earlier_branches.iter().flatten().map(|atom| atom.copies).max().unwrap_or(1);
-        let mut branches: Vec<String> =
-            self.earlier_branches.into_iter().map(|atoms| atoms.into_iter().map(|atom| atom.regex).collect()).collect();
+        let atoms = || self.earlier_branches.iter().flatten();
+        let copies = atoms().map(|atom| atom.copies).max().unwrap_or(1);
+        let has_sequence = self.earlier_branches.iter().any(|atoms| atoms.len() > 1);
+        let levels = 1 + u32::from(has_sequence) + u32::from(self.earlier_branches.len() > 1);
+        let depth = within_depth(atoms().map(|atom| atom.depth).max().unwrap_or(0) + levels)?;
+        let sequence = |atoms: Vec<Atom>| Hir::concat(atoms.into_iter().map(|atom| atom.hir).collect());
+        let mut branches: Vec<Hir> = self.earlier_branches.into_iter().map(sequence).collect();
         if let [first, _, ..] = branches.as_mut_slice() {
             // A capture stops regex-syntax from factoring `.*a|.*b` into `.*(?:a|b)`, which prefers another match.
-            *first = format!("({first})");
+            *first = captured(mem::replace(first, Hir::empty()), ADDED_GROUP);
         }
-        let body = branches.join("|");
-        let regex = match self.number {
-            Some(number) => format!("(?P<{}>{body})", group_name(number)),
-            None => format!("(?:{body})"),
+        let body = Hir::alternation(branches);
+        let hir = match self.number {
+            Some(number) => captured(body, group_index(number) as u32),
+            None => body,
         };
-        Atom { regex, copies }
+        Ok(Atom { hir, copies, depth })
     }
+}
+
+fn captured(hir: Hir, index: u32) -> Hir {
+    Hir::capture(Capture { index, name: None, sub: Box::new(hir) })
+}
+
+fn within_depth(depth: u32) -> Result<u32, Cause> {
+    if depth > MAX_DEPTH { Err(Cause::TooComplex) } else { Ok(depth) }
 }
 
 #[derive(Default)]
@@ -85,6 +103,7 @@ struct Translator<'a> {
     group: Group,
     enclosing: Vec<Group>,
     group_count: usize,
+    classes: Classes,
     after_repeat: bool,
 }
 
@@ -94,67 +113,69 @@ impl Translator<'_> {
         if let Some((min, max)) = repeat_bounds(&mut self.rest) {
             return if after_repeat { Err(Cause::RepeatedRepeat) } else { self.repeat(min, max) };
         }
-        if let Some(class) = go_class::escaped_class(&mut self.rest)? {
-            self.push_characters(&class);
+        let flags = self.group.flags;
+        if let Some(class) = self.classes.escaped(&mut self.rest, flags.ignore_case)? {
+            self.push_class(class);
             return Ok(());
         }
-        let flags = self.group.flags;
         match next_char(&mut self.rest) {
             Some('(') => self.open_group()?,
             Some(')') => self.close_group()?,
             Some('|') => self.group.earlier_branches.push(mem::take(&mut self.group.branch)),
-            Some('^') => self.push(if flags.multi_line { "(?m:^)" } else { r"\A" }),
-            Some('$') => self.push(if flags.multi_line { "(?m:$)" } else { r"\z" }),
-            Some('.') => self.push(if flags.dot_matches_newline { "(?s:.)" } else { "." }),
+            Some('^') => self.push(Hir::look(if flags.multi_line { Look::StartLF } else { Look::Start })),
+            Some('$') => self.push(Hir::look(if flags.multi_line { Look::EndLF } else { Look::End })),
+            Some('.') => {
+                self.push(Hir::dot(if flags.dot_matches_newline { Dot::AnyChar } else { Dot::AnyCharExceptLF }))
+            }
             Some('[') => {
-                let class = go_class::bracketed(&mut self.rest)?;
-                self.push_characters(&class);
+                let class = self.classes.bracketed(&mut self.rest, flags.ignore_case)?;
+                self.push_class(class);
             }
             Some('\\') => self.escape()?,
-            Some(plain) => self.push_literal(plain.into()),
+            Some(plain) => self.push_literal(plain.into())?,
             None => {}
         }
         Ok(())
     }
 
     fn escape(&mut self) -> Result<(), Cause> {
-        let assertions = [("A", r"\A"), ("z", r"\z"), ("b", r"(?-u:\b)"), ("B", r"(?-u:\B)")];
-        if let Some((_, regex)) = assertions.into_iter().find(|(letter, _)| eat(&mut self.rest, letter)) {
-            self.push(regex);
+        let assertions = [("A", Look::Start), ("z", Look::End), ("b", Look::WordAscii), ("B", Look::WordAsciiNegate)];
+        if let Some((_, look)) = assertions.into_iter().find(|(letter, _)| eat(&mut self.rest, letter)) {
+            self.push(Hir::look(look));
+            Ok(())
         } else if eat(&mut self.rest, "Q") {
             let (quoted, rest) = self.rest.split_once(r"\E").unwrap_or((self.rest, ""));
             self.rest = rest;
-            for plain in quoted.chars() {
-                self.push_literal(plain.into());
-            }
+            quoted.chars().try_for_each(|plain| self.push_literal(plain.into()))
         } else {
             let code = go_class::escaped_code(&mut self.rest)?;
-            self.push_literal(code);
+            self.push_literal(code)
         }
+    }
+
+    fn push(&mut self, hir: Hir) {
+        self.group.branch.push(Atom { hir, copies: 1, depth: 0 });
+    }
+
+    fn push_class(&mut self, class: ClassUnicode) {
+        self.push(Hir::class(Class::Unicode(class)));
+    }
+
+    fn push_literal(&mut self, code: u32) -> Result<(), Cause> {
+        let class = self.classes.range(code, code, self.group.flags.ignore_case)?;
+        self.push_class(class);
         Ok(())
     }
 
-    fn push(&mut self, regex: &str) {
-        self.group.branch.push(Atom { regex: regex.to_owned(), copies: 1 });
-    }
-
-    fn push_literal(&mut self, code: u32) {
-        self.push_characters(&go_class::range(code, code));
-    }
-
-    fn push_characters(&mut self, class: &str) {
-        if self.group.flags.ignore_case { self.push(&format!("(?i:{class})")) } else { self.push(class) }
-    }
-
     fn repeat(&mut self, min: u32, max: Option<u32>) -> Result<(), Cause> {
-        let lazy = if eat(&mut self.rest, "?") == self.group.flags.ungreedy { "" } else { "?" };
-        let atom = self.group.branch.last_mut().ok_or(Cause::NothingToRepeat)?;
-        atom.copies = if max == Some(0) { 1 } else { atom.copies.saturating_mul(max.unwrap_or(min).max(1)) };
-        if atom.copies > MAX_REPEAT || max.is_some_and(|max| max < min) {
+        let greedy = eat(&mut self.rest, "?") == self.group.flags.ungreedy;
+        let atom = self.group.branch.pop().ok_or(Cause::NothingToRepeat)?;
+        let copies = if max == Some(0) { 1 } else { atom.copies.saturating_mul(max.unwrap_or(min).max(1)) };
+        if copies > MAX_REPEAT || max.is_some_and(|max| max < min) {
             return Err(Cause::RepeatCount);
         }
-        let max = max.map(|max| max.to_string()).unwrap_or_default();
-        atom.regex = format!("(?:{}{{{min},{max}}}{lazy})", atom.regex);
+        let hir = Hir::repetition(Repetition { min, max, greedy, sub: Box::new(atom.hir) });
+        self.group.branch.push(Atom { hir, copies, depth: within_depth(atom.depth + 1)? });
         self.after_repeat = true;
         Ok(())
     }
@@ -180,7 +201,7 @@ impl Translator<'_> {
 
     fn close_group(&mut self) -> Result<(), Cause> {
         let outer = self.enclosing.pop().ok_or(Cause::UnopenedGroup)?;
-        let atom = mem::replace(&mut self.group, outer).close();
+        let atom = mem::replace(&mut self.group, outer).close()?;
         self.group.branch.push(atom);
         Ok(())
     }

@@ -6,14 +6,17 @@
 use std::fmt;
 
 use super::automaton::Position;
-use super::{Pattern, Spans};
+use super::{Effort, Pattern, Spans, cost};
 
 /// The most text that a result holds.
 const OUTPUT_BYTES: usize = 64 << 10;
-/// The output, and at least one character before it for `^` and `\b` to look back at.
-const KEPT_BYTES: usize = OUTPUT_BYTES + 8;
+/// At least one character, for `^` and `\b` to look back at.
+const LOOK_BACK_BYTES: usize = 8;
+const KEPT_BYTES: usize = OUTPUT_BYTES + LOOK_BACK_BYTES;
 const WINDOW_BYTES: usize = 2 * OUTPUT_BYTES;
 const PIECE_BYTES: usize = OUTPUT_BYTES / 4;
+/// What a search for a match's start and its groups is charged, as its real cost is not known.
+const SEARCH_COST: usize = 4 << 10;
 
 /// How a search stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +43,8 @@ pub struct Found {
     pub output: String,
     /// Whether text came before `output`.
     pub truncated: bool,
+    /// The groups would have taken too long to work out, so this must not pass for a match.
+    pub lacks_groups: bool,
 }
 
 /// Finds a pattern's leftmost match in a stream, reading each byte once.
@@ -96,6 +101,33 @@ impl Scanner {
         self.scan
     }
 
+    /// How much text to give [`push_charged`](Self::push_charged) at once, so that no call of it takes long.
+    pub(crate) fn piece_bytes(&self) -> usize {
+        cost::piece_bytes(self.pattern.0.width)
+    }
+
+    /// The same as [`push`](Self::push), and takes what that has cost from `effort`.
+    pub(crate) fn push_charged(&mut self, text: &str, effort: &Effort) -> Scan {
+        let growth = |scanner: &Self| scanner.position.as_ref().map(Position::growth).unwrap_or_default();
+        let before = growth(self);
+        let scan = self.push(text);
+        let making = cost::of_making_states(before, growth(self), text.len(), self.pattern.0.width);
+        effort.spend(text.len() + making + if scan == Scan::Nothing { 0 } else { SEARCH_COST });
+        scan
+    }
+
+    /// Adds the start of `text`, and takes that off, until the effort is spent or the match is final.
+    pub fn push_within(&mut self, text: &mut &str, effort: &Effort) -> Scan {
+        loop {
+            let (piece, rest) = text.split_at(text.floor_char_boundary(self.piece_bytes()));
+            *text = rest;
+            let scan = self.push_charged(piece, effort);
+            if scan == Scan::Final || text.is_empty() || effort.is_spent() {
+                return scan;
+            }
+        }
+    }
+
     /// The match, if the text ended here.
     pub fn found(&self) -> Option<Found> {
         if self.matches_at_end {
@@ -135,9 +167,9 @@ impl Scanner {
         if !self.matches_at_end || !self.pattern.0.automaton.has_assertions() {
             return false;
         }
-        let end = self.window.len();
-        let as_it_stands = self.spans(&self.window, end);
-        ["\n", " ", "a"].iter().any(|next| self.spans(&(self.window.clone() + next), end) != as_it_stands)
+        let text = &self.window[start_of_last(searched_bytes(&self.pattern) + LOOK_BACK_BYTES, &self.window)..];
+        let as_it_stands = self.spans(text, text.len());
+        ["\n", " ", "a"].iter().any(|next| self.spans(&[text, next].concat(), text.len()) != as_it_stands)
     }
 
     fn make_room(&mut self, bytes: usize) {
@@ -155,18 +187,20 @@ impl Scanner {
     fn found_at(&self, end: usize) -> Found {
         let (output, truncated) = self.output_before(end);
         let slice = |range| self.window.get(range).map(str::to_owned).unwrap_or_default();
-        let (text, groups) = match self.spans(&self.window, end) {
+        let spans = self.spans(&self.window, end);
+        let lacks_groups = spans.as_ref().is_some_and(|spans| spans.groups.is_none());
+        let (text, groups) = match spans {
             Some(Spans { whole, groups }) => {
-                (slice(whole), groups.into_iter().map(|group| group.map(slice).unwrap_or_default()).collect())
+                (slice(whole), groups.into_iter().flatten().map(|group| group.map(slice).unwrap_or_default()).collect())
             }
             None => (output.clone(), vec![String::new(); self.pattern.0.group_count]),
         };
-        Found { end: self.window_start + end as u64, text, groups, output, truncated }
+        Found { end: self.window_start + end as u64, text, groups, output, truncated, lacks_groups }
     }
 
     /// Searches a fixed length before `end`, so that the result does not depend on when the window was cut.
     fn spans(&self, text: &str, end: usize) -> Option<Spans> {
-        let start = start_of_last(OUTPUT_BYTES, &text[..end]);
+        let start = start_of_last(searched_bytes(&self.pattern), &text[..end]);
         self.pattern.capture_within(text, start..end).filter(|spans| spans.whole.end == end)
     }
 
@@ -174,6 +208,11 @@ impl Scanner {
         let start = start_of_last(OUTPUT_BYTES, &self.window[..end]);
         (self.window[start..end].to_owned(), start > 0 || self.window_start > 0)
     }
+}
+
+/// How far before a match's end its start is searched for.
+pub(super) fn searched_bytes(pattern: &Pattern) -> usize {
+    pattern.0.longest_match.map_or(OUTPUT_BYTES, |longest| longest.min(OUTPUT_BYTES))
 }
 
 /// Where the longest suffix of at most `bytes` starts.

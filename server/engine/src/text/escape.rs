@@ -68,6 +68,11 @@ impl Parser {
         }
     }
 
+    /// Whether it is in no sequence and no character.
+    pub fn is_at_rest(&self) -> bool {
+        self.state == ParserState::Ground && self.utf8.is_between_characters()
+    }
+
     /// A parser for a second reader, which starts in the sequence that this one is in.
     pub fn fork(&self) -> Self {
         Self { state: self.state, held: self.held.clone(), utf8: Utf8::default() }
@@ -133,7 +138,7 @@ impl Parser {
     }
 }
 
-fn printable_prefix(bytes: &[u8]) -> usize {
+pub(super) fn printable_prefix(bytes: &[u8]) -> usize {
     let is_control = |byte: &u8| *byte < b' ' || *byte == DEL;
     // Whole blocks with no early exit, which the compiler turns into vector instructions.
     let clean = |block: &&[u8]| !block.iter().fold(false, |found, byte| found | is_control(byte));

@@ -3,13 +3,14 @@
 //! A real terminal answers some escape sequences, and its answers would be typed on the shared console. So only what
 //! draws is passed on.
 
+use super::screen::numbers;
 use super::{Parser, Token};
 
 const ENQ: u8 = 0x05;
 /// Cursor moves, erasing, scrolling, colours and modes. The rest ask the terminal something, or act on its window.
 const DRAWING: &[u8] = b"@ABCDEFGHIJKLMPSTXZ`abdefghlmrsu";
 /// With these set, a terminal reports its focus, theme and size as if they were typed.
-const REPORTING_MODES: [&[u8]; 3] = [b"1004", b"2031", b"2048"];
+const REPORTING_MODES: [usize; 3] = [1004, 2031, 2048];
 
 #[derive(Default)]
 pub struct Filter(Parser);
@@ -57,8 +58,7 @@ fn is_unsafe(character: char) -> bool {
 fn draws(parameters: &[u8], action: u8) -> bool {
     match parameters {
         [b'?', modes @ ..] => {
-            matches!(action, b'h' | b'l')
-                && !modes.split(|byte| *byte == b';').any(|mode| REPORTING_MODES.contains(&mode))
+            matches!(action, b'h' | b'l') && !numbers(modes).any(|mode| REPORTING_MODES.contains(&mode))
         }
         _ => DRAWING.contains(&action) && parameters.iter().all(|byte| (b'0'..=b';').contains(byte)),
     }
@@ -71,7 +71,7 @@ mod tests {
     #[test]
     fn queries_go_and_drawing_stays_however_the_bytes_are_split() {
         let drawing = "\x1b[1;31ma\u{e9}\x1b[m\x1b[2J\x1b(0q\x1b[?25l\x08\r\n";
-        let queries = "\x1b[6n\x1b[c\x1b[>c\x1bZ\x05\x1b[18t\x1b]11;?\x07\x1bP$qm\x1b\\\x1b[?u\x1b[?1;1004h\x1b[?7$p\u{9b}\u{202e}";
+        let queries = "\x1b[6n\x1b[c\x1b[>c\x1bZ\x05\x1b[18t\x1b]11;?\x07\x1bP$qm\x1b\\\x1b[?u\x1b[?1;1004h\x1b[?01004h\x1b[?7$p\u{9b}\u{202e}";
         let bytes = [queries, drawing, queries].concat().into_bytes();
         for size in 1..=bytes.len() {
             let mut for_terminal = Filter::default();

@@ -25,6 +25,10 @@ impl Line {
         self.width
     }
 
+    pub fn is_untouched(&self) -> bool {
+        self.width == 0 && self.wiped_from.is_none()
+    }
+
     fn index(&self, column: usize) -> usize {
         if column >= self.width {
             return self.text.len();

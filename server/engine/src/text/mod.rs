@@ -6,17 +6,23 @@
 mod escape;
 mod filter;
 mod fold;
+mod grid;
 mod line;
+mod modes;
 mod page;
 mod screen;
+mod size;
 mod unended;
 mod utf8;
 
 pub use escape::{Parser, Token};
 pub use filter::{Filter, is_reordering};
 pub use fold::FOLD_COLUMNS;
+pub use grid::{Grid, Snapshot};
+pub use modes::{Modes, RESET};
 pub use page::Page;
-pub use screen::{COLUMNS, Query, ROWS, Screen, render};
+pub use screen::{Query, Screen, render};
+pub use size::Size;
 pub use utf8::Utf8;
 
 /// The last `max` bytes of `text` or fewer, from a character boundary.

@@ -154,6 +154,19 @@ impl Page {
         self.marker = Some(Marker { start, cursor_returned: false, blanks: 0, is_disturbed: false });
     }
 
+    /// The marker that was taken off had a row of its own, so what erases it must not reach the rows above.
+    pub(super) fn keep_rows_above_marker(&mut self, columns: usize) {
+        if let Some(marker) = self.marker.as_mut().filter(|marker| marker.start % columns == 0) {
+            self.line.spill(marker.start, &mut self.text);
+            self.column = self.column.saturating_sub(std::mem::take(&mut marker.start));
+        }
+    }
+
+    /// Keeps the cursor from going up to the lines that are finished.
+    pub(super) fn freeze_finished_lines(&mut self) {
+        self.frozen_to = self.end();
+    }
+
     fn index(&self, offset: u64) -> usize {
         self.text.floor_char_boundary(offset.saturating_sub(self.base) as usize)
     }
@@ -212,6 +225,18 @@ impl Page {
         }
     }
 
+    /// Whether the cursor is at the start of an empty line that is the last.
+    pub(super) fn is_on_fresh_line(&self) -> bool {
+        self.column == 0 && self.line.is_untouched() && self.below.is_empty() && self.marker.is_none()
+    }
+
+    /// The same as printing `text` on a fresh line and going down, with one copy less.
+    pub(super) fn add_line(&mut self, text: &str, next_seq: u64) {
+        self.text.push_str(text);
+        self.text.push('\n');
+        self.begin_line(next_seq);
+    }
+
     /// Puts `blanks` in place of `replaced` columns.
     pub(super) fn blank(&mut self, column: usize, replaced: usize, blanks: usize) {
         if column < self.line.width() {
@@ -240,6 +265,10 @@ impl Page {
         if let Some(line) = self.below.pop() {
             self.line = line.into();
         }
+        self.begin_line(seq);
+    }
+
+    fn begin_line(&mut self, seq: u64) {
         self.is_after_text = false;
         self.is_line_answered = false;
         if self.line_seqs.len() == NUMBERED_LINES {

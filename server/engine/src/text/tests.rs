@@ -33,6 +33,15 @@ fn a_line_with_no_end_is_kept_whole() {
 }
 
 #[test]
+fn a_full_reset_ends_a_line_editor() {
+    let mut screen = Screen::default();
+    screen.feed(b"\x1b[?1h\x1b[?2004h$ ", 0);
+    assert!(screen.in_line_editor() && screen.has_editor_on_line());
+    screen.feed(b"\x1bcSeaBIOS", 15);
+    assert!(!screen.in_line_editor() && !screen.has_editor_on_line());
+}
+
+#[test]
 fn a_pager_marker_leaves_no_trace() {
     let after = |erase: &str| {
         let mut screen = Screen::default();
@@ -66,5 +75,28 @@ proptest! {
         let text = screen.page().between(0, u64::MAX).concat();
         prop_assert!(!text.chars().any(|character| character.is_control() && !"\n\t".contains(character)));
         prop_assert_eq!(text, render(&bytes));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+    #[test]
+    fn plain_lines_leave_what_they_would_a_byte_at_a_time(
+        before in terminal_bytes(),
+        lines in "([ a%]{0,90}\r\n){2,30}",
+        after in terminal_bytes(),
+    ) {
+        let (mut whole, mut trickled, mut seq) = (Screen::default(), Screen::default(), 0);
+        for (bytes, is_plain) in [(&before[..], false), (lines.as_bytes(), true), (&after, false)] {
+            let feed = |screen: &mut Screen, size| (seq..).step_by(size).zip(bytes.chunks(size)).for_each(|(seq, read)| screen.feed(read, seq));
+            feed(&mut whole, if is_plain { bytes.len() } else { 1 });
+            feed(&mut trickled, 1);
+            seq += bytes.len() as u64;
+            let state = |screen: &mut Screen| {
+                let page = screen.page();
+                (page.between(0, u64::MAX).concat(), page.seq_of(page.end()), screen.take_printed(), screen.take_replies())
+            };
+            prop_assert_eq!(state(&mut whole), state(&mut trickled));
+        }
     }
 }

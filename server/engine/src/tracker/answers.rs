@@ -14,7 +14,8 @@ use super::echo::{Echo, Echoing};
 use super::finding::{Doubt, Finding, Shown};
 use super::knowledge::Epoch;
 use super::output::{Ended, Output, unfinished_end};
-use crate::dialect::{Complaint, Kind, Platform, Response};
+use crate::dialect::{Kind, Platform, Response, Verdict};
+use crate::pattern::LineSearch;
 use crate::phase::{Phase, Showing};
 use crate::settings::Settings;
 
@@ -180,24 +181,21 @@ impl Tracker {
         self.dialects.is(Kind::SudoPassword, line) && is_ours || names_nobody && asker.has_only_options()
     }
 
-    /// Judges a command's output, and learns from its wording. Returns the device's complaint, and in configuration
-    /// mode its remarks.
-    pub fn judge(&mut self, ended: &Ended, settings: &Settings) -> (Option<Complaint>, String) {
+    /// Judges a command's output, and learns from its wording.
+    pub fn judge(&mut self, ended: &Ended, settings: &Settings) -> Verdict {
         let response = Response {
             command: ended.command.text(),
             output: &ended.output.text,
             phase: ended.showing.phase,
             is_to_configuration: ended.was_in_configuration && !ended.command.only_prints(),
             platform: self.platform(settings),
-            errors: &settings.errors,
-            notices: &settings.notices,
+            errors: LineSearch::new(&settings.errors, ended.output.text.len()),
+            notices: LineSearch::new(&settings.notices, ended.output.text.len()),
         };
-        let complaint = response.complaint();
-        let has_remarks = ended.was_in_configuration && complaint.is_none();
-        let remarks = if has_remarks { response.remarks().collect::<Vec<_>>().join("\n") } else { String::new() };
-        if let Some(clue) = complaint.as_ref().and_then(|complaint| complaint.clue) {
+        let verdict = response.verdict(ended.was_in_configuration);
+        if let Some(clue) = verdict.complaint.as_ref().and_then(|complaint| complaint.clue) {
             self.knowledge.note_clue(clue);
         }
-        (complaint, remarks)
+        verdict
     }
 }

@@ -52,6 +52,7 @@ use view::View;
 use crate::dialect::{Clue, Dialects, Kind, Platform};
 use crate::phase::Phase;
 use crate::settings::Settings;
+use crate::text::{Screen, Size};
 
 /// How many lines at the start of a version listing may name the platform.
 const VERSION_LINES: usize = 12;
@@ -287,6 +288,15 @@ impl Tracker {
             command: running.command,
             _share,
         });
+    }
+
+    pub fn screen(&self) -> &Screen {
+        self.view.screen()
+    }
+
+    /// `is_told` says whether the connection tells the device its size.
+    pub fn resize(&mut self, size: Size, is_told: bool) {
+        self.view.resize(size, is_told, !self.is_running());
     }
 
     /// Forgets the top of a page that has grown long, after saving what of it is wanted output.

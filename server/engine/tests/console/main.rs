@@ -26,6 +26,8 @@ mod sequences;
 mod sessions;
 mod sharing;
 mod shells;
+mod slow_patterns;
+mod terminals;
 mod text_blocks;
 mod typed_ahead;
 mod unasked_keys;

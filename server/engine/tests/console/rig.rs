@@ -21,6 +21,8 @@ pub struct Rig {
     pub wake: bool,
     pub now: Instant,
     trickles: bool,
+    /// Patterns get all the steps that they need before the clock moves.
+    pub catches_up: bool,
     /// Each exec also follows its output, which must come out the same.
     pub follows: bool,
     followed: HashMap<CallId, String>,
@@ -111,6 +113,7 @@ impl Rig {
             wake,
             now,
             trickles,
+            catches_up: true,
             follows,
             followed,
             events,
@@ -123,6 +126,9 @@ impl Rig {
 
     pub fn advance(&mut self) {
         self.console.advance(true, self.now);
+        while self.catches_up && self.console.is_behind() {
+            self.console.advance(true, self.now);
+        }
         self.typed.extend(self.console.take_outgoing());
         for (id, event) in self.console.take_events() {
             match (id.and_then(|id| self.followed.get_mut(&id)), event) {
@@ -280,7 +286,13 @@ impl Rig {
     }
 
     pub fn attach(&mut self, mode: Mode) -> CallId {
-        self.call(Request::Watch(WatchRequest { after_seq: None, max_bytes: None, attach: Some(mode), patient: false }))
+        self.call(Request::Watch(WatchRequest {
+            after_seq: None,
+            max_bytes: None,
+            attach: Some(mode),
+            patient: false,
+            size: None,
+        }))
     }
 
     pub fn press(&mut self, id: CallId, keys: &str) -> &mut Self {

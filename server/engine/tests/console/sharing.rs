@@ -24,7 +24,13 @@ fn notices(rig: &mut Rig) -> Vec<String> {
 }
 
 fn watch(after_seq: u64) -> Request {
-    Request::Watch(WatchRequest { after_seq: Some(after_seq), max_bytes: None, attach: None, patient: false })
+    Request::Watch(WatchRequest {
+        after_seq: Some(after_seq),
+        max_bytes: None,
+        attach: None,
+        patient: false,
+        size: None,
+    })
 }
 
 #[test]
@@ -59,6 +65,7 @@ fn a_replay_from_before_the_ring_starts_with_a_gap() {
         max_bytes: Some(RING_BYTES - 30),
         attach: None,
         patient: false,
+        size: None,
     }));
     assert_eq!(notices(&mut rig), ["gap 20..40"]);
 }

@@ -30,8 +30,9 @@ use std::net::SocketAddr;
 use std::path::Path;
 use std::task::{Context, Poll};
 
-use eve_iac_engine::{Code, Fault, Wire};
+use eve_iac_engine::{Code, Fault, Size, Wire};
 use eve_iac_lab::Console;
+pub use ssh::{OpenSshConfig, Route, expanded};
 use tokio::io::{AsyncRead, AsyncWrite, DuplexStream};
 use tokio::net::UnixStream;
 
@@ -45,6 +46,9 @@ pub trait Transport: AsyncRead + AsyncWrite + Unpin + Send {
     fn has_input(&self) -> bool {
         false
     }
+
+    /// Only one whose wire is [`Wire::BytesAndSize`] has one.
+    fn resize(&mut self, _: Size) {}
 
     /// Only a connection whose wire is [`Wire::BytesAndBreak`] is asked for one.
     fn poll_break(&mut self, _: &mut Context) -> Poll<io::Result<()>> {
@@ -80,11 +84,14 @@ pub async fn connect(endpoint: Endpoint, is_first: bool) -> Result<Connection, F
             let wire = if matches!(endpoint.console, Console::Tcp { .. }) { Wire::Bytes } else { Wire::Telnet };
             return Ok(Connection { peer: stream.peer_addr().ok(), transport: Box::new(stream), wire, title: None });
         }
-        Console::Ssh { host, port, login } => return ssh::connect(&endpoint.addresses, host, *port, login).await,
+        Console::Ssh { host, port, login } => {
+            let route = endpoint.route.clone().unwrap_or_else(|| Route::direct(host, *port, login).into());
+            return Box::pin(ssh::connect(&endpoint.addresses, &route)).await;
+        }
         Console::Serial { path, line } => (Box::new(serial::open(path, *line).map_err(failed)?), Wire::BytesAndBreak),
         Console::Unix { path } => (Box::new(unix(path).await.map_err(failed)?), Wire::Bytes),
         Console::Command { argv, directory, search_path } => {
-            (program::start(argv, directory, search_path).map_err(failed)?, Wire::Bytes)
+            (program::start(argv, directory, search_path).map_err(failed)?, Wire::BytesAndSize)
         }
         Console::Sim { .. } => {
             let (ours, theirs) = tokio::io::duplex(SIM_BUFFER_BYTES);
@@ -109,8 +116,10 @@ async fn connect_listed(listed: &Listed, addresses: &[SocketAddr], is_first: boo
         return Ok(Connection { transport: Box::new(stream), wire: Wire::Telnet, peer, title: None });
     }
     let (greeted, title) = title::read(stream).await;
-    if let Some(title) = &title {
-        listed.check_title(title)?;
+    match &title {
+        Some(title) => listed.check_title(title)?,
+        None if greeted.is_silent() => listed.check_silence()?,
+        None => {}
     }
     Ok(Connection { transport: Box::new(greeted), wire: Wire::Telnet, peer, title })
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use eve_iac_engine::{COLUMNS, ROWS};
-use pty_process::{Command, Pty, Size};
+use eve_iac_engine::Size;
+use pty_process::{Command, Pty};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::process::Child;
@@ -28,13 +28,17 @@ pub fn start(argv: &[String], directory: &Path, search_path: &str) -> Result<Box
 fn spawn(argv: &[String], directory: &Path, search_path: &str) -> pty_process::Result<Box<dyn Transport>> {
     let (program, arguments) = argv.split_first().ok_or_else(|| io::Error::from(io::ErrorKind::NotFound))?;
     let (pty, terminal) = pty_process::open()?;
-    pty.resize(Size::new(ROWS as u16, COLUMNS as u16))?;
+    pty.resize(of_pty(Size::USUAL))?;
     let mut command = Command::new(program).args(arguments).current_dir(directory).kill_on_drop(true);
     command = command.env("TERM", "xterm").env("PWD", directory).env_remove("COLUMNS").env_remove("LINES");
     if !search_path.is_empty() {
         command = command.env("PATH", search_path);
     }
     Ok(Box::new(Program { pty, child: command.spawn(terminal)? }))
+}
+
+fn of_pty(size: Size) -> pty_process::Size {
+    pty_process::Size::new(size.rows, size.columns)
 }
 
 impl Drop for Program {
@@ -49,6 +53,11 @@ impl Drop for Program {
 impl Transport for Program {
     fn has_input(&self) -> bool {
         is_readable(&self.pty)
+    }
+
+    fn resize(&mut self, size: Size) {
+        // It fails only once the program has gone, which the next read reports.
+        let _ = self.pty.resize(of_pty(size));
     }
 }
 

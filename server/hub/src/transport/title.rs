@@ -81,6 +81,10 @@ fn title(mut bytes: &[u8]) -> Title<'_> {
 }
 
 impl Greeted {
+    pub fn is_silent(&self) -> bool {
+        self.greeting.get_ref().is_empty()
+    }
+
     fn has_greeting(&self) -> bool {
         self.greeting.position() < self.greeting.get_ref().len() as u64
     }

@@ -27,6 +27,7 @@ pub struct Address {
 /// What we can honour of the options that an inventory gives to `ssh`.
 #[derive(Default)]
 pub struct SshOptions {
+    pub is_legacy: bool,
     pub user: Option<String>,
     pub port: Option<String>,
     pub key: Option<String>,
@@ -44,7 +45,9 @@ impl Way {
         let address = Address { port: address.port.or(options.port), ..address }.checked()?;
         let user = options.user.map(|user| format!("{}@", user.replace(':', "%3A"))).unwrap_or_default();
         let host_key = options.accepts_any_host_key.then(|| ANY_HOST_KEY.to_owned());
-        let given = [("key", options.key), ("known_hosts", options.known_hosts), ("host_key", host_key)];
+        let legacy = options.is_legacy.then(|| "true".to_owned());
+        let given =
+            [("key", options.key), ("known_hosts", options.known_hosts), ("host_key", host_key), ("legacy", legacy)];
         let ssh = given.into_iter().filter_map(|(key, value)| Some((key, value?))).collect();
         Ok(Self { console: format!("ssh://{user}{address}"), ssh })
     }
@@ -119,6 +122,10 @@ impl SshOptions {
             }
             "stricthostkeychecking" => {
                 self.accepts_any_host_key |= ["no", "off", "false"].iter().any(|no| value.eq_ignore_ascii_case(no));
+                return Ok(());
+            }
+            "kexalgorithms" | "ciphers" | "macs" => {
+                self.is_legacy |= !value.starts_with('-') && ["sha1", "cbc"].iter().any(|old| value.contains(old));
                 return Ok(());
             }
             "user" => &mut self.user,

@@ -106,6 +106,14 @@ impl Value {
     }
 }
 
+pub(crate) fn flag(text: &str) -> Option<bool> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" => Some(true),
+        "false" | "no" | "off" => Some(false),
+        _ => None,
+    }
+}
+
 impl Entry {
     /// One that is in no file, but stands for what this line says.
     pub(crate) fn new(key: impl Into<Rc<str>>, line: usize, kind: Kind) -> Self {
@@ -120,6 +128,11 @@ impl Entry {
             Kind::Tagged => "starts with !, which YAML reads as a tag; put the text in quotes",
             Kind::List(_) | Kind::Map(_) => "must be text; put it in quotes if it holds [, { or a colon",
         }))
+    }
+
+    /// `text` is its value, with any variables filled in.
+    pub(crate) fn flag_in(&self, text: &str) -> Result<bool, LabError> {
+        flag(text).ok_or_else(|| self.error("is not valid; write true or false"))
     }
 
     /// An error that starts with the key.

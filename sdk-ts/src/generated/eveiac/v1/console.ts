@@ -480,6 +480,11 @@ export interface GetConsoleHistoryRequest {
     | undefined;
   /** Put ******** in place of the lab's passwords and secrets in text, wherever they appear, and leave data empty. */
   mask_secrets: boolean;
+  /**
+   * Return in text the screen as a terminal would show it now, row by row, and leave data empty. It takes no max_bytes
+   * or after_seq.
+   */
+  screen: boolean;
 }
 
 /** A console's recent bytes. */
@@ -512,6 +517,15 @@ export interface GetConsoleHistoryResponse {
   prompt: string;
   /** What the console shows now. */
   phase: Phase;
+  /** With screen, the cursor's row, from 1. An agent that has no screens leaves it 0. */
+  cursor_row: number;
+  /** With screen, the cursor's column, from 1. */
+  cursor_column: number;
+  /**
+   * With screen, the rows that have text in reverse video or on a background unlike their neighbours', from 1. In a menu
+   * one of these is usually the choice.
+   */
+  highlighted_rows: number[];
 }
 
 /** Asks for a lease. */
@@ -2990,6 +3004,7 @@ function createBaseGetConsoleHistoryRequest(): GetConsoleHistoryRequest {
     max_bytes: undefined,
     after_seq: undefined,
     mask_secrets: false,
+    screen: false,
   };
 }
 
@@ -3012,6 +3027,9 @@ export const GetConsoleHistoryRequest: MessageFns<GetConsoleHistoryRequest> = {
     }
     if (message.mask_secrets !== false) {
       writer.uint32(48).bool(message.mask_secrets);
+    }
+    if (message.screen !== false) {
+      writer.uint32(56).bool(message.screen);
     }
     return writer;
   },
@@ -3077,6 +3095,14 @@ export const GetConsoleHistoryRequest: MessageFns<GetConsoleHistoryRequest> = {
             message.mask_secrets = reader.bool();
             continue;
           }
+          case 7: {
+            if (tag !== 56) {
+              break;
+            }
+
+            message.screen = reader.bool();
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3100,6 +3126,7 @@ export const GetConsoleHistoryRequest: MessageFns<GetConsoleHistoryRequest> = {
     message.max_bytes = object.max_bytes ?? undefined;
     message.after_seq = object.after_seq ?? undefined;
     message.mask_secrets = object.mask_secrets ?? false;
+    message.screen = object.screen ?? false;
     return message;
   },
 };
@@ -3119,6 +3146,9 @@ function createBaseGetConsoleHistoryResponse(): GetConsoleHistoryResponse {
     recovered: false,
     prompt: "",
     phase: Phase.UNSPECIFIED,
+    cursor_row: 0,
+    cursor_column: 0,
+    highlighted_rows: [],
   };
 }
 
@@ -3162,6 +3192,19 @@ export const GetConsoleHistoryResponse: MessageFns<GetConsoleHistoryResponse> = 
     }
     if (message.phase !== Phase.UNSPECIFIED) {
       writer.uint32(104).int32(phaseToNumber(message.phase));
+    }
+    if (message.cursor_row !== 0) {
+      writer.uint32(112).uint32(message.cursor_row);
+    }
+    if (message.cursor_column !== 0) {
+      writer.uint32(120).uint32(message.cursor_column);
+    }
+    if (message.highlighted_rows.length !== 0) {
+      writer.uint32(130).fork();
+      for (const v of message.highlighted_rows) {
+        writer.uint32(v);
+      }
+      writer.join();
     }
     return writer;
   },
@@ -3283,6 +3326,40 @@ export const GetConsoleHistoryResponse: MessageFns<GetConsoleHistoryResponse> = 
             message.phase = phaseFromJSON(reader.int32());
             continue;
           }
+          case 14: {
+            if (tag !== 112) {
+              break;
+            }
+
+            message.cursor_row = reader.uint32();
+            continue;
+          }
+          case 15: {
+            if (tag !== 120) {
+              break;
+            }
+
+            message.cursor_column = reader.uint32();
+            continue;
+          }
+          case 16: {
+            if (tag === 128) {
+              message.highlighted_rows.push(reader.uint32());
+
+              continue;
+            }
+
+            if (tag === 130) {
+              const end2 = reader.uint32() + reader.pos;
+              while (reader.pos < end2) {
+                message.highlighted_rows.push(reader.uint32());
+              }
+
+              continue;
+            }
+
+            break;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -3313,6 +3390,9 @@ export const GetConsoleHistoryResponse: MessageFns<GetConsoleHistoryResponse> = 
     message.recovered = object.recovered ?? false;
     message.prompt = object.prompt ?? "";
     message.phase = object.phase ?? Phase.UNSPECIFIED;
+    message.cursor_row = object.cursor_row ?? 0;
+    message.cursor_column = object.cursor_column ?? 0;
+    message.highlighted_rows = object.highlighted_rows?.map((e) => e) || [];
     return message;
   },
 };

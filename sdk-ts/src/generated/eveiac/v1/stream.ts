@@ -12,9 +12,12 @@ export const ConsoleEventKind = {
   UNSPECIFIED: "CONSOLE_EVENT_KIND_UNSPECIFIED",
   /** OPENED - Always the first: node, hub_id, session_id, recovered, mode, phase and prompt, and in seq where the stream starts. */
   OPENED: "CONSOLE_EVENT_KIND_OPENED",
-  /** DATA - The bytes from seq to end_seq, in data. */
+  /** DATA - The bytes from seq to end_seq, in data. If those are equal, data draws the screen afresh, or resets the terminal. */
   DATA: "CONSOLE_EVENT_KIND_DATA",
-  /** GAP - The bytes from seq to end_seq will not come: they had left the history, or this reader fell 2 MiB behind. */
+  /**
+   * GAP - The bytes from seq to end_seq will not come: they had left the history, or this reader fell 2 MiB behind, or a
+   * terminal that gave its size fell half a second behind.
+   */
   GAP: "CONSOLE_EVENT_KIND_GAP",
   /** CONNECTED - The console is connected. */
   CONNECTED: "CONSOLE_EVENT_KIND_CONNECTED",
@@ -145,7 +148,7 @@ export interface WatchConsoleRequest {
   mask_secrets: boolean;
 }
 
-/** The first message says where to attach. Of the later ones only keys and send_break are read. */
+/** The first message says where to attach. Of the later ones only keys, send_break, columns, rows and shown_seq are read. */
 export interface AttachConsoleRequest {
   /** The packed lab. */
   lab:
@@ -178,6 +181,18 @@ export interface AttachConsoleRequest {
   keys: Buffer;
   /** Send a BREAK after the keys. */
   send_break: boolean;
+  /**
+   * The terminal's width, 1,000 at most; 0 leaves it as it was. The console takes the size of whoever typed last, or
+   * else attached last, but for observers. With a size in the first message, a full-screen program is drawn in place of a replay.
+   */
+  columns: number;
+  /** Its height, 500 at most. Give it together with columns. */
+  rows: number;
+  /**
+   * The end_seq of the last data that the terminal has drawn. If the first message sets it, to anything, the agent stays
+   * at most 16 KiB and one event ahead of it, so that skipping ahead is not held up by what is already on its way.
+   */
+  shown_seq?: number | undefined;
 }
 
 /** One thing that happened on a console. Its kind says which fields are set. */
@@ -356,6 +371,9 @@ function createBaseAttachConsoleRequest(): AttachConsoleRequest {
     wake: false,
     keys: Buffer.alloc(0),
     send_break: false,
+    columns: 0,
+    rows: 0,
+    shown_seq: undefined,
   };
 }
 
@@ -387,6 +405,15 @@ export const AttachConsoleRequest: MessageFns<AttachConsoleRequest> = {
     }
     if (message.send_break !== false) {
       writer.uint32(72).bool(message.send_break);
+    }
+    if (message.columns !== 0) {
+      writer.uint32(80).uint32(message.columns);
+    }
+    if (message.rows !== 0) {
+      writer.uint32(88).uint32(message.rows);
+    }
+    if (message.shown_seq !== undefined) {
+      writer.uint32(96).uint64(message.shown_seq);
     }
     return writer;
   },
@@ -476,6 +503,30 @@ export const AttachConsoleRequest: MessageFns<AttachConsoleRequest> = {
             message.send_break = reader.bool();
             continue;
           }
+          case 10: {
+            if (tag !== 80) {
+              break;
+            }
+
+            message.columns = reader.uint32();
+            continue;
+          }
+          case 11: {
+            if (tag !== 88) {
+              break;
+            }
+
+            message.rows = reader.uint32();
+            continue;
+          }
+          case 12: {
+            if (tag !== 96) {
+              break;
+            }
+
+            message.shown_seq = longToNumber(reader.uint64());
+            continue;
+          }
         }
         if ((tag & 7) === 4 || tag === 0) {
           break;
@@ -502,6 +553,9 @@ export const AttachConsoleRequest: MessageFns<AttachConsoleRequest> = {
     message.wake = object.wake ?? false;
     message.keys = object.keys ?? Buffer.alloc(0);
     message.send_break = object.send_break ?? false;
+    message.columns = object.columns ?? 0;
+    message.rows = object.rows ?? 0;
+    message.shown_seq = object.shown_seq ?? undefined;
     return message;
   },
 };

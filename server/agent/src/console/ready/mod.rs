@@ -36,9 +36,9 @@ impl Caller {
         mut request: WaitConsoleReadyRequest,
     ) -> Result<impl Stream<Item = Result<WaitConsoleReadyEachResponse, Error>>, Error> {
         self.access.may_write()?;
-        self = self.with_overrides(request.prompt.take(), request.dialect.take())?;
         let timeout = checks::duration("timeout_ms", request.timeout_ms, MAX_READY_MS)?.unwrap_or(DEFAULT_TIMEOUT);
         let lab = self.lab(request.lab, None).await?;
+        self = self.with_overrides(request.prompt.take(), request.dialect.take()).await?;
         let selection = Selection { nodes: request.nodes, all: request.all, groups: request.groups };
         selection.check_sessions(&request.session_ids, &lab)?;
         let nodes = selection.resolve(&lab)?;

@@ -21,7 +21,7 @@ const KEEPS_CLOSING: &str = "the console's port takes each connection and closes
 impl Readying {
     pub(super) async fn follow(&self, node: &Node) -> Infallible {
         loop {
-            let watch = WatchRequest { after_seq: None, max_bytes: None, attach: None, patient: true };
+            let watch = WatchRequest { after_seq: None, max_bytes: None, attach: None, patient: true, size: None };
             match self.caller.prepare(node, None, false, Request::Watch(watch)).await {
                 Ok(Prepared { endpoint: Ok(endpoint), call, .. }) => {
                     if let Ok(stream) = self.caller.agent.hubs.stream(endpoint, call).await {

@@ -19,7 +19,8 @@ _take() { { { dd bs=$2 count=1 <&$1 || echo % >&3; } | base64 || echo %; } 3>&1;
 (
     trap '_quiet=0' CONT
     while [ $((_quiet += 1)) -le 60 ]; do
-        kill -0 $$ || exit
+        # If Ctrl-C comes between two bytes of a line, dash reads on and runs no trap, until another signal wakes it.
+        kill -CHLD $$ || exit
         sleep 1
     done
     kill $$

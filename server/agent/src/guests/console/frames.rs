@@ -4,6 +4,7 @@
 //! with `)`: should it reach a shell's prompt it is a comment, and any tail of it is a syntax error. A reply stands between
 //! two marks, with the request's number first and its own digest last. Blanks and line ends in it mean nothing.
 
+use base16ct::lower::encode_string as hex;
 use sha2::{Digest, Sha256};
 
 /// With its frame, a line fits the 255 bytes that every POSIX terminal takes.
@@ -21,7 +22,7 @@ pub fn request(number: u64, function: &str, argument: &str) -> (Vec<u8>, Vec<u8>
 
 /// As `echo TEXT | sha256sum` prints it.
 fn digest(text: &str) -> String {
-    format!("{:x}", Sha256::new().chain_update(text).chain_update("\n").finalize())
+    hex(&Sha256::new().chain_update(text).chain_update("\n").finalize())
 }
 
 #[derive(Debug, PartialEq)]

@@ -15,7 +15,7 @@ _need stty base64 sha256sum;
 _tty=$(stty -g) || exit;
 trap "_quit; stty $_tty; exit 0" EXIT;
 trap exit HUP INT QUIT TERM;
-stty $2;
+stty icanon $2;
 echo ${_mark}ready;
 while read -r _line; do
     case $_line in

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use base16ct::lower::encode_string as hex;
 use eve_iac_api::Error;
 use eve_iac_guest_protocol::{Event, File, SHRANK};
 use sha2::{Digest, Sha256};
@@ -52,5 +53,5 @@ async fn fetch(shell: &mut Shell, path: &str, max_bytes: u64, peer: &Peer) -> Re
         read_bytes += block.len() as u64;
         peer.send(Event::Data(block.into())).await?;
     }
-    Ok((read_bytes, format!("{:x}", digest.finalize())))
+    Ok((read_bytes, hex(&digest.finalize())))
 }

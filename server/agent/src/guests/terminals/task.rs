@@ -1,12 +1,14 @@
-//! One task for each terminal. It alone reads the guest's output, so no search can fall behind.
+//! One task for each terminal. It alone reads the guest's output, and only while no search is behind.
 
 use std::sync::Arc;
 
 use eve_iac_api::{Error, ErrorCode, ExpectMachineTerminalResponse, OpenMachineTerminalResponse};
-use eve_iac_engine::{Found, Pattern};
+use eve_iac_engine::{Effort, Found, OVERTIME, Pattern, TOO_SLOW};
 use eve_iac_guest_protocol::{Event, MAX_UNTYPED_BYTES};
+use eve_iac_hub::aside;
 use futures_util::future::OptionFuture;
 use tokio::sync::{Semaphore, mpsc, oneshot, watch};
+use tokio::task::yield_now;
 use tokio::time::{Instant, sleep_until};
 
 use super::unread::{Search, Text, Unread};
@@ -80,15 +82,22 @@ impl Shell {
         loop {
             let due =
                 kept.expects.iter().flat_map(|(expect, search)| [Some(expect.deadline), search.due]).flatten().min();
+            let is_behind = kept.expects.iter().any(|(_, search)| search.is_behind());
             tokio::select! {
-                output = self.next() => if let Output::Data(data) = output { kept.push(&data) },
+                output = self.next(), if !is_behind => if let Output::Data(data) = output { kept.push(&data) },
                 ask = asks.recv() => match ask {
                     Some(ask) => kept.take(ask),
                     None => return,
                 },
                 Some(()) = OptionFuture::from(due.map(sleep_until)) => {}
+                () = yield_now(), if is_behind => {}
             }
-            kept.answer(self.ending.borrow().as_ref());
+            let ending = self.ending.borrow().clone();
+            if is_behind || kept.expects.iter().any(|(expect, _)| expect.pattern.is_costly_to_scan()) {
+                aside(|| kept.advance(Effort::LONG, ending.as_ref())).await;
+            } else {
+                kept.advance(Effort::SHORT, ending.as_ref());
+            }
         }
     }
 }
@@ -102,8 +111,8 @@ struct Kept {
 
 impl Kept {
     fn push(&mut self, data: &[u8]) {
-        let (text, now) = (self.unread.push(data), Instant::now());
-        self.expects.iter_mut().for_each(|(_, search)| search.push(&text, now));
+        let text = self.unread.push(data);
+        self.expects.iter_mut().for_each(|(_, search)| search.push(&text));
     }
 
     fn take(&mut self, ask: Ask) {
@@ -114,7 +123,7 @@ impl Kept {
                 let _ = expect.reply.send(Err(Error::past_limit(message)));
             }
             Ask::Expect(expect) => {
-                let search = self.unread.search(&expect.pattern, Instant::now());
+                let search = self.unread.search(&expect.pattern);
                 self.expects.push((expect, search));
             }
             Ask::Read(reply) => {
@@ -124,10 +133,14 @@ impl Kept {
         }
     }
 
-    fn answer(&mut self, ending: Option<&Error>) {
+    fn advance(&mut self, effort: usize, ending: Option<&Error>) {
         self.forget_cancelled();
-        let now = Instant::now();
+        let (now, each) = (Instant::now(), effort / self.expects.len().max(1));
+        self.expects.iter_mut().for_each(|(_, search)| search.catch_up(&Effort::of(each), now));
         let is_due = |(expect, search): &(Expect, Search)| {
+            if search.is_behind() {
+                return expect.deadline + OVERTIME <= now;
+            }
             ending.is_some() || expect.deadline <= now || search.due.is_some_and(|due| due <= now)
         };
         while let Some(place) = self.expects.iter().position(is_due) {
@@ -136,6 +149,11 @@ impl Kept {
                 Some((text, found)) => {
                     self.search_again();
                     (text, found, None)
+                }
+                // One that is due and has no match to give has found groups that would take too long.
+                None if search.is_behind() || search.due.is_some() => {
+                    let error = Error::new(ErrorCode::WaitTimeout, format!("the pattern {TOO_SLOW}"));
+                    (self.unread.tail(), Found::default(), Some(error))
                 }
                 None => (self.unread.tail(), Found::default(), Some(ending.cloned().unwrap_or_else(timed_out))),
             };
@@ -153,7 +171,7 @@ impl Kept {
 
     fn search_again(&mut self) {
         for (expect, search) in &mut self.expects {
-            *search = self.unread.search(&expect.pattern, Instant::now());
+            *search = self.unread.search(&expect.pattern);
         }
     }
 

@@ -1,6 +1,6 @@
 //! A terminal's text that nobody has consumed yet, and searches in it. It has no I/O and no clock.
 
-use eve_iac_engine::{Found, Pattern, Scan, Scanner, Settling, Utf8, tail};
+use eve_iac_engine::{Effort, Found, Pattern, Scan, Scanner, Settling, Utf8, tail};
 use tokio::time::Instant;
 
 const MAX_UNREAD_BYTES: usize = 1 << 20;
@@ -26,6 +26,8 @@ pub struct Text {
 /// It sees all new text, also what is dropped before it ends.
 pub struct Search {
     scanner: Scanner,
+    /// The text that it has not scanned yet, while it is behind.
+    unscanned: Option<String>,
     from: u64,
     settling: Settling,
     /// When its match will be taken, if it has one.
@@ -45,16 +47,14 @@ impl Unread {
         new
     }
 
-    pub fn search(&self, pattern: &Pattern, now: Instant) -> Search {
-        let mut search =
-            Search { scanner: Scanner::new(pattern), from: self.offset(), settling: Settling::default(), due: None };
-        search.push(self.unread(), now);
-        search
+    pub fn search(&self, pattern: &Pattern) -> Search {
+        let (scanner, unscanned) = (Scanner::new(pattern), Some(self.unread().to_owned()));
+        Search { scanner, unscanned, from: self.offset(), settling: Settling::default(), due: None }
     }
 
     /// Consumes through the end of the search's match, if it has one. Other searches must then start again.
     pub fn take_match(&mut self, search: &Search) -> Option<(Text, Found)> {
-        let found = search.scanner.found()?;
+        let found = search.scanner.found().filter(|found| !search.is_behind() && !found.lacks_groups)?;
         let text = match (search.from + found.end).checked_sub(self.offset()) {
             Some(length) => self.take(length as usize),
             None => Text { output: found.output.clone(), truncated: found.truncated },
@@ -94,8 +94,19 @@ impl Unread {
 }
 
 impl Search {
-    pub fn push(&mut self, text: &str, now: Instant) {
-        let scan = self.scanner.push(text);
+    pub fn push(&mut self, text: &str) {
+        self.unscanned.get_or_insert_default().push_str(text);
+    }
+
+    pub fn is_behind(&self) -> bool {
+        self.unscanned.is_some()
+    }
+
+    pub fn catch_up(&mut self, effort: &Effort, now: Instant) {
+        let Some(unscanned) = self.unscanned.take() else { return };
+        let mut rest = unscanned.as_str();
+        let scan = self.scanner.push_within(&mut rest, effort);
+        self.unscanned = (!rest.is_empty() && scan != Scan::Final).then(|| rest.to_owned());
         self.settling.note(scan, now.into());
         self.due = match scan {
             Scan::Final => Some(now),
@@ -111,14 +122,23 @@ mod tests {
     use super::*;
 
     fn search(unread: &Unread, pattern: &str, now: Instant) -> Search {
-        unread.search(&Pattern::new(pattern).unwrap(), now)
+        let mut search = unread.search(&Pattern::new(pattern).unwrap());
+        push(&mut search, "", now);
+        search
+    }
+
+    fn push(search: &mut Search, text: &str, now: Instant) {
+        search.push(text);
+        while search.is_behind() {
+            search.catch_up(&Effort::of(Effort::SHORT), now);
+        }
     }
 
     #[test]
     fn a_match_consumes_only_through_its_end_however_the_bytes_were_split() {
         let (mut unread, now) = (Unread::default(), Instant::now());
         let mut first = search(&unread, "\u{e9}!", now);
-        b"\xffcaf\xc3\xa9! \xc3\xa9! rest".iter().for_each(|byte| first.push(&unread.push(&[*byte]), now));
+        b"\xffcaf\xc3\xa9! \xc3\xa9! rest".iter().for_each(|byte| push(&mut first, &unread.push(&[*byte]), now));
         assert_eq!(unread.take_match(&first).unwrap().0.output, "\u{fffd}caf\u{e9}!");
         assert_eq!(unread.take_match(&search(&unread, "^ .!", now)).unwrap().0.output, " \u{e9}!");
         assert!(unread.take_match(&search(&unread, "!", now)).is_none());
@@ -132,7 +152,7 @@ mod tests {
         let line = "\u{20ac}".repeat(1000);
         for text in [&["start"][..], &[&*line; 1000], &["end."]].concat() {
             let new = unread.push(text.as_bytes());
-            [&mut early, &mut late].into_iter().for_each(|search| search.push(&new, now));
+            [&mut early, &mut late].into_iter().for_each(|search| push(search, &new, now));
             assert!(unread.text.len() <= 2 * MAX_UNREAD_BYTES);
         }
         assert_eq!(unread.take_match(&early).unwrap().0.output, "start");
@@ -145,9 +165,9 @@ mod tests {
     fn a_match_that_could_grow_waits_for_silence_but_not_for_ever() {
         let (mut unread, now) = (Unread::default(), Instant::now());
         let mut number = search(&unread, r"\d+", now);
-        number.push(&unread.push(b"4"), now);
+        push(&mut number, &unread.push(b"4"), now);
         assert_eq!(number.due, Some(now + SETTLE));
-        number.push(&unread.push(b"2"), now + SETTLE_AT_MOST);
+        push(&mut number, &unread.push(b"2"), now + SETTLE_AT_MOST);
         assert_eq!(number.due, Some(now + SETTLE_AT_MOST));
         assert_eq!(unread.take_match(&number).unwrap().1.text, "42");
     }

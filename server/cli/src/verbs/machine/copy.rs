@@ -1,10 +1,11 @@
 //! `machine copy-to` and `machine copy-from`.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use base16ct::lower::encode_string as hex;
 use clap::{Args, ValueHint};
 use eve_iac_api::*;
 use eve_iac_client::Replies;
@@ -51,24 +52,20 @@ pub struct CopyFrom {
 impl CopyTo {
     pub async fn run(self, output: &Output) -> Outcome {
         let (machine, client) = self.machine.connect().await?;
-        let local = in_lab(&machine, &self.local);
-        let unreadable = |error| local_error("read", &local, &error);
-        // Opening a FIFO would wait for a writer.
-        let metadata = fs::metadata(&local).and_then(regular).map_err(unreadable)?;
-        let file = File::open(&local).map_err(unreadable)?;
-        let mode = Some(metadata.permissions().mode() & PERMISSION_BITS);
+        let source = Source::open(in_lab(&machine, &self.local))?;
+        let mode = Some(source.when_opened.permissions().mode() & PERMISSION_BITS);
         let first =
             CopyToMachineRequest { machine: Some(machine), path: self.guest_path.clone(), mode, ..Default::default() };
         let copied = progress::with_transfer(async |bar| {
-            bar.set_length(metadata.len());
+            bar.set_length(source.when_opened.len());
             let (parts, rest) = mpsc::channel(QUEUED_PARTS);
             match client.follow_copy_to_machine(first.clone(), ReceiverStream::new(rest)).await {
                 // An older agent has no call that tells of its progress. A guest's refusals come later, in the stream.
                 Err(error) if error.code() == ErrorCode::Unsupported => {
                     let (parts, rest) = mpsc::channel(QUEUED_PARTS);
-                    upload(file, local, parts, client.copy_to_machine(first, ReceiverStream::new(rest))).await
+                    upload(source, parts, client.copy_to_machine(first, ReceiverStream::new(rest))).await
                 }
-                messages => upload(file, local, parts, follow(messages?, bar)).await,
+                messages => upload(source, parts, follow(messages?, bar)).await,
             }
         });
         report(output, &copied.await?, &self.guest_path)
@@ -90,43 +87,60 @@ impl CopyFrom {
     }
 }
 
+/// A local file that is to be copied.
+struct Source {
+    path: PathBuf,
+    file: File,
+    /// Taken before the call begins: the file may shrink while the agent reaches the guest.
+    when_opened: Metadata,
+}
+
+impl Source {
+    fn open(path: PathBuf) -> Result<Self, Error> {
+        let unreadable = |error| local_error("read", &path, &error);
+        // Opening a FIFO would wait for a writer.
+        fs::metadata(&path).and_then(regular).map_err(unreadable)?;
+        let file = File::open(&path).map_err(unreadable)?;
+        let when_opened = file.metadata().map_err(unreadable)?;
+        Ok(Self { path, file, when_opened })
+    }
+
+    fn read_parts(&self, parts: &mpsc::Sender<CopyToMachineRequest>) -> Result<(), Error> {
+        let Self { path, file, when_opened } = self;
+        let unreadable = |error| local_error("read", path, &error);
+        let (mut digest, mut read_bytes) = (Sha256::new(), 0);
+        loop {
+            let mut data = Vec::with_capacity(PART_BYTES);
+            if file.take(PART_BYTES as u64).read_to_end(&mut data).map_err(unreadable)? == 0 {
+                break;
+            }
+            digest.update(&data);
+            read_bytes += data.len() as u64;
+            if parts.blocking_send(CopyToMachineRequest { data: data.into(), ..Default::default() }).is_err() {
+                return Ok(());
+            }
+        }
+        if has_shrunk(when_opened, &file.metadata().map_err(unreadable)?, read_bytes) {
+            let message = format!("cannot read {}: {SHRANK}; copy again", path.display());
+            return Err(Error::new(ErrorCode::InvalidArgument, message));
+        }
+        let _ = parts.blocking_send(CopyToMachineRequest { sha256: hex(&digest.finalize()), ..Default::default() });
+        Ok(())
+    }
+}
+
 /// Reads the file into `parts`, until the call that sends them has ended.
 async fn upload(
-    file: File,
-    local: PathBuf,
+    source: Source,
     parts: mpsc::Sender<CopyToMachineRequest>,
     copied: impl Future<Output = Result<CopiedFile, Error>>,
 ) -> Result<CopiedFile, Error> {
     // The stream stays open, so that the agent's complaint at its early end cannot hide why it ended.
     let _open = parts.clone();
     tokio::select! {
-        Ok(Err(error)) = tokio::task::spawn_blocking(move || read_parts(&file, &local, &parts)) => Err(error),
+        Ok(Err(error)) = tokio::task::spawn_blocking(move || source.read_parts(&parts)) => Err(error),
         copied = copied => copied,
     }
-}
-
-fn read_parts(file: &File, local: &Path, parts: &mpsc::Sender<CopyToMachineRequest>) -> Result<(), Error> {
-    let unreadable = |error| local_error("read", local, &error);
-    let before = file.metadata().map_err(unreadable)?;
-    let (mut digest, mut read_bytes) = (Sha256::new(), 0);
-    loop {
-        let mut data = Vec::with_capacity(PART_BYTES);
-        if file.take(PART_BYTES as u64).read_to_end(&mut data).map_err(unreadable)? == 0 {
-            break;
-        }
-        digest.update(&data);
-        read_bytes += data.len() as u64;
-        if parts.blocking_send(CopyToMachineRequest { data: data.into(), ..Default::default() }).is_err() {
-            return Ok(());
-        }
-    }
-    if has_shrunk(&before, &file.metadata().map_err(unreadable)?, read_bytes) {
-        let message = format!("cannot read {}: {SHRANK}; copy again", local.display());
-        return Err(Error::new(ErrorCode::InvalidArgument, message));
-    }
-    let _ =
-        parts.blocking_send(CopyToMachineRequest { sha256: format!("{:x}", digest.finalize()), ..Default::default() });
-    Ok(())
 }
 
 async fn follow(mut messages: Replies<FollowCopyToMachineResponse>, bar: &ProgressBar) -> Result<CopiedFile, Error> {
@@ -160,7 +174,7 @@ async fn receive(
         digest.update(&part.data);
         partial.as_file_mut().write_all(&part.data).map_err(unwritable)?;
         bar.inc(part.data.len() as u64);
-        if let Some(copied) = part.file.filter(|copied| copied.sha256 == format!("{:x}", digest.clone().finalize())) {
+        if let Some(copied) = part.file.filter(|copied| copied.sha256 == hex(&digest.clone().finalize())) {
             let (file, mode) = (partial.as_file(), Permissions::from_mode(copied.mode & PERMISSION_BITS));
             file.set_permissions(mode).and_then(|()| file.sync_all()).map_err(unwritable)?;
             partial.persist(local).map_err(|refusal| unwritable(refusal.error))?;
@@ -174,7 +188,7 @@ fn in_lab(machine: &MachineTarget, local: &Path) -> PathBuf {
     Path::new(machine.lab.as_ref().map_or("", |lab| &lab.directory)).join(local)
 }
 
-fn regular(metadata: fs::Metadata) -> io::Result<fs::Metadata> {
+fn regular(metadata: Metadata) -> io::Result<Metadata> {
     if metadata.is_file() { Ok(metadata) } else { Err(io::Error::other("it is not a regular file")) }
 }
 
@@ -185,4 +199,20 @@ fn local_error(verb: &str, path: &Path, error: &io::Error) -> Error {
 
 fn report(output: &Output, copied: &CopiedFile, destination: &str) -> Outcome {
     print_success(output, copied, || output.note(format_args!("copied {} to {destination}", HumanBytes(copied.size))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_that_is_emptied_before_its_first_part_gets_no_checksum() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, "hostname r1\n").unwrap();
+        let source = Source::open(file.path().to_owned()).unwrap();
+        fs::write(&file, "").unwrap();
+        let (parts, sent) = mpsc::channel(QUEUED_PARTS);
+        assert!(source.read_parts(&parts).unwrap_err().to_string().contains(SHRANK));
+        assert!(sent.is_empty());
+    }
 }

@@ -7,6 +7,7 @@
 use super::{Exec, ExecStage};
 use crate::console::{Body, Executed, Reply};
 use crate::device::{Device, Ended, Output, Shown};
+use crate::dialect::Verdict;
 use crate::ring::Ring;
 use crate::{Code, Fault, PROMPT_ADVICE, Showing};
 
@@ -68,13 +69,14 @@ impl Exec {
                            what took effect, and set the node's `pacing: echo`";
             Fault::new(Code::EchoMismatch, message).after_sending(true)
         });
-        let fault = damage.or_else(|| self.fault_at(ended.shown.as_ref(), device)).or(over_budget);
-        let (complaint, remark) = device.judge(&ended);
+        let fault = damage.or_else(|| self.fault_at(ended.shown.as_ref(), device));
+        let Verdict { complaint, remarks, is_incomplete } = device.judge(&ended);
+        let fault = fault.or_else(|| is_incomplete.then(Fault::wording_too_slow)).or(over_budget);
         let Showing { phase, prompt } = ended.showing;
         let mut executed = self.executed(ended.output, ended.rx_to, device);
         let refused = complaint.as_ref().is_some_and(|complaint| complaint.is_refusal);
         executed.device_error = complaint.map(|complaint| complaint.line).unwrap_or_default();
-        executed.remark = remark;
+        executed.remark = remarks;
         executed.prompt_guessed = ended.is_guess;
         if self.has_escalated && !refused && fault.is_none() && ended.command.text() == self.request.command {
             device.memory_mut().prove_need(&self.request.command);

@@ -13,6 +13,7 @@ use crate::console::exec::{Exec, Manner};
 use crate::console::{Body, ExecRequest, Executed, Remark, Reply};
 use crate::device::Device;
 use crate::dialect::{BlockEnd, Kind};
+use crate::pattern::LineSearch;
 use crate::text::{head, render};
 use crate::{Code, Fault, Pattern, Settings};
 
@@ -208,8 +209,8 @@ impl LinesStep {
         self.keep_output(&reply);
         if let Body::Exec(executed) = reply.body {
             self.device_error = executed.device_error;
-            let is_allowed = |line: &&str| self.allowed.iter().any(|pattern| pattern.find(line).is_some());
-            let allowed: Vec<_> = executed.output.lines().filter(is_allowed).collect();
+            let search = LineSearch::new(&self.allowed, executed.output.len());
+            let allowed: Vec<_> = executed.output.lines().filter(|line| search.matches(line)).collect();
             self.keep_remark(&allowed.join("\n"));
             self.keep_remark(&executed.remark);
             if let Some(first) = executed.remark.lines().next().filter(|_| self.is_strict) {

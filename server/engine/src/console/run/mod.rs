@@ -12,13 +12,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use expecting::{Expecting, Met, is_cued};
+use expecting::{Cue, Expecting, Met};
 pub use lines::LinesStep;
 
+use super::reader::Reader;
 use super::{Body, Ran, Reply, RunRequest, StepResult};
 use crate::device::{Device, Shown, Unsent};
 use crate::text::{head, render, tail};
-use crate::{Code, Fault, Found, Keys, Settings, Step};
+use crate::{Code, Fault, Found, Keys, Settings, Step, TOO_SLOW};
 
 /// How long the answer to the last step is awaited.
 const LAST_ANSWER: Duration = Duration::from_secs(1);
@@ -46,6 +47,7 @@ pub struct Run {
     settings: Arc<Settings>,
     stage: RunStage,
     only_if_cued: bool,
+    cue: Option<Box<Cue>>,
     overall_deadline: Option<Instant>,
     deadline: Instant,
     /// Where the next expect starts.
@@ -68,6 +70,7 @@ impl Run {
             settings,
             stage: RunStage::Queued,
             only_if_cued: request.only_if_cued,
+            cue: None,
             overall_deadline: request.timeout.map(|timeout| now + timeout),
             deadline: now,
             cursor: 0,
@@ -109,6 +112,25 @@ impl Run {
         self.deadline
     }
 
+    pub fn readers(&self) -> impl Iterator<Item = &Reader> {
+        let expecting = if let RunStage::Expecting(expecting) = &self.stage { Some(expecting) } else { None };
+        let cue = self.cue.as_ref().and_then(|cue| cue.reader.as_ref());
+        expecting.into_iter().flat_map(|expecting| expecting.readers()).chain(cue)
+    }
+
+    /// Whether it has text still to search, and so cannot yet say that its time is up.
+    pub fn is_catching_up(&self, device: &Device, now: Instant) -> bool {
+        self.is_behind(device) && !self.is_too_slow(device, now)
+    }
+
+    fn is_behind(&self, device: &Device) -> bool {
+        self.readers().any(|reader| reader.is_behind(device))
+    }
+
+    fn is_too_slow(&self, device: &Device, now: Instant) -> bool {
+        self.readers().any(|reader| reader.is_too_slow(device, self.deadline, now))
+    }
+
     pub fn due(&self, device: &Device) -> Instant {
         let due = match &self.stage {
             RunStage::Expecting(expecting) => expecting.due(device),
@@ -118,10 +140,7 @@ impl Run {
         due.map_or(self.deadline, |due| due.min(self.deadline))
     }
 
-    pub fn receive(&mut self, bytes: &[u8], now: Instant) {
-        if let RunStage::Expecting(expecting) = &mut self.stage {
-            expecting.push(bytes, now);
-        }
+    pub fn receive(&mut self, bytes: &[u8]) {
         if self.has_begun() {
             self.transcript.extend(bytes);
             let excess = self.transcript.len().saturating_sub(MAX_TRANSCRIPT_BYTES);
@@ -142,15 +161,20 @@ impl Run {
                 RunStage::Queued if device.is_ready() => {
                     device.take_unsent();
                     self.cursor = first_cursor(device);
-                    if self.only_if_cued && !is_cued(self.steps.iter(), self.cursor, device, now) {
-                        return Some(self.reply(None, device));
+                    if self.only_if_cued {
+                        let cue = self.cue.get_or_insert_with(|| Cue::new(self.steps.iter(), self.cursor).into());
+                        if !cue.shows(device, now)? {
+                            return Some(self.reply(None, device));
+                        }
+                        self.cue = None;
                     }
-                    if !device.can_break() && self.steps.iter().any(|step| matches!(step.send, Some(Keys::Break))) {
-                        let message = "this console has no BREAK; `send_break` needs Telnet or a serial port";
-                        return Some(Fault::new(Code::Unsupported, message).into());
+                    if let Some(lack) = device.lack_of_break()
+                        && self.steps.iter().any(|step| matches!(step.send, Some(Keys::Break)))
+                    {
+                        return Some(Fault::new(Code::Unsupported, format!("{lack}. Leave `send_break` out")).into());
                     }
                     self.transcript = device.ring().since(self.cursor).into();
-                    self.begin_step(device, now);
+                    self.begin_step(device);
                 }
                 RunStage::Expecting(expecting) => match expecting.met(device, now >= self.deadline, now) {
                     Some(Met::Own(found)) => {
@@ -159,7 +183,8 @@ impl Run {
                         self.stage = RunStage::Sending;
                     }
                     Some(Met::Question(place)) => self.answer(place, device, now),
-                    None if self.may_skip(now) => {
+                    None if self.is_too_slow(device, now) => return Some(self.step_timed_out(device, now)),
+                    None if self.may_skip(now) && !self.is_behind(device) => {
                         self.update_result(|result| result.skipped = true);
                         if !self.next_step(device, now) {
                             return Some(self.reply(None, device));
@@ -209,15 +234,15 @@ impl Run {
         self.fail_step(unsent.fault(), device)
     }
 
-    fn begin_step(&mut self, device: &Device, now: Instant) {
+    fn begin_step(&mut self, device: &Device) {
         self.results.push(StepResult::default());
-        self.expect(device, now);
+        self.expect(device);
     }
 
-    fn expect(&mut self, device: &Device, now: Instant) {
+    fn expect(&mut self, device: &Device) {
         self.stage = match self.steps.front() {
             Some(Step { expect: Some(pattern), answers, .. }) => {
-                RunStage::Expecting(Box::new(Expecting::new(pattern, answers, self.cursor, device, now)))
+                RunStage::Expecting(Box::new(Expecting::new(pattern, answers, self.cursor, device)))
             }
             _ => RunStage::Sending,
         };
@@ -242,7 +267,7 @@ impl Run {
         self.update_result(|result| result.answered += 1);
         self.sent = true;
         self.cursor = device.ring().end();
-        self.expect(device, now);
+        self.expect(device);
     }
 
     /// Ends the current step, and returns whether another follows.
@@ -251,7 +276,7 @@ impl Run {
         self.update_result(|result| result.ok = true);
         let Some(step) = self.steps.front() else { return false };
         self.allow(step.timeout, now);
-        self.begin_step(device, now);
+        self.begin_step(device);
         true
     }
 
@@ -313,6 +338,11 @@ impl Run {
         } else if matches!(self.stage, RunStage::Typing) && device.give_up_mending(now) {
             return self.fail_unsent(Unsent::Damaged, device);
         }
+        let step = self.results.len().saturating_sub(1);
+        if self.is_too_slow(device, now) {
+            return self
+                .fail_step(Fault::new(Code::StepTimeout, format!("a pattern of step {step} {TOO_SLOW}")), device);
+        }
         let limit = if Some(self.deadline) == self.overall_deadline { "the run's" } else { "its" };
         let waited_for = match (&self.stage, self.steps.front().and_then(|step| step.expect.as_ref())) {
             (RunStage::Expecting(_), Some(pattern)) => {
@@ -323,7 +353,6 @@ impl Run {
             }
             _ => "could not be sent".to_owned(),
         };
-        let step = self.results.len().saturating_sub(1);
         let message = format!(
             "step {step} {waited_for} within {limit} timeout; read the transcript, or give a larger timeout_ms"
         );

@@ -1,4 +1,4 @@
-//! The rule that finds a prompt which the device has broken with line ends, at the width that it assumes.
+//! The rule that finds a prompt which the device has broken with line ends, at the console's width or at the one that it assumes.
 //!
 //! The prompt is then its last row, like any prompt of several lines, and the rows above are not output.
 
@@ -9,8 +9,6 @@ use crate::text::FOLD_COLUMNS;
 use crate::tracker::command::Command;
 use crate::tracker::finding::{Doubt, Finding, Prompt, Shown};
 use crate::tracker::shape::{MAX_PROMPT_BYTES, device_name, has_prompt_shape};
-
-const MAX_ROWS: usize = MAX_PROMPT_BYTES / FOLD_COLUMNS;
 
 /// The rows above are full, and all together have the shape of a prompt.
 pub fn folded_prompt(scene: &Scene, line: PageLine) -> Option<Finding> {
@@ -41,8 +39,10 @@ pub fn folded_prompt(scene: &Scene, line: PageLine) -> Option<Finding> {
 /// The full rows that end at this offset, from the nearest that `is_first`: where they start, and their text.
 pub fn rows_above(scene: &Scene, end: u64, is_first: impl Fn(&str) -> bool) -> Option<(u64, String)> {
     let mut rows = String::new();
-    for (offset, line) in scene.view.page().lines_before(scene.activity.output_from(), end).take(MAX_ROWS) {
-        let row = full_row(line)?;
+    let columns = usize::from(scene.view.screen().size().columns);
+    let max_rows = MAX_PROMPT_BYTES / FOLD_COLUMNS.min(columns);
+    for (offset, line) in scene.view.page().lines_before(scene.activity.output_from(), end).take(max_rows) {
+        let row = full_row(line, columns)?;
         rows.insert_str(0, row);
         if is_first(row) {
             return Some((offset, rows));
@@ -59,7 +59,7 @@ pub fn may_be_first_row(scene: &Scene, row: &str) -> bool {
 }
 
 /// The line without the blank that made it wrap, if it fills a row.
-fn full_row(line: &str) -> Option<&str> {
-    let is_full = |row: &&str| row.len() == FOLD_COLUMNS;
+fn full_row(line: &str, columns: usize) -> Option<&str> {
+    let is_full = |row: &&str| [FOLD_COLUMNS, columns].contains(&row.len());
     Some(line).filter(is_full).or_else(|| line.strip_suffix(' ').filter(is_full))
 }

@@ -40,9 +40,12 @@ pub fn pager_marker(scene: &Scene, line: PageLine) -> Option<Finding> {
 }
 
 /// Some pagers count bytes, and stop in the middle of a word. Only this command's own marker counts there, or after a
-/// screenful one that no blank sets apart, as it would in a sentence.
+/// screenful one that no blank sets apart, as it would in a sentence. Others count rows, and stop where a line wraps.
 pub fn misplaced_marker(scene: &Scene, line: PageLine) -> Option<Finding> {
     let marker = line.starting_at(scene.platform.dialects().find(Kind::Pager, line.text)?.start);
+    if last_row(scene, line).is_some_and(|row| row.offset == marker.offset) {
+        return Some(pager(scene, marker, Doubt::AfterText));
+    }
     let is_own = scene.activity.running()?.paging.marker() == marker.text.trim();
     let is_inside_word = marker.text.starts_with("--") && has_screenful(scene);
     let doubt = if is_own { Doubt::AfterText } else { Doubt::Surprising };
@@ -52,6 +55,7 @@ pub fn misplaced_marker(scene: &Scene, line: PageLine) -> Option<Finding> {
 /// A program has taken the keypad, as `less` does, and waits at a colon or at a line in reverse video.
 pub fn pager_program(scene: &Scene, line: PageLine) -> Option<Finding> {
     let screen = scene.view.screen();
+    let line = last_row(scene, line).filter(|row| row.text == BARE_PROMPT).unwrap_or(line);
     let is_bare = line.text == BARE_PROMPT;
     if !screen.in_scrolling_program() || !(is_bare || screen.line_is_reversed()) {
         return None;
@@ -119,6 +123,12 @@ pub fn doubt_after_page(scene: &Scene, marker: &str) -> Option<Doubt> {
     let running = scene.activity.running().filter(|running| running.phase != Some(Phase::Shell))?;
     let doubt = if running.paging.marker() == marker.trim() { Doubt::FirstPage } else { Doubt::Surprising };
     (running.command.never_asks() && has_screenful(scene)).then_some(doubt)
+}
+
+/// The cursor's row, if its line has wrapped at the width of a person's terminal.
+fn last_row<'a>(scene: &Scene, line: PageLine<'a>) -> Option<PageLine<'a>> {
+    let width = scene.view.screen().wrapped_row_width()?;
+    Some(line.starting_at(line.text.char_indices().nth_back(width - 1)?.0))
 }
 
 fn has_screenful(scene: &Scene) -> bool {

@@ -14,7 +14,7 @@ pub use log_lines::{PlainLine, message_starts, text_before_log};
 pub use pace::Pace;
 
 use crate::dialect::Dialects;
-use crate::text::{Page, Screen, tail};
+use crate::text::{Page, Screen, Size, tail};
 
 /// How much text stays on the page, where the cursor can still rewrite it.
 const PAGE_BYTES_RUNNING: u64 = 40 << 10;
@@ -48,6 +48,13 @@ impl View {
 
     pub fn screen(&self) -> &Screen {
         &self.screen
+    }
+
+    pub fn resize(&mut self, size: Size, is_told: bool, is_at_rest: bool) {
+        self.screen.offer_size(size);
+        if is_told {
+            self.screen.note_size_told(is_at_rest);
+        }
     }
 
     pub fn page(&self) -> &Page {
@@ -148,14 +155,16 @@ impl View {
 
     /// Takes a pager's marker, which starts at this byte of the cursor's line, off the page.
     pub fn remove_marker(&mut self, start: usize) {
-        self.screen.page_mut().remove_marker(start);
+        self.screen.remove_marker(start);
     }
 
     /// The offset up to which the page should be forgotten, once it has grown to twice what is kept.
     pub fn excess(&self, is_running: bool) -> Option<u64> {
-        let kept = if is_running { PAGE_BYTES_RUNNING } else { PAGE_BYTES_IDLE };
+        // While a command runs, cutting seldom saves time. On an idle console, cutting early saves memory.
+        let (kept, slack) =
+            if is_running { (PAGE_BYTES_RUNNING, PAGE_BYTES_RUNNING) } else { (PAGE_BYTES_IDLE, PAGE_BYTES_IDLE / 4) };
         let page = self.page();
-        (page.end() - page.start() >= kept * 2).then(|| page.end() - kept)
+        (page.end() - page.start() >= kept + slack).then(|| page.end() - kept)
     }
 
     pub fn forget(&mut self, offset: u64, is_running: bool) {

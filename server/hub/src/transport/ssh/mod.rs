@@ -1,41 +1,40 @@
 //! A terminal over SSH: the user's shell, or one remote command.
 
+mod algorithms;
+mod config;
 mod host_key;
 mod known_hosts;
 mod login;
+mod route;
+mod terminal;
 
-use std::io;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll};
 use std::time::Duration;
 
-use eve_iac_engine::{COLUMNS, Code, Fault, ROWS, Wire};
-use eve_iac_lab::SshLogin;
+pub use config::OpenSshConfig;
+use eve_iac_engine::{Code, Fault, Size, Wire};
 use host_key::HostKeys;
-use russh::client::{Config, Handle, Msg};
+use route::Hop;
+pub use route::Route;
+use russh::client::{Handle, Msg};
 use russh::{Channel, ChannelMsg, ChannelStream};
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use terminal::Terminal;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::timeout;
 
-use super::{Connection, Transport, tcp};
+use super::{Connection, tcp};
 
 /// A server takes seconds to reject a password, and that must not pass for a failure worth retrying.
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(15);
-
-struct Terminal {
-    stream: ChannelStream<Msg>,
-    /// Dropping it hangs up.
-    _session: Handle<HostKeys>,
-}
 
 /// Why there is no terminal.
 enum Failure {
     /// Trying again will not help.
     Refused(String),
     Broken(russh::Error),
+    NotForwarded,
 }
 
 impl From<russh::Error> for Failure {
@@ -49,40 +48,63 @@ impl std::fmt::Debug for Failure {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Refused(cause) => f.write_str(cause),
+            Self::NotForwarded => f.write_str("not forwarded"),
             Self::Broken(error) => write!(f, "{}", error.to_string().escape_debug()),
         }
     }
 }
 
-pub async fn connect(addresses: &[SocketAddr], host: &str, port: u16, login: &SshLogin) -> Result<Connection, Fault> {
+pub async fn connect(addresses: &[SocketAddr], route: &Route) -> Result<Connection, Fault> {
     let stream = tcp::connect(addresses).await?;
     let peer = stream.peer_addr().ok();
-    let opening = async {
-        let host_keys = HostKeys::load(host, port, login)?;
-        let mut config = Config::default();
-        config.preferred = host_keys.preferred();
-        let mut session = russh::client::connect_stream(Arc::new(config), stream, host_keys).await?;
-        login::log_in(&mut session, login).await?;
-        let stream = open_terminal(&session, login.command.as_deref()).await?.into_stream();
-        Ok(Terminal { stream, _session: session })
-    };
-    let (code, cause) = match timeout(LOGIN_TIMEOUT, opening).await {
-        Ok(Ok(terminal)) => {
-            return Ok(Connection { transport: Box::new(terminal), wire: Wire::Bytes, peer, title: None });
-        }
+    let mut session = in_time(route.first(), open_session(stream, route.first())).await?;
+    let mut sessions = Vec::new();
+    for hop in route.jumps.iter().chain([&route.target]).skip(1) {
+        let next = in_time(hop, async { open_session(tunnel(&session, hop).await?, hop).await }).await?;
+        sessions.push(std::mem::replace(&mut session, next));
+    }
+    let channel = in_time(&route.target, open_terminal(&session, route.target.login.command.as_deref())).await?;
+    sessions.push(session);
+    let terminal = Terminal::new(channel, sessions);
+    Ok(Connection { transport: Box::new(terminal), wire: Wire::BytesAndSize, peer, title: None })
+}
+
+/// Gives one stage of the way its time, and says at which server it has failed.
+async fn in_time<T>(hop: &Hop, stage: impl Future<Output = Result<T, Failure>>) -> Result<T, Fault> {
+    let (code, cause) = match timeout(LOGIN_TIMEOUT, stage).await {
+        Ok(Ok(done)) => return Ok(done),
         Ok(Err(Failure::Refused(cause))) => (Code::AuthRequired, cause),
-        Ok(Err(Failure::Broken(russh::Error::NoCommonAlgo { .. }))) => {
-            (Code::Unsupported, "it offers only outdated algorithms; use a `command:ssh ...` console".to_owned())
+        Ok(Err(Failure::Broken(russh::Error::NoCommonAlgo { theirs, .. }))) => {
+            (Code::Unsupported, algorithms::mismatch(&theirs))
+        }
+        Ok(Err(Failure::NotForwarded)) => {
+            (Code::ConnectFailed, "the jump host did not connect to it; check that it can, and may".to_owned())
         }
         Ok(Err(broken)) => (Code::ConnectFailed, format!("{broken:?}; check that this is an SSH server's port")),
         Err(_) => (Code::ConnectFailed, format!("no login in {} s; check the server", LOGIN_TIMEOUT.as_secs())),
     };
-    Err(Fault::new(code, format!("SSH to {host} port {port}: {cause}")))
+    Err(Fault::new(code, format!("SSH to {} port {}: {cause}", hop.host, hop.port)))
+}
+
+async fn open_session(
+    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    hop: &Hop,
+) -> Result<Handle<HostKeys>, Failure> {
+    let host_keys = HostKeys::load(&hop.host, hop.port, &hop.login)?;
+    let config = algorithms::config(host_keys.preferred(), hop.login.legacy);
+    let mut session = russh::client::connect_stream(Arc::new(config), stream, host_keys).await?;
+    login::log_in(&mut session, hop).await?;
+    Ok(session)
+}
+
+async fn tunnel(jump: &Handle<HostKeys>, to: &Hop) -> Result<ChannelStream<Msg>, Failure> {
+    let channel = jump.channel_open_direct_tcpip(&to.host, to.port.into(), "127.0.0.1", 0).await;
+    channel.map(Channel::into_stream).map_err(|_| Failure::NotForwarded)
 }
 
 async fn open_terminal(session: &Handle<HostKeys>, command: Option<&str>) -> Result<Channel<Msg>, Failure> {
     let mut channel = session.channel_open_session().await?;
-    channel.request_pty(true, "xterm", COLUMNS as u32, ROWS as u32, 0, 0, &[]).await?;
+    channel.request_pty(true, "xterm", Size::USUAL.columns.into(), Size::USUAL.rows.into(), 0, 0, &[]).await?;
     loop {
         match channel.wait().await {
             Some(ChannelMsg::Success) => break,
@@ -102,17 +124,7 @@ async fn open_terminal(session: &Handle<HostKeys>, command: Option<&str>) -> Res
 }
 
 /// With `~/` as the home of the agent's user.
-fn expanded(path: impl AsRef<Path>) -> PathBuf {
+pub fn expanded(path: impl AsRef<Path>) -> PathBuf {
     let path = path.as_ref();
     path.strip_prefix("~").ok().zip(std::env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }
-
-impl Transport for Terminal {}
-
-impl AsyncRead for Terminal {
-    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_read(context, buffer)
-    }
-}
-
-write_to_field!(Terminal, stream);

@@ -4,175 +4,77 @@
 //! person would read, in order. It also keeps the replies that terminal queries are owed, for the tracker to send or
 //! drop.
 
-use super::fold::fold_column;
-use super::unended::Padded;
-use super::{Page, Parser, Token};
+use crate::text::escape::printable_prefix;
+use crate::text::fold::{fold_before_repeat, fold_column};
+use crate::text::modes::{CURSOR_KEYS_MODE, PASTE_MODE};
+use crate::text::unended::Padded;
+use crate::text::{Modes, Page, Size, Token};
 
-/// The size that the Hub reports: wide, so that devices do not wrap.
-pub const COLUMNS: usize = 511;
-pub const ROWS: usize = 24;
+/// A device that has not asked may draw as wide as this, whatever size we would report.
+const COLUMNS: usize = Size::USUAL.columns as usize;
 /// A device that addresses a row past this one is looking for the bottom.
 const MAX_ROWS: usize = 200;
 const MAX_REPLY_BYTES: usize = 128;
 
 /// Numbers in escape sequences: private modes, and styles.
-const KEYPAD_MODE: usize = 1;
-const PASTE_MODE: usize = 2004;
 const OTHER_SCREEN_MODES: [usize; 3] = [47, 1047, 1049];
 const PLAIN_STYLE: usize = 0;
 const REVERSE_STYLE: usize = 7;
 const UNREVERSE_STYLE: usize = 27;
 
-/// What a device has asked its terminal.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Query {
-    /// Where the cursor is, after moving it as far as it goes.
-    Size,
-    Other,
-}
-
-/// Renders a console's bytes as they come.
 #[derive(Default)]
-pub struct Screen {
-    parser: Parser,
-    terminal: Terminal,
-}
-
-/// The text that `bytes` would leave on a terminal.
-pub fn render(bytes: &[u8]) -> String {
-    let mut screen = Screen::default();
-    screen.feed(bytes, 0);
-    screen.page().between(0, u64::MAX).concat()
-}
-
-impl Screen {
-    /// `seq` is the number of the first of `bytes`.
-    pub fn feed(&mut self, bytes: &[u8], seq: u64) {
-        self.parser.feed(bytes, &mut |token, end| self.terminal.apply(token, seq + end as u64));
-    }
-
-    /// Goes back up to the line where the cursor rests, as under a prompt that has a toolbar drawn below it.
-    pub fn settle(&mut self, seq: u64) {
-        let terminal = &mut self.terminal;
-        let climb = terminal.row.saturating_sub(terminal.cursor_row);
-        if climb > 0 && (terminal.knows_row || !terminal.absolute) && terminal.page.reachable(climb) == climb {
-            terminal.follow_cursor(seq);
-        }
-    }
-
-    pub fn parser(&self) -> &Parser {
-        &self.parser
-    }
-
-    pub fn page(&self) -> &Page {
-        &self.terminal.page
-    }
-
-    pub fn page_mut(&mut self) -> &mut Page {
-        &mut self.terminal.page
-    }
-
-    /// Whether anything but blanks was printed since the last call.
-    pub fn take_printed(&mut self) -> bool {
-        std::mem::take(&mut self.terminal.printed)
-    }
-
-    /// Whether an escape sequence that was never closed may be hiding text.
-    pub fn is_stuck(&self) -> bool {
-        self.parser.in_string()
-    }
-
-    pub fn unstick(&mut self, seq: u64) {
-        self.parser.abandon(0, &mut |token, _| self.terminal.apply(token, seq));
-    }
-
-    /// Starts a clean line, for a new connection.
-    pub fn restart(&mut self, seq: u64) {
-        let mut page = std::mem::take(&mut self.terminal.page);
-        page.turn(seq);
-        page.move_to(0);
-        *self = Self { parser: Parser::default(), terminal: Terminal { page, ..Terminal::default() } };
-    }
-
-    /// The query that was the last thing printed, if one was.
-    pub fn query(&self) -> Option<Query> {
-        let query = if self.terminal.probed_size { Query::Size } else { Query::Other };
-        (!self.terminal.replies.is_empty()).then_some(query)
-    }
-
-    pub fn take_replies(&mut self) -> Vec<u8> {
-        self.terminal.probed_size = false;
-        std::mem::take(&mut self.terminal.replies)
-    }
-
-    /// Whether a program such as `less` has the keypad and scrolls plainly.
-    pub fn in_scrolling_program(&self) -> bool {
-        self.terminal.keypad && !self.terminal.addressed
-    }
-
-    /// Whether a program such as an editor has taken the other screen and paints on it.
-    pub fn in_painting_program(&self) -> bool {
-        self.terminal.other_screen && self.terminal.addressed
-    }
-
-    /// Whether a program has set the terminal up as only a line editor does.
-    pub fn in_line_editor(&self) -> bool {
-        self.terminal.paste_mode || self.terminal.keypad || self.terminal.asked_on_line
-    }
-
-    /// Whether bracketed paste is on. A shell switches that off for each command.
-    pub fn in_paste_mode(&self) -> bool {
-        self.terminal.paste_mode
-    }
-
-    /// Whether a line editor has begun to read on the current line. What stands there is then its prompt, and not output.
-    pub fn has_editor_on_line(&self) -> bool {
-        self.terminal.paste_mode && self.terminal.paste_began_on_line
-    }
-
-    /// Whether the current line starts in reverse video.
-    pub fn line_is_reversed(&self) -> bool {
-        self.terminal.line_reversed
-    }
-}
-
-#[derive(Default)]
-struct Terminal {
-    page: Page,
+pub struct Terminal {
+    pub page: Page,
+    /// The size that the device draws for.
+    pub size: Size,
+    pub offered_size: Size,
+    pub modes: Modes,
     /// The row of the page's current line. The page follows the cursor only when something is drawn.
-    row: usize,
-    cursor_row: usize,
+    pub row: usize,
+    pub cursor_row: usize,
     /// How far below the size that we report the device has drawn.
     extra_rows: usize,
     /// How many lines have scrolled off the top. On a taller screen they would have moved the cursor down instead.
     scrolled_rows: usize,
     /// The pending move named a row, and did not count from the last one.
-    absolute: bool,
+    pub absolute: bool,
     /// Until a device names a row, we cannot know which one it was on when we joined.
-    knows_row: bool,
+    pub knows_row: bool,
     /// The row and column that the device asked us to remember.
     saved: (usize, usize),
-    printed: bool,
+    pub printed: bool,
     reverse: bool,
-    line_reversed: bool,
-    keypad: bool,
-    other_screen: bool,
+    pub line_reversed: bool,
+    pub other_screen: bool,
     /// The cursor was moved to a named row since a program last took the keypad or the other screen.
-    addressed: bool,
-    replies: Vec<u8>,
-    probed_size: bool,
-    paste_mode: bool,
+    pub addressed: bool,
+    pub lines_since_addressed: usize,
+    pub replies: Vec<u8>,
+    pub probed_size: bool,
     /// The device has asked where the cursor is, on the current line.
-    asked_on_line: bool,
-    paste_began_on_line: bool,
+    pub asked_on_line: bool,
+    pub paste_began_on_line: bool,
     padded: Option<Padded>,
     /// Where text goes on if it comes next, because the last carriage return may only have folded the line.
     fold: Option<usize>,
+    /// The same, if that text starts with this character.
+    fold_before: Option<(usize, char)>,
 }
 
 impl Terminal {
-    fn apply(&mut self, token: Token, seq: u64) {
-        if let (Some(column), Token::Text(_)) = (self.fold.take(), &token) {
+    /// One in no mode, which goes on with this page.
+    pub fn on(page: Page, offered_size: Size) -> Self {
+        Self { page, offered_size, ..Self::default() }
+    }
+
+    pub fn apply(&mut self, token: Token, seq: u64) {
+        // zsh clears the new row before it prints there, and prints nothing if its prompt just fills the last.
+        let clears_row = matches!(token, Token::Csi([], b'K')) && self.persons_columns().is_some();
+        let repeats = |(_, first): &(usize, char)| matches!(token, Token::Text(text) if text.starts_with(*first));
+        let before_repeat = self.fold_before.take().filter(repeats).map(|(column, _)| column);
+        if let Some(column) =
+            self.fold.take().filter(|_| matches!(token, Token::Text(_)) || clears_row).or(before_repeat)
+        {
             self.page.erase_from(column);
             self.page.move_to(column);
         }
@@ -186,7 +88,12 @@ impl Terminal {
             Token::Escape(b'M') => self.cursor_row = self.cursor_row.saturating_sub(1),
             Token::Escape(b'7') => self.saved = (self.cursor_row, self.page.column()),
             Token::Escape(b'8') => self.restore(),
-            Token::Escape(b'c') => self.clear(seq),
+            Token::Escape(b'c') => {
+                self.modes = Modes::default();
+                self.other_screen = false;
+                self.clear(seq);
+            }
+            Token::Escape(letter @ (b'=' | b'>')) => self.modes.has_keypad = letter == b'=',
             Token::Escape(b'Z') => self.reply("\x1b/Z"),
             Token::Csi([b'?', modes @ ..], action @ (b'h' | b'l')) => self.set_modes(modes, action == b'h'),
             Token::Csi(b">" | b">0", b'c') => self.reply("\x1b[>0;10;0c"),
@@ -204,6 +111,31 @@ impl Terminal {
             self.line_reversed = self.reverse;
         }
         self.page.print(text);
+        self.note_printed(text);
+    }
+
+    pub fn is_on_fresh_line(&self) -> bool {
+        self.page.is_on_fresh_line() && self.padded.is_none() && !self.absolute && self.row == self.cursor_row
+    }
+
+    /// Takes the lines of ASCII text with which `bytes` start, each ended by CR LF. Returns their length.
+    pub fn add_plain_lines(&mut self, bytes: &[u8], seq: u64) -> usize {
+        let text = str::from_utf8(bytes).ok().filter(|text| text.is_ascii()).unwrap_or_default();
+        let mut done = 0;
+        loop {
+            let end = done + printable_prefix(&text.as_bytes()[done..]);
+            let line = &text[done..end];
+            if !text[end..].starts_with("\r\n") || line.len() > COLUMNS {
+                return done;
+            }
+            done = end + "\r\n".len();
+            self.page.add_line(line, seq + done as u64);
+            self.note_printed(line);
+            self.note_new_line();
+        }
+    }
+
+    fn note_printed(&mut self, text: &str) {
         if text.bytes().any(|byte| byte != b' ') {
             self.printed = true;
             // A device that prints on did not wait for an answer.
@@ -215,7 +147,9 @@ impl Terminal {
     fn carriage_return(&mut self, seq: u64) {
         let line = self.page.before_cursor();
         // The echo of our own keys is folded too, but that is read row by row.
-        self.fold = fold_column(line).filter(|_| !self.page.is_line_answered());
+        self.fold = fold_column(line, self.size.columns.into()).filter(|_| !self.page.is_line_answered());
+        let columns = self.persons_columns().filter(|_| !self.page.is_line_answered());
+        self.fold_before = columns.and_then(|columns| fold_before_repeat(line, columns));
         match self.padded.take().and_then(|padded| padded.into_output(line)) {
             Some(output) => self.page.end_unended_line(output, seq),
             None => self.padded = Padded::of(line),
@@ -223,14 +157,35 @@ impl Terminal {
         self.page.move_to(0);
     }
 
-    fn bottom(&self) -> usize {
-        ROWS - 1 + self.extra_rows
+    pub fn persons_columns(&self) -> Option<usize> {
+        (self.size.columns != Size::USUAL.columns).then_some(self.size.columns.into())
+    }
+
+    pub fn take_offered_size(&mut self) {
+        if std::mem::replace(&mut self.size, self.offered_size) == self.offered_size {
+            return;
+        }
+        self.extra_rows = 0;
+        self.modes.region = None;
+        // As on a real terminal, the cursor's line stays in view.
+        let hidden = self.row.max(self.cursor_row).saturating_sub(self.bottom());
+        self.row = self.row.saturating_sub(hidden);
+        self.cursor_row = self.cursor_row.saturating_sub(hidden);
+    }
+
+    pub fn bottom(&self) -> usize {
+        usize::from(self.size.rows) - 1 + self.extra_rows
     }
 
     fn new_line(&mut self, seq: u64) {
         self.follow_cursor(seq);
         self.page.down(seq);
         self.page.move_to(0);
+        self.note_new_line();
+    }
+
+    fn note_new_line(&mut self) {
+        self.lines_since_addressed += 1;
         self.scrolled_rows += usize::from(self.row >= self.bottom());
         self.row = self.bottom().min(self.row + 1);
         self.cursor_row = self.row;
@@ -240,11 +195,14 @@ impl Terminal {
         self.padded = None;
     }
 
-    fn follow_cursor(&mut self, seq: u64) {
+    pub fn follow_cursor(&mut self, seq: u64) {
         if self.absolute {
             self.absolute = false;
             self.addressed = true;
-            if !std::mem::replace(&mut self.knows_row, true) && self.cursor_row >= ROWS - 1 {
+            self.lines_since_addressed = 0;
+            if !std::mem::replace(&mut self.knows_row, true)
+                && self.cursor_row + 1 >= self.size.rows.min(Size::USUAL.rows).into()
+            {
                 self.row = self.cursor_row;
             }
             let climb = self.row.saturating_sub(self.cursor_row);
@@ -270,6 +228,10 @@ impl Terminal {
         let second = values.next().unwrap_or(0);
         let count = first.max(1);
         let column = self.page.column();
+        let is_measuring = matches!(action, b'B' | b'H' | b'f') && count > MAX_ROWS || (action, first) == (b't', 18);
+        if is_measuring {
+            self.take_offered_size();
+        }
         match action {
             b'A' | b'F' => self.cursor_row = self.cursor_row.saturating_sub(count),
             b'B' | b'E' => self.cursor_row = self.bottom().min(self.cursor_row + count),
@@ -290,17 +252,19 @@ impl Terminal {
                 self.row = if self.knows_row { self.row } else { self.bottom() }.saturating_sub(count);
                 self.knows_row = true;
             }
+            b'r' => self.modes.region = (second > count).then_some((count as u16, second as u16)),
             b'm' => self.set_styles(parameters),
             b's' => self.saved = (self.cursor_row, column),
             b'u' => self.restore(),
             b'n' if first == 5 => self.reply("\x1b[0n"),
             b'n' if first == 6 => {
                 self.asked_on_line = true;
-                self.probed_size |= column >= COLUMNS - 1 || self.cursor_row > self.row;
-                self.reply(&format!("\x1b[{};{}R", self.cursor_row + 1, column.min(COLUMNS - 1) + 1));
+                let last = usize::from(self.size.columns) - 1;
+                self.probed_size |= column >= last.max(COLUMNS - 1) || self.cursor_row > self.row;
+                self.reply(&format!("\x1b[{};{}R", self.cursor_row + 1, column.min(last) + 1));
             }
             b'c' if first == 0 => self.reply("\x1b[?1;2c"),
-            b't' if first == 18 => self.reply(&format!("\x1b[8;{ROWS};{COLUMNS}t")),
+            b't' if first == 18 => self.reply(&format!("\x1b[8;{};{}t", self.size.rows, self.size.columns)),
             _ => {}
         }
         if matches!(action, b'E' | b'F') {
@@ -338,7 +302,7 @@ impl Terminal {
     }
 
     fn go_to_column(&mut self, column: usize) {
-        self.page.move_to(column.min(self.page.width().max(COLUMNS - 1)));
+        self.page.move_to(column.min(self.page.width().max(COLUMNS.max(self.size.columns.into()) - 1)));
     }
 
     fn restore(&mut self) {
@@ -356,15 +320,15 @@ impl Terminal {
         self.absolute = false;
         self.knows_row = true;
         self.addressed = true;
+        self.lines_since_addressed = 0;
     }
 
     fn set_modes(&mut self, modes: &[u8], on: bool) {
         for mode in numbers(modes) {
-            if mode == KEYPAD_MODE {
-                self.keypad = on;
+            self.modes.set(mode, on);
+            if mode == CURSOR_KEYS_MODE {
                 self.addressed = false;
             } else if mode == PASTE_MODE {
-                self.paste_mode = on;
                 self.paste_began_on_line = on;
             } else if OTHER_SCREEN_MODES.contains(&mode) {
                 self.other_screen = on;
@@ -390,7 +354,7 @@ impl Terminal {
     }
 }
 
-fn numbers(parameters: &[u8]) -> impl Iterator<Item = usize> {
+pub fn numbers(parameters: &[u8]) -> impl Iterator<Item = usize> {
     parameters.split(|byte| *byte == b';').map(|digits| {
         let digits = digits.iter().take_while(|byte| byte.is_ascii_digit());
         digits.fold(0, |value, digit| (value * 10 + usize::from(digit - b'0')).min(usize::from(u16::MAX)))
