@@ -247,3 +247,10 @@ def test_a_command_outlasts_its_first_call(opened, make_lab, monkeypatch):
     box.ready()
     result = box.exec("sleep 1; echo late", timeout=120)
     assert (result.output, result.resumed) == ("late\n", True)
+
+
+def test_a_handle_that_outlives_its_client_is_silent_at_exit(make_lab, run):
+    make_lab(r1={})
+    program = "import eveiac\nwith eveiac.Client() as client: eveiac.open_lab('lab', client=client)['r1'].ready()"
+    done = run(sys.executable, "-c", program)
+    assert (done.returncode, done.stdout) == (0, "")

@@ -260,6 +260,8 @@
         command:bash -c 'stty raw -echo; printf Router#; while IFS= read -rN1 key; do case $key in
         2) ;; [[:print:]]) printf %s "$key" ;; *) printf "\r\nRouter#" ;; esac; done'
   calls:
+    # Once an echo has been seen, a late one is waited for.
+    - {rpc: ExecConsole, request: {node: n_1, command: show clock}, repeat: 3}
     - rpc: ExecConsole
       request: {node: n_1, command: no vlan 120}
       error: {type: ConsoleError, code: echo_mismatch, recoverable: true}

@@ -1,6 +1,7 @@
 """The handles of _machine.py, for asyncio. Files are read and written on other threads."""
 
 import asyncio
+import os
 from collections.abc import AsyncGenerator, AsyncIterator, Coroutine, Generator, Sequence
 from contextlib import aclosing, suppress
 from typing import Any
@@ -74,6 +75,7 @@ class AsyncTerminal:
     def __init__(self, client: AsyncCalls, target: types.TerminalTarget, life: AsyncGenerator[object, None]) -> None:
         self._client, self._target = client, target
         self._life: AsyncGenerator[object, None] | None = life
+        self._process = os.getpid()
 
     async def send(self, keys: bytes | str) -> None:
         """Types these keys, and no Enter."""
@@ -106,7 +108,8 @@ class AsyncTerminal:
     async def close(self) -> None:
         """Kills the shell and its jobs. It is safe to call again, and when the agent has gone."""
         life, self._life = self._life, None
-        if life:
+        # A forked child may use its parent's shell, but never kills it.
+        if life and os.getpid() == self._process:
             async with aclosing(life):
                 with suppress(NoAgentError):
                     await self._client.close_machine_terminal(types.CloseMachineTerminalRequest(terminal=self._target))

@@ -1,6 +1,7 @@
 """A handle on one node, for asyncio."""
 
 import asyncio
+import os
 from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing, suppress
 from typing import Any
@@ -9,6 +10,7 @@ from eveiac import _handle_requests as requests
 from eveiac._async_machine import AsyncMachine
 from eveiac._client import AsyncClient
 from eveiac._errors import NoAgentError
+from eveiac._fork import PerProcess
 from eveiac._handle_requests import Command, File, FollowedLines, Lines, Steps, checked, milliseconds
 from eveiac._pack import PackedLab
 from eveiac._parsing import Rows, from_json, table_parser
@@ -31,7 +33,7 @@ class AsyncNodeHandle:
         self.name = name
         self._client, self._lab, self._on_close = client, lab, on_close
         self._address = requests.NodeAddress(lab, name)
-        self._opening = asyncio.Lock()
+        self._opening = PerProcess(asyncio.Lock)
 
     async def exec(
         self,
@@ -97,7 +99,7 @@ class AsyncNodeHandle:
     ) -> AsyncGenerator[str, None]:
         """The output's lines as they come. If the loop is left or times out, the command runs on unless `abort`."""
         sending = Command(await self._open(), command, timeout)
-        lines = FollowedLines(sending)
+        lines, process = FollowedLines(sending), os.getpid()
         try:
             async with aclosing(self._client.follow_console_exec(sending.follow_request(wake))) as messages:
                 async for message in messages:
@@ -108,7 +110,7 @@ class AsyncNodeHandle:
                 yield line
         finally:
             self._address.follow(lines.result)
-            if abort and not lines.result.ok:
+            if abort and not lines.result.ok and os.getpid() == process:
                 self._address.follow(await self._client.exec_console(sending.abort_request(), check=False))
         self._address.checked(lines.result)
 
@@ -205,7 +207,7 @@ class AsyncNodeHandle:
         return f"<node {self.name!r}>"
 
     async def _open(self) -> requests.NodeAddress:
-        async with self._opening:
+        async with self._opening.get():
             if not self._address.session_id:
                 request = types.OpenConsoleSessionRequest(**self._address.one)
                 self._address.checked(await self._client.open_console_session(request, check=False))

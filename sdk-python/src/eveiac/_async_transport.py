@@ -1,12 +1,14 @@
 """The four shapes of call, for asyncio."""
 
 import asyncio
+import os
 from collections.abc import AsyncGenerator, AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
 import grpc
 
+from eveiac._fork import forks, refuse_if_inherited
 from eveiac._link import Link, no_requests
 from eveiac._method import Method, Request, Result
 from eveiac._settings import Settings
@@ -34,6 +36,9 @@ class _StatusKeeper:
 class AsyncTransport(Link):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings, grpc.aio)
+
+    def start_anew(self) -> None:
+        super().start_anew()
         self._connecting = asyncio.Lock()
 
     async def close(self) -> None:
@@ -44,7 +49,7 @@ class AsyncTransport(Link):
         timeout, headers = self._deadline_and_headers(method, request)
         call = (await self._ready_stub("unary_unary", method))(request, timeout=timeout, metadata=headers)
         try:
-            result: Result = await call
+            result: Result = await forks.guard(call)
         except grpc.RpcError as status:
             raise self._failure(status) from None
         if not self._is_version_known:
@@ -55,8 +60,10 @@ class AsyncTransport(Link):
         timeout, headers = self._deadline_and_headers(method, request)
         call = (await self._ready_stub("unary_stream", method))(request, timeout=timeout, metadata=headers)
         async with self._watch(call, []):
+            process = os.getpid()
             async for result in call:
                 yield result
+                refuse_if_inherited(process)
 
     async def client_stream(
         self, method: Method[Request, Result], requests: AsyncIterable[Request], check: bool = False
@@ -69,11 +76,14 @@ class AsyncTransport(Link):
         self, method: Method[Request, Result], requests: AsyncIterable[Request]
     ) -> AsyncGenerator[Result, None]:
         async with self._sending("stream_stream", method, requests) as call:
+            process = os.getpid()
             async for result in call:
                 yield result
+                refuse_if_inherited(process)
 
     async def _ready_stub(self, shape: str, method: Method[Request, Result]) -> Any:
         if not self._is_connected():
+            forks.refuse_if_unusable()
             async with self._connecting:
                 if not self._is_connected() and (retired := self._connect(await asyncio.to_thread(self._find_agent))):
                     await retired.close()
@@ -108,6 +118,8 @@ class AsyncTransport(Link):
     @asynccontextmanager
     async def _watch(self, call: Any, faults: list[Exception]) -> AsyncIterator[None]:
         """Cancels the call however the caller leaves. A fault of its own iterator is raised in the status's place."""
+        process = os.getpid()
+        forks.guard(call)
         try:
             self._note_version(await call.initial_metadata())
             yield
@@ -118,4 +130,5 @@ class AsyncTransport(Link):
                 raise faults[0] from None
             raise
         finally:
-            call.cancel()
+            if os.getpid() == process:
+                call.cancel()

@@ -108,6 +108,7 @@ class NodeAddress:
 
     def __init__(self, lab: PackedLab, node: str) -> None:
         self.lab, self.node, self.session_id = lab.lab, node, ""
+        self._process = os.getpid()
 
     @property
     def one(self) -> dict[str, Any]:
@@ -121,15 +122,18 @@ class NodeAddress:
 
     def follow(self, result: Result) -> Result:
         """Takes over a session that the call has opened, or has put in the place of ours."""
-        self.session_id = getattr(result, "session_id", "") or self.session_id
+        if (session_id := getattr(result, "session_id", "")) and session_id != self.session_id:
+            self.session_id, self._process = session_id, os.getpid()
         return result
 
     def checked(self, result: Result, check: bool = True) -> Result:
         return checked(self.follow(result), [result], check)
 
     def close_request(self) -> types.CloseConsoleSessionRequest | None:
+        """A forked child may use its parent's session, but never ends it."""
         session_id, self.session_id = self.session_id, ""
-        return types.CloseConsoleSessionRequest(lab=self.lab, session_id=session_id) if session_id else None
+        is_ours = session_id and self._process == os.getpid()
+        return types.CloseConsoleSessionRequest(lab=self.lab, session_id=session_id) if is_ours else None
 
 
 class Command:

@@ -3,10 +3,12 @@
 import atexit
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from eveiac import _handle_requests as requests
 from eveiac._client import Client
+from eveiac._errors import EveIacError
 from eveiac._handle_requests import File, LabSource, Lines, checked, milliseconds
 from eveiac._node import NodeHandle
 from eveiac._pack import URL_NODE, PackedLab, pack_console
@@ -56,7 +58,7 @@ class LabHandle:
         self.packed, self.client = packed, client or Client()
         self._owns_client = client is None
         self._nodes: dict[str, NodeHandle] = {}
-        atexit.register(self.close)
+        atexit.register(self._close_at_exit)
 
     def __getitem__(self, name: str) -> NodeHandle:
         return self._nodes.setdefault(name, NodeHandle(self.client, self.packed, name))
@@ -78,11 +80,16 @@ class LabHandle:
 
     def close(self) -> None:
         """Ends the sessions, and disconnects. The agent keeps running."""
-        atexit.unregister(self.close)
+        atexit.unregister(self._close_at_exit)
         while self._nodes:
             self._nodes.popitem()[1].close()
         if self._owns_client:
             self.client.close()
+
+    def _close_at_exit(self) -> None:
+        """A client that the program gave may be closed by now. The sessions then end by their own time limit."""
+        with suppress(EveIacError):
+            self.close()
 
     def __enter__(self) -> "LabHandle":
         return self

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 from weakref import WeakSet
 
+from eveiac._errand import open_channel
 from eveiac._errors import AgentVersionWarning, EveIacError, NoAgentError, RequestError, console_error
+from eveiac._fork import forks
 from eveiac._local_agent import SocketIdentity
 from eveiac._method import Method, Request, Result
 from eveiac._pack import lab_key
@@ -29,11 +31,16 @@ class Link:
         self.settings = settings
         self._leases: WeakSet[Lease] = WeakSet()
         self._channels = channels
+        self._is_closed = False
+        self._is_version_known = False
+        self.start_anew()
+        forks.heirs.add(self)
+
+    def start_anew(self) -> None:
+        """A forked child leaves its parent's channel alone, and makes its own."""
         self._channel: Any = None
         self._stubs: dict[str, Any] = {}
         self._agent: SocketIdentity | None = None
-        self._is_closed = False
-        self._is_version_known = False
         self._lock = threading.Lock()
 
     def track(self, lease: Lease) -> None:
@@ -55,10 +62,7 @@ class Link:
         with self._lock:
             self._refuse_if_closed()
             if self._channel is None or agent != self._agent:
-                if settings.credentials:
-                    channel = self._channels.secure_channel(settings.target, settings.credentials, settings.options)
-                else:
-                    channel = self._channels.insecure_channel(settings.target, settings.options)
+                channel = forks.new_channel(lambda: open_channel(self._channels, *settings.channel))
                 retired, self._channel, self._stubs = self._channel, channel, {}
                 self._agent, self._is_version_known = agent, False
             if settings.local_agent and agent:

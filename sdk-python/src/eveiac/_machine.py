@@ -1,5 +1,6 @@
 """Handles on a node's guest, and on a terminal in it."""
 
+import os
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
 
@@ -63,6 +64,7 @@ class Terminal:
     def __init__(self, client: Calls, target: types.TerminalTarget, life: Generator[object, None, None]) -> None:
         self._client, self._target = client, target
         self._life: Generator[object, None, None] | None = life
+        self._process = os.getpid()
 
     def send(self, keys: bytes | str) -> None:
         """Types these keys, and no Enter."""
@@ -94,7 +96,8 @@ class Terminal:
     def close(self) -> None:
         """Kills the shell and its jobs. It is safe to call again, and when the agent has gone."""
         life, self._life = self._life, None
-        if life:
+        # A forked child may use its parent's shell, but never kills it.
+        if life and os.getpid() == self._process:
             with closing(life), suppress(NoAgentError):
                 self._client.close_machine_terminal(types.CloseMachineTerminalRequest(terminal=self._target))
 

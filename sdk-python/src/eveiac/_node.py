@@ -1,5 +1,6 @@
 """A handle on one node, blocking."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Generator, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 from eveiac import _handle_requests as requests
 from eveiac._client import Client
 from eveiac._errors import NoAgentError
+from eveiac._fork import PerProcess
 from eveiac._handle_requests import Command, File, FollowedLines, Lines, Steps, checked, milliseconds
 from eveiac._machine import Machine
 from eveiac._pack import PackedLab
@@ -30,7 +32,7 @@ class NodeHandle:
         self.name = name
         self._client, self._lab, self._on_close = client, lab, on_close
         self._address = requests.NodeAddress(lab, name)
-        self._opening = threading.Lock()
+        self._opening = PerProcess(threading.Lock)
 
     def exec(
         self,
@@ -96,7 +98,7 @@ class NodeHandle:
     ) -> Generator[str, None, None]:
         """The output's lines as they come. If the loop is left or times out, the command runs on unless `abort`."""
         sending = Command(self._open(), command, timeout)
-        lines = FollowedLines(sending)
+        lines, process = FollowedLines(sending), os.getpid()
         try:
             with closing(self._client.follow_console_exec(sending.follow_request(wake))) as messages:
                 for message in messages:
@@ -105,7 +107,7 @@ class NodeHandle:
             yield from lines.of_collected(self._collect(sending, cut), cut)
         finally:
             self._address.follow(lines.result)
-            if abort and not lines.result.ok:
+            if abort and not lines.result.ok and os.getpid() == process:
                 self._address.follow(self._client.exec_console(sending.abort_request(), check=False))
         self._address.checked(lines.result)
 
@@ -200,7 +202,7 @@ class NodeHandle:
         return f"<node {self.name!r}>"
 
     def _open(self) -> requests.NodeAddress:
-        with self._opening:
+        with self._opening.get():
             if not self._address.session_id:
                 request = types.OpenConsoleSessionRequest(**self._address.one)
                 self._address.checked(self._client.open_console_session(request, check=False))

@@ -1,5 +1,6 @@
 """A lease on a console that closes itself."""
 
+import os
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
@@ -12,6 +13,7 @@ class Lease:
     def __init__(self, lab: Lab, opened: OpenConsoleSessionResponse) -> None:
         self._lab = lab
         self._is_open = True
+        self._process = os.getpid()
         self.node = opened.node
         self.session_id = opened.session_id
         """The current id. It changes when a call on the same client finds the lease ended and recovers it."""
@@ -23,7 +25,11 @@ class Lease:
 
     def _follow(self, request: Any, result: Any) -> None:
         if getattr(request, "session_id", None) == self.session_id:
-            self.session_id, self._is_open = result.session_id, True
+            self.session_id, self._is_open, self._process = result.session_id, True, os.getpid()
+
+    def _is_ours_to_close(self) -> bool:
+        """A forked child may use its parent's lease, but never ends it."""
+        return self._is_open and self._process == os.getpid()
 
     def _close_request(self) -> CloseConsoleSessionRequest:
         return CloseConsoleSessionRequest(lab=self._lab, session_id=self.session_id)
@@ -40,7 +46,7 @@ class Session(Lease):
 
     def close(self) -> None:
         """Ends the lease. It is safe to call again, and when the agent has gone."""
-        if self._is_open:
+        if self._is_ours_to_close():
             with suppress(NoAgentError):
                 self._close(self._close_request())
             self._is_open = False
@@ -66,7 +72,7 @@ class AsyncSession(Lease):
 
     async def close(self) -> None:
         """Ends the lease. It is safe to call again, and when the agent has gone."""
-        if self._is_open:
+        if self._is_ours_to_close():
             with suppress(NoAgentError):
                 await self._close(self._close_request())
             self._is_open = False

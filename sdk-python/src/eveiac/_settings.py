@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
-import grpc
-
 from eveiac._errors import RequestError
 from eveiac._local_agent import LocalAgent
 from eveiac.v1.types import ErrorCode
@@ -18,15 +16,18 @@ __tracebackhide__ = True
 _URL = re.compile(r"(https?)://(\[[0-9A-Fa-f:.]+\]|[\w.-]+)(?::(\d{1,5}))?/?", re.ASCII)
 _MAX_OWNER_BYTES = 128
 # Room for the largest result: 64 MiB each of output and raw output.
-MAX_RESULT_BYTES = 160 << 20
+_MAX_RESULT_BYTES = 160 << 20
 _CHANNEL_OPTIONS = (
-    ("grpc.max_receive_message_length", MAX_RESULT_BYTES),
+    ("grpc.max_receive_message_length", _MAX_RESULT_BYTES),
     ("grpc.enable_retries", 0),
     ("grpc.enable_http_proxy", 0),
-    # Pings notice a frozen agent during a long wait.
-    ("grpc.keepalive_time_ms", 20_000),
-    ("grpc.keepalive_timeout_ms", 20_000),
+    # Pings notice a frozen agent during a long wait. It is the ping's timeout that ends the call, 60 s by default.
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 15_000),
+    ("grpc.http2.ping_timeout_ms", 15_000),
     ("grpc.http2.max_pings_without_data", 0),
+    # Despite its name, this is the time that connecting may take. A handle spends it once more on a frozen agent.
+    ("grpc.min_reconnect_backoff_ms", 10_000),
     # An agent that comes back is found within a second, and a new channel inherits no other's failure.
     ("grpc.max_reconnect_backoff_ms", 1000),
     ("grpc.use_local_subchannel_pool", 1),
@@ -40,9 +41,15 @@ class Settings:
     address: str
     target: str
     headers: Headers = field(repr=False)
-    options: tuple[tuple[str, int | str], ...] = _CHANNEL_OPTIONS
-    credentials: grpc.ChannelCredentials | None = None
+    options: tuple[tuple[str, int | str], ...]
+    is_tls: bool = False
+    certificates: bytes | None = field(default=None, repr=False)
     local_agent: LocalAgent | None = None
+
+    @property
+    def channel(self) -> tuple[str, object, bool, bytes | None]:
+        """The arguments of `open_channel`."""
+        return self.target, self.options, self.is_tls, self.certificates
 
 
 def read_settings(
@@ -67,21 +74,21 @@ def read_settings(
         forms = "unix:PATH, http://HOST:PORT or https://HOST:PORT"
         raise _invalid(f"the agent's address is not valid; set EVE_IAC_AGENT to {forms}, or unset it")
     is_tls = url[1] == "https"
-    credentials = _credentials(ca_file or os.environ.get("EVE_IAC_CA_FILE")) if is_tls else None
+    certificates = _certificates(ca_file or os.environ.get("EVE_IAC_CA_FILE")) if is_tls else None
     target = f"dns:///{url[2]}:{url[3] or (443 if is_tls else 80)}"
-    return Settings(agent.rstrip("/"), target, headers, credentials=credentials)
+    return Settings(agent.rstrip("/"), target, headers, _CHANNEL_OPTIONS, is_tls, certificates)
 
 
-def _credentials(ca_file: str | os.PathLike[str] | None) -> grpc.ChannelCredentials:
+def _certificates(ca_file: str | os.PathLike[str] | None) -> bytes | None:
     if not ca_file:
-        return grpc.ssl_channel_credentials()
+        return None
     try:
         certificates = Path(ca_file).read_bytes()
     except OSError as error:
         raise _invalid(f"cannot read the CA file: {error.strerror}; check EVE_IAC_CA_FILE") from None
     if b"-----BEGIN CERTIFICATE-----" not in certificates:
         raise _invalid("the CA file holds no PEM certificate; check EVE_IAC_CA_FILE")
-    return grpc.ssl_channel_credentials(certificates)
+    return certificates
 
 
 def _headers(owner: str, token: str | None) -> Headers:
