@@ -41,11 +41,11 @@ class Eve(contextlib.AbstractContextManager):
         self.server.shutdown()
         self.server.server_close()
 
-    def put(self, number, name, console, status=2):
+    def put(self, number, name, console, status=2, **more):
         kind, port = console.split(":")[0], console.split(":")[-1]
         # The URL's host is the server's name for itself, which clients may not know.
         url = f"{kind}://eve-ng.invalid:{port}"
-        self.nodes[str(number)] = {"id": number, "name": name, "status": status, "console": kind, "url": url}
+        self.nodes[str(number)] = {"id": number, "name": name, "status": status, "console": kind, "url": url, **more}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -63,7 +63,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         eve = self.server.eve
         eve.requests.append(self.path)
-        if self.headers["Cookie"] != eve.session:
+        if eve.instead:
+            eve.instead(self)
+        elif self.headers["Cookie"] != eve.session:
             self.reply(412, "unauthorized", "User is not authenticated or session timed out (90001).")
         elif self.path not in ("/api/labs/IaC/my%20lab.unl/nodes", f"/api/labs{OTHER_LAB}/nodes"):
             self.reply(404, "fail", "Lab does not exist (60000).")

@@ -17,6 +17,7 @@ GUEST = str(Path(BINARY).with_name("eve-iac-guest"))
 # Only a failing test waits this long.
 PATIENCE = 90
 LINUX_LOGIN = {"username": "root", "password": "s3cret-Pa55"}
+HELD_PORTS = []
 
 
 def eventually(check):
@@ -29,8 +30,12 @@ def eventually(check):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """It refuses connections until a server binds it by number. No test in another process is given it meanwhile."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    HELD_PORTS.append(holder)
+    return holder.getsockname()[1]
 
 
 def is_listening(port):

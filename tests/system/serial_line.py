@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import socket
 import subprocess
 import threading
@@ -29,6 +30,10 @@ class SerialLine(contextlib.AbstractContextManager):
             thread.start()
 
     def __exit__(self, *_):
+        # A program that outlived the shell would hold the terminal open.
+        with contextlib.suppress(OSError):
+            if (foreground := os.tcgetpgrp(self.keyboard)) > 0:
+                os.killpg(foreground, signal.SIGKILL)
         self.shell.kill()
         self.shell.wait()
         self.listener.shutdown(socket.SHUT_RDWR)

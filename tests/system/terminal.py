@@ -12,8 +12,9 @@ from harness import PATIENCE
 
 
 class Terminal(contextlib.AbstractContextManager):
-    def __init__(self, agent, *arguments):
+    def __init__(self, agent, *arguments, size=(0, 0)):
         self.keyboard, self.tty = os.openpty()
+        self.resize(*size)
         self.cooked = termios.tcgetattr(self.tty)
         self.screen, self.seen, self.changed = b"", 0, threading.Condition()
         self.process = agent.start(

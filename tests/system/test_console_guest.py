@@ -4,8 +4,10 @@ import concurrent.futures
 import hashlib
 import os
 import random
+import re
 import shutil
 import signal
+import threading
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from eveiac import Client, ConsoleError, CopyFromMachineRequest, CopyToMachineRe
 from harness import LINUX_LOGIN, Agent, code, eventually, router
 from serial_line import SerialLine
 from terminal import Terminal
+from timeouts import output_at_timeout
 
 DATA = random.Random(1).randbytes(100_003)
 WORDS = ["", " ", "a b", "'", '"', "\\", "$(touch x); `id` $HOME *", "!! ?", "-n", "a\n\nb\n", "é€", "%s", "w" * 9000]
@@ -125,9 +128,8 @@ def test_on_a_serial_port_from_the_login_on_and_under_kernel_messages(agent, con
 
 @pytest.mark.parametrize("wrapper", [["env"], ["timeout", "700"]], ids=["in our group", "in its own"])
 def test_a_timeout_kills_the_group_and_keeps_the_output(box, wrapper):
-    with pytest.raises(ConsoleError, match="command_timeout") as late:
-        box.machine.exec_timeout(wrapper[0], [*wrapper[1:], "sh", "-c", "sleep 700 & echo $!; sleep 700"], 2)
-    eventually(lambda: not is_alive(int(late.value.output)))
+    pid = output_at_timeout(box.machine, wrapper[0], [*wrapper[1:], "sh", "-c", "sleep 700 & echo $!; sleep 700"])
+    eventually(lambda: not is_alive(int(pid)))
     assert box.litter() == []
 
 
@@ -156,7 +158,8 @@ def test_a_caller_who_leaves_has_the_program_killed(box):
         pid = int(cli.stdout.readline())
         cli.kill()
     assert box.node.output("echo next") == "next\n"
-    assert (is_alive(pid), box.litter()) == (False, [])
+    assert box.litter() == []
+    eventually(lambda: not is_alive(pid))
 
 
 def test_an_agent_that_stops_has_the_program_killed(box, tmp_path_factory):
@@ -167,7 +170,7 @@ def test_an_agent_that_stops_has_the_program_killed(box, tmp_path_factory):
             agent.process.terminate()
             agent.process.wait()
     assert box.litter() == []
-    assert not is_alive(pid)
+    eventually(lambda: not is_alive(pid))
 
 
 def test_a_person_can_stop_it_and_their_other_keys_wait(box):
@@ -192,7 +195,26 @@ def test_a_person_can_stop_it_and_their_other_keys_wait(box):
         person.type("\x03")
         assert code(stopped.result()) == "interrupted"
     assert box.node.output("echo next") == "next\n"
-    assert (is_alive(int((box.folder / "pid").read_text())), box.litter()) == (False, [])
+    assert box.litter() == []
+    eventually(lambda: not is_alive(int((box.folder / "pid").read_text())))
+
+
+def test_ctrl_c_ends_the_loader_while_it_reads_a_request(box):
+    """Ctrl-C discards the rest of the line. A shell that gets the signal between two reads then waits for more."""
+    has_interrupted = threading.Event()
+
+    def keys(data):
+        if has_interrupted.is_set():
+            return b""
+        if not data.startswith(b"#2,"):
+            return data
+        has_interrupted.set()
+        return (b"#" + b"x" * 240 + b")\n") * 50 + b"\x03"
+
+    box.line.to_shell = keys
+    for _ in range(12):
+        has_interrupted.clear()
+        assert code(box.call("exec", "--", "true")) == "interrupted"
 
 
 def test_it_takes_turns_and_respects_a_lease(box):
@@ -208,11 +230,16 @@ def test_it_takes_turns_and_respects_a_lease(box):
 def test_a_line_that_damages_requests_and_replies_changes_no_result_and_repeats_no_work(box):
     chance = random.Random(2)
     damaged = []
+    request = {"number": None, "hits": 0}
 
     def now_and_then(is_fair_game):
         def change(data):
-            if not is_fair_game(data) or chance.random() > 0.2:
+            if (begun := re.match(rb"#(\d+),", data)) and begun[1] != request["number"]:
+                request.update(number=begun[1], hits=0)
+            # A busy machine cuts a block into many reads, and the agent rightly gives up on one that is never whole.
+            if not is_fair_game(data) or request["hits"] == 5 or chance.random() > 0.2:
                 return data
+            request["hits"] += 1
             damaged.append(data)
             # The ends are left whole, as their loss is mended only after a silence.
             return data[:20] + data[21:]

@@ -145,7 +145,7 @@ def test_a_self_signed_certificate_needs_a_ca_file_or_an_opt_out(agent, devices,
         for trust in ({}, {"ca_file": str(stranger[0])}):
             assert "ca_file" in agent.call("lab", "nodes", lab_on(agent, eve, **trust))["error"]["message"]
         assert eve.requests == []
-        for trust in ({"ca_file": str(own[0])}, {"verify_tls": False}):
+        for trust in ({"ca_file": str(own[0])}, {"verify_tls": False}, {"verify_tls": "no"}):
             assert Node(agent, lab_on(agent, eve, **trust), "R1").output("who") == "R1\n"
         assert eve.logins == 1
 
@@ -188,3 +188,48 @@ def test_faults_are_named_with_no_secret(agent, eve, fault, expected, cause):
     assert code(result) == expected
     assert cause in result["error"]["message"]
     assert "Pa55" not in repr(result) + agent.log()
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "kind", "expected"),
+    [
+        ("H1", "H1C", "vpcs", None),
+        ("A", "APC", "vpcs", None),
+        ("host", "VPC", "vpcs", None),
+        ("H1", "H2C", "vpcs", "connect_failed"),
+        ("H1", "H1C", "qemu", "connect_failed"),
+    ],
+)
+def test_vpcs_writes_a_short_name_over_its_own_title(agent, eve, devices, name, title, kind, expected):
+    eve.put(1, name, devices.start(titled(title)), type=kind)
+    assert code(Node(agent, lab_on(agent, eve), name).exec("who")) == expected
+
+
+def test_vpcs_that_serves_another_client_gets_no_keys(agent, eve):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        eve.put(1, "PC1", f"telnet://127.0.0.1:{busy.getsockname()[1]}", type="vpcs")
+        result = Node(agent, lab_on(agent, eve), "PC1").exec("show ip", "--wake")
+        assert code(result) == "connect_failed" and "one client at a time" in result["error"]["message"]
+        with busy.accept()[0] as queued:
+            assert queued.recv(9) == b""
+
+
+@pytest.mark.parametrize("is_logged_in", [False, True])
+def test_a_database_that_is_down_is_worth_another_try(agent, eve, devices, is_logged_in):
+    eve.put(1, "R1", devices.start(titled("R1")))
+    lab = lab_on(agent, eve)
+    assert not is_logged_in or agent.call("lab", "nodes", lab)["ok"]
+    eve.instead = lambda handler: handler.reply(500, "fail", "Database error (90003).")
+    error = agent.call("lab", "nodes", lab)["error"]
+    assert (error["code"], error["recoverable"]) == ("connect_failed", True) and "password" not in error["message"]
+    eve.instead = None
+    assert Node(agent, lab, "R1").output("who") == "R1\n"
+
+
+def test_no_break_is_sent_to_a_wrapper(agent, eve, devices):
+    typed = bytearray()
+    eve.put(1, "R1", devices.start(titled("R1", typed)))
+    node = Node(agent, lab_on(agent, eve), "R1")
+    result = node.run({"send": "reload"}, {"send_break": True})
+    assert code(result) == "unsupported" and "discard" in result["error"]["message"]
+    assert node.output("who") == "R1\n" and typed.rstrip(b"\0") == b"who\r"

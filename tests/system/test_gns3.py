@@ -20,7 +20,9 @@ class Server:
     def send(self, path, body, method="POST"):
         headers = {"Authorization": self.authorization, "Content-Type": "application/json"}
         url = f"{self.url}/v{self.version}/{path}"
-        request = urllib.request.Request(url, json.dumps(body).encode(), headers, method=method)
+        request = urllib.request.Request(
+            url, None if body is None else json.dumps(body).encode(), headers, method=method
+        )
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
             return json.loads(reply.read() or "null")
 
@@ -70,3 +72,21 @@ def test_faults_are_named(agent, server):
         assert code(result) == expected
         assert cause in result["error"]["message"]
         assert "Pa55" not in repr(result) + agent.log()
+
+
+def test_a_project_is_found_by_its_id_even_by_a_user_who_may_see_no_other(agent, server):
+    project = server.project("own", "PC1")[0].split("/")[1]
+    account = ACCOUNT
+    if server.version == 3:
+        account = {"username": "student", "password": "student-Pa55"}
+        role = next(role for role in server.send("access/roles", None, "GET") if role["name"] == "Auditor")
+        right = {"ace_type": "user", "path": f"/projects/{project}", "role_id": role["role_id"]}
+        server.send("access/acl", {**right, "user_id": server.send("access/users", account)["user_id"]})
+
+    def nodes(project):
+        return agent.call("lab", "nodes", agent.server_lab(gns3={"project": project, "url": server.url, **account}))
+
+    assert [node["name"] for node in nodes(project)["nodes"]] == ["PC1"]
+    missing = nodes("00000000-0000-4000-8000-000000000000")["error"]["message"]
+    assert "check `project`" in missing
+    assert server.version == 2 or "must give its id" in nodes("own")["error"]["message"]

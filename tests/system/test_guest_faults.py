@@ -22,7 +22,7 @@ NEWER = r"""sh -c 'read -r _ _ _ _ token; printf "\371eve-iac welcome 99 9.9.9 $
         (STDIO, ("copy-from", "/tmp", "out/file"), "guest_error", "not a regular file"),
         (STDIO, ("copy-from", "etc/passwd", "out/file"), "invalid_argument", "not absolute"),
         (STDIO, ("copy-from", "C:\\file", "out/file"), "invalid_argument", "start it with /"),
-        (STDIO, ("exec", "id", "--as-login", "root", "--password-env", "PATH"), "invalid_argument", "only a Windows"),
+        (STDIO, ("exec", "id", "--as-login", "root", "--password-env", "HOME"), "invalid_argument", "only a Windows"),
         (STDIO, ("copy-to", "missing", "/no/such/file"), "invalid_argument", "cannot read"),
         (STDIO, ("copy-to", "topology.yml", "/no/such/file"), "guest_error", "make its folder"),
         (None, ("stats",), "no_guest_agent", "has no `guest`"),

@@ -38,10 +38,12 @@ def test_impatient_callers_who_retry_run_each_command_once(agent, node):
     lab = pack_lab(node.lab).lab
 
     def call(number):
-        command = f"echo {number} >>trace; sleep 0.05; echo done {number}"
+        command = f"echo {number} >>trace; until [ -e go{number} ]; do sleep 0.01; done; echo done {number}"
         request = ExecConsoleRequest(lab=lab, node="n_1", command=command, timeout_ms=30)
         while not (result := client.exec_console(request, check=False)).ok:
             assert result.error.recoverable, result.error
+            if result.sent:
+                (node.lab / f"go{number}").touch()
         assert result.output == f"done {number}\n"
         return result.resumed
 
@@ -104,7 +106,8 @@ def test_reconnect_leaves_a_program_that_no_key_stops_while_somebody_watches(nod
     first_shell = node.output("echo $$")
     with node.start("watch", "--json") as watcher:
         hub_id = json.loads(watcher.stdout.readline())["hub_id"]
-        leave_running(node, "trap '' INT; cat gate")
+        leave_running(node, "trap '' INT; touch trapped; cat gate")
+        eventually((node.lab / "trapped").exists)
         assert "console reconnect" in node.exec("", "--interrupt", "--timeout-ms", 3000)["error"]["message"]
         assert node.call("reconnect")["hub_id"] == hub_id
         assert node.output("echo $$") != first_shell

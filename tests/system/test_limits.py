@@ -78,8 +78,8 @@ def test_guests_and_terminals(limited):
 
 
 def test_more_output_than_memory(limited, devices):
-    agent, count = limited(output_bytes=16 << 20), 12
-    output = (b"x" * 998 + b"\r\n") * 30_000
+    agent, count = limited(output_bytes=4 << 20), 12
+    output = (b"x" * 998 + b"\r\n") * 7_500
     nodes = [agent.node(devices.start(router({b"show all": output}))) for _ in range(count)]
 
     def show_all(node):

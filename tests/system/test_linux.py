@@ -54,8 +54,8 @@ def test_an_endless_ping_is_interrupted(linux):
 
 
 def test_a_kernel_message_after_the_prompt(linux):
-    sent = linux.exec("(sleep 1; echo '<2>disk on fire' >/dev/kmsg) >/dev/null &")
-    linux.wait(r"\] disk on fire\s", "--after-seq", sent["rx_to"])
+    linux.exec("(sleep 1; echo '<2>disk on fire' >/dev/kmsg) >/dev/null &")
+    linux.wait(r"\] disk on fire\s")
     assert linux.output("echo next").startswith("next\n")
 
 

@@ -12,6 +12,7 @@ import pytest
 from eveiac import Client, ConsoleError, EveIacError, pack_lab
 from harness import LINUX_LOGIN, ROOT, Agent, code, eventually
 from terminal import Terminal
+from timeouts import output_at_timeout
 
 STATIC_GUEST = os.environ["EVE_IAC_STATIC_GUEST"]
 DATA = random.Random(1).randbytes(2_000_000)
@@ -47,9 +48,7 @@ def runs(machine, command):
 def use_every_call(machine, lab):
     result = machine.exec("sh", ["-c", 'echo "$1"; echo err >&2; exit 7', "sh", "$HOME; *"])
     assert (result.exit_code, result.stdout, result.stderr) == (7, "$HOME; *\n", "err\n")
-    with pytest.raises(ConsoleError, match="command_timeout") as late:
-        machine.exec_timeout("sh", ["-c", "echo begun; sleep 701 & sleep 702"], 3)
-    assert late.value.output == "begun\n"
+    assert output_at_timeout(machine, "sh", ["-c", "echo begun; sleep 701 & sleep 702"]) == "begun\n"
     eventually(lambda: not runs(machine, "sleep 701"))
 
     (lab / "data").write_bytes(DATA)

@@ -34,7 +34,8 @@ def test_the_record_tells_who_sent_what_and_how_it_ended(tmp_path, devices):
         node.exec("bogus")
     path = node.lab / "records/n_1.log"
     ended = "sent=true resumed=false command_id=N"
-    assert lines(path) == [
+    # A prompt that has stood for a second is written by itself.
+    assert "\n".join(lines(path)).replace("R1#\n| show run", "R1#show run").splitlines() == [
         f'# eve-iac record 1 lab="night" node="n_1" directory="{node.lab}"',
         '> call=N who=N pid=N what="exec show run"',
         "! connected",

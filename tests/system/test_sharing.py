@@ -193,9 +193,54 @@ def test_six_tools_for_two_labs(agent, devices, mode):
         assert all(tool.output_schema["properties"]["ok"] and tool.annotations for tool in tools)
         assert lab.name in model.exec("show a")["error"]["message"]
         assert code(model.exec("show a", lab=str(ROOT / "examples/provisioning"))) == "invalid_argument"
-        results = model.call("exec_many", lab=lab.name, command="show a", all=True)["results"]
-        assert [result["truncated"] for result in results] == [True, True]
-        assert sum(len(result["output"]) for result in results) < 66_000
+        many = model.call("exec_many", lab=lab.name, command="show a", all=True)
+        assert [result["truncated"] for result in many["results"]] == [True, True]
+        assert 39_000 < len(json.dumps(many)) < 50_000
+
+
+def test_the_most_nodes_fit_in_one_result(agent):
+    lab = agent.lab(**{f"router-{number}": {"console": "sim:router"} for number in range(256)})
+    with model_on(agent, lab) as model:
+        many = model.call("exec_many", command="show version", all=True, wake=True, timeout_ms=60_000)
+    assert len(json.dumps(many)) < 50_000 and len(many["results"]) == 256
+    assert all(result["ok"] and result["output"] and result["truncated"] for result in many["results"])
+
+
+def test_inputs_have_single_types_and_may_all_be_filled_in(agent, devices):
+    def parts(schema):
+        yield schema
+        for inner in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
+            yield from parts(inner)
+
+    def filled(schema, **given):
+        blanks = {"string": "", "integer": 0.0, "boolean": False, "array": []}
+        return {name: blanks[field["type"]] for name, field in schema["properties"].items()} | given
+
+    typed = bytearray()
+    with model_on(agent, agent.node(devices.start(router(typed=typed))).lab) as model:
+        schemas = {tool.name.removeprefix("eve_iac_console_"): tool.input_schema for tool in model.tools()}
+        for part in (part for schema in schemas.values() for part in parts(schema)):
+            assert isinstance(part["type"], str) and not {"format", "anyOf", "$ref"} & set(part), part
+        step = schemas["run"]["properties"]["steps"]["items"]
+        for tool, given in {
+            "exec": {"node": "n_1", "command": "show a", "timeout_ms": 50000.0, "session_id": None},
+            "exec_many": {"all": True, "command": "show b", "wake": None},
+            "wait": {"node": "n_1", "pattern": "x?", "from_now": True},
+            "history": {"node": "n_1"},
+            "run": {"node": "n_1", "steps": [filled(step, expect="#"), filled(step, send="show c")]},
+            "sessions": {},
+        }.items():
+            result = model.call(tool, **filled(schemas[tool], **given))
+            assert result["ok"], result
+    assert typed.replace(b"\0", b"") == b"show a\rshow b\rshow c\r"
+
+
+def test_a_model_reads_a_menu(agent, devices):
+    menu = b"\x1b[2J\x1b[3;3HRescue\x1b[2;3H\x1b[7mInstall\x1b[m\x1b[1;1HBoot menu"
+    with model_on(agent, agent.node(devices.start(lambda device: device.sendall(menu) or device.recv(9))).lab) as model:
+        assert model.call("wait", node="n_1", pattern="menu")["ok"]
+        screen = model.call("history", node="n_1", screen=True)
+        assert (screen["text"], screen["highlighted_rows"]) == ("Boot menu\n  Install\n  Rescue\n", [2])
 
 
 def test_a_model_gets_remarks_and_can_be_strict(agent, devices):

@@ -1,9 +1,10 @@
 """ssh:// consoles, against OpenSSH."""
 
+import shutil
 import subprocess
 
 import pytest
-from harness import code, eventually
+from harness import code, eventually, free_port
 
 
 def keygen(*arguments):
@@ -82,3 +83,95 @@ def test_faults_are_named_with_no_secret(agent, over_ssh, ssh, cause):
     assert (code(result), result["sent"]) == ("auth_required", False)
     assert cause in result["error"]["message"]
     assert "Pa55" not in repr(result) + agent.log()
+
+
+@pytest.fixture
+def server(agent, consoles, keys, tmp_path):
+    """Starts a server with these options, and returns a function from `ssh` settings to a node on it."""
+
+    def start(*options, rsa_bits=None):
+        folder = shutil.copytree(keys, tmp_path / "keys")
+        if rsa_bits:
+            (folder / "host").unlink()
+            keygen("-t", "rsa", "-b", str(rsa_bits), "-N", "", "-f", folder / "host")
+        url = consoles.start("sshd", folder, *options).replace("telnet://", "ssh://labuser@")
+        fingerprint = keygen("-l", "-f", folder / "host.pub").split()[1]
+        return lambda **ssh: agent.node(url, ssh={"host_key": fingerprint, "password": "ssh-Pa55", **ssh})
+
+    return start
+
+
+@pytest.mark.parametrize(
+    "only",
+    [
+        *(f"KexAlgorithms=ecdh-sha2-nistp{bits}" for bits in (256, 384, 521)),
+        "KexAlgorithms=diffie-hellman-group16-sha512",
+        "KexAlgorithms=diffie-hellman-group-exchange-sha256",
+        "Ciphers=aes128-gcm@openssh.com",
+    ],
+)
+def test_a_sound_algorithm_needs_no_setting(server, only):
+    assert server(only)().output("id -un") == "labuser\n"
+
+
+@pytest.mark.parametrize(
+    "only",
+    [
+        ["KexAlgorithms=diffie-hellman-group14-sha1", "Ciphers=aes128-cbc", "MACs=hmac-sha1"],
+        ["KexAlgorithms=diffie-hellman-group1-sha1", "Ciphers=3des-cbc"],
+        ["KexAlgorithms=diffie-hellman-group-exchange-sha1"],
+        ["Ciphers=aes256-cbc"],
+        ["MACs=hmac-sha1", "Ciphers=aes128-ctr"],
+    ],
+)
+def test_an_old_router_needs_legacy_and_the_error_says_so(server, keys, only):
+    node = server(*only, "HostKeyAlgorithms=ssh-rsa", "PubkeyAcceptedAlgorithms=ssh-rsa", rsa_bits=1024)
+    refusal = node().exec("id")["error"]
+    assert refusal["code"] == "unsupported" and "legacy: true" in refusal["message"]
+    assert only[0].split("=")[1] in refusal["message"]
+    assert node(legacy=True).output("id -un") == "labuser\n"
+
+
+def test_an_algorithm_that_legacy_would_not_bring(server):
+    refusal = server("KexAlgorithms=sntrup761x25519-sha512@openssh.com")().exec("id")["error"]
+    assert (
+        refusal["code"] == "unsupported" and "command:ssh" in refusal["message"] and "legacy" not in refusal["message"]
+    )
+
+
+@pytest.mark.parametrize("methods", ["keyboard-interactive", "password,keyboard-interactive", "publickey,password"])
+def test_the_password_is_given_in_whichever_way_the_server_goes_on_to_ask(server, keys, methods):
+    node = server("UsePAM=yes", "KbdInteractiveAuthentication=yes", f"AuthenticationMethods={methods}")
+    assert node(key=str(keys / "plain")).output("id -un") == "labuser\n"
+    assert code(node(key=str(keys / "plain"), password="wrong-Pa55").exec("id")) == "auth_required"
+
+
+def test_an_ssh_configuration_with_a_jump_host(agent, consoles, keys, port):
+    gate = consoles.start("sshd", keys, f"PermitOpen=127.0.0.1:{port}").split(":")[-1]
+    home = agent.folder / ".ssh"
+    home.mkdir()
+    (home / "known_hosts").write_text(f"[127.0.0.1]:* {(keys / 'host.pub').read_text()}")
+    (home / "config").write_text(f"""
+        Host Edge
+            Port {port}
+        Host barred
+            Port {free_port()}
+        Host gate
+            Port {gate}
+            ProxyJump none
+        Host *
+            HostName 127.0.0.1
+            User labuser
+            ProxyJump gate
+            IdentityFile {keys}/missing
+            IdentityFile {keys}/plain
+    """)
+    node = agent.node("ssh://Edge", username="device-user", ssh={"config": True})
+    assert node.output("id -un; echo ${SSH_CONNECTION##* }") == f"labuser\n{port}\n"
+    barred = agent.node("ssh://barred", ssh={"config": True}).exec("id")
+    assert code(barred) == "connect_failed" and "the jump host did not" in barred["error"]["message"]
+    # The URL's own port and user come first.
+    direct = agent.node(f"ssh://nobody@gate:{port}", ssh={"config": True}).exec("id")["error"]["message"]
+    assert f'port {port}: the server rejected the login of "nobody"' in direct
+    # A node that does not ask gets nothing from the file, not even its keys.
+    assert code(agent.node(f"ssh://labuser@127.0.0.1:{port}").exec("id")) == "auth_required"

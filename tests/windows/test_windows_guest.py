@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from eveiac import Client, ConsoleError, CopyFromMachineRequest, EveIacError, pack_lab
 from harness import PATIENCE, Agent, code, eventually
+from timeouts import output_at_timeout
 
 HERE = Path(__file__).parent
 GUEST = os.environ["EVE_IAC_WINDOWS_GUEST"]
@@ -102,9 +103,7 @@ def test_exit_codes_have_32_bits(agent, lab, machine):
 
 
 def test_a_timeout_kills_the_tree(wine, machine):
-    with pytest.raises(ConsoleError, match="command_timeout") as late:
-        machine.exec_timeout("probe", ["hang", "late"], 4)
-    assert late.value.output == "started\n"
+    assert output_at_timeout(machine, "probe", ["hang", "late"]) == "started\n"
     eventually(lambda: not wine.lives("late"))
 
 
