@@ -6,6 +6,9 @@ export default defineConfig({ ignores: ["dist", "out"] }, js.configs.recommended
   files: ["**/*.ts"],
   languageOptions: { parserOptions: { projectService: true } },
   rules: {
+    // Terminals speak in control characters.
+    "no-control-regex": "off",
+    "@typescript-eslint/no-unused-vars": ["error", { ignoreUsingDeclarations: true }],
     "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }],
     "@typescript-eslint/no-floating-promises": [
       "error",

@@ -6,6 +6,7 @@ import { Client, NoAgentError } from "eveiac";
 import * as vscode from "vscode";
 
 import { findBinary } from "./binary.js";
+import { checkAnswers } from "./pulse.js";
 import { pathSetting, SECTION, setting, SettingError } from "./settings.js";
 
 /** An empty field means none; with no address, the user's own agent. */
@@ -76,17 +77,21 @@ export function addressFault(agent: string): string | undefined {
   }
 }
 
+/** How others see this editor. */
+export function ownerName(): string {
+  return `${process.env.USER ?? process.env.LOGNAME ?? "someone"} (VS Code)`;
+}
+
 /** A client that never starts an agent. The caller closes it. */
 export function clientFor(connection: Connection): Client {
-  const owner = `${process.env.USER ?? process.env.LOGNAME ?? "someone"} (VS Code)`;
-  return new Client({ ...connection, owner, startAgent: false });
+  return new Client({ ...connection, owner: ownerName(), startAgent: false });
 }
 
 /** Fails unless the agent answers. Only the user's own is started, and only then is the binary needed. */
 export async function ensureAgent(connection: Connection): Promise<void> {
   using client = clientFor(connection);
   try {
-    await client.getAgentStatus();
+    await checkAnswers(client);
   } catch (error) {
     if (connection.agent || !(error instanceof NoAgentError)) throw error;
     using starter = new Client({ ...connection, binary: findBinary() });

@@ -2,16 +2,26 @@
 
 import { basename } from "node:path";
 
-import { type Client, type ConsoleSession, type LabNode, NoAgentError, packLab } from "eveiac";
+import { type CallOptions, type Client, type ConsoleSession, type LabNode, NoAgentError, packLab } from "eveiac";
 import * as vscode from "vscode";
 
 import { clientFor, type Connections, ensureAgent } from "./connections.js";
+import type { DialFailures } from "./dial-failures.js";
+import { placeOf } from "./lab-places.js";
+import { checkAnswers, unlessSilent } from "./pulse.js";
 import type { WorkspaceLabs } from "./workspace-labs.js";
+
+export interface NodeState extends LabNode {
+  /** Why this window could not reach its console. */
+  failure?: string;
+}
 
 export interface LabState {
   directory: string;
   name: string;
-  nodes: LabNode[];
+  /** What tells it from the workspace's other labs. */
+  place: string;
+  nodes: NodeState[];
   sessions: ConsoleSession[];
   /** Why it has no nodes. */
   error?: unknown;
@@ -23,19 +33,22 @@ export class LabMonitor implements vscode.Disposable {
   readonly onDidChange = this.#changed.event;
   readonly #labs: WorkspaceLabs;
   readonly #connections: Connections;
+  readonly #failures: DialFailures;
   readonly #resources: vscode.Disposable;
   #client: Promise<Client> | undefined;
   /** Set once an agent has been looked for, so that one that the user stops is not started again behind their back. */
   #startAttempt: Promise<void> | undefined;
 
-  constructor(labs: WorkspaceLabs, connections: Connections) {
+  constructor(labs: WorkspaceLabs, connections: Connections, failures: DialFailures) {
     this.#labs = labs;
     this.#connections = connections;
+    this.#failures = failures;
     this.#resources = vscode.Disposable.from(
       this.#changed,
       labs.onDidChange(() => this.#changed.fire()),
       connections.onDidChange(() => {
         this.#disconnect();
+        failures.clear();
         this.#changed.fire();
       }),
     );
@@ -52,14 +65,21 @@ export class LabMonitor implements vscode.Disposable {
     if (directories.length === 0) return [];
     const client = await (this.#client ??= this.#connections.current().then(clientFor));
     try {
-      await client.getAgentStatus();
+      await checkAnswers(client);
     } catch (error) {
       if (!(error instanceof NoAgentError)) throw error;
       await (this.#startAttempt ??= this.#connections.current().then(ensureAgent));
-      await client.getAgentStatus();
+      await checkAnswers(client);
     }
     this.#startAttempt = Promise.resolve();
-    return Promise.all(directories.map((directory) => readLab(client, directory)));
+    const labs = await unlessSilent(client, (options) =>
+      Promise.all(directories.map((directory) => readLab(client, directory, options))),
+    );
+    return labs.map((lab) => ({
+      ...lab,
+      place: placeOf(lab.directory, directories),
+      nodes: lab.nodes.map((node) => ({ ...node, failure: this.#failures.of(lab.directory, node) })),
+    }));
   }
 
   dispose(): void {
@@ -75,12 +95,12 @@ export class LabMonitor implements vscode.Disposable {
   }
 }
 
-async function readLab(client: Client, directory: string): Promise<LabState> {
+async function readLab(client: Client, directory: string, options: CallOptions): Promise<Omit<LabState, "place">> {
   try {
     const packed = packLab(directory);
-    const { lab_name, nodes } = await client.listNodes(packed);
+    const { lab_name, nodes } = await client.listNodes(packed, options);
     const isUsed = nodes.some((node) => node.sessions > 0);
-    const sessions = isUsed ? (await client.listConsoleSessions(packed)).sessions : [];
+    const sessions = isUsed ? (await client.listConsoleSessions(packed, options)).sessions : [];
     return { directory, name: lab_name, nodes, sessions };
   } catch (error) {
     return { directory, name: basename(directory), nodes: [], sessions: [], error };

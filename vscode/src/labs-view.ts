@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 
+import { BoundCommands } from "./bound-commands.js";
 import type { LabMonitor } from "./lab-monitor.js";
 import { labRow, type Row } from "./lab-rows.js";
 import { type Problem, problemOf } from "./problems.js";
@@ -11,8 +12,9 @@ const POLL_MS = 1500;
 const RETRY: vscode.Command = { title: "Try Again", command: "eve-iac.refreshLabs" };
 
 export class LabsView implements vscode.TreeDataProvider<Row>, vscode.Disposable {
-  readonly #changed = new vscode.EventEmitter<void>();
+  readonly #changed = new vscode.EventEmitter<Row[] | undefined>();
   readonly onDidChangeTreeData = this.#changed.event;
+  readonly #commands = new BoundCommands();
   readonly #monitor: LabMonitor;
   readonly #view: vscode.TreeView<Row>;
   readonly #resources: vscode.Disposable;
@@ -27,6 +29,7 @@ export class LabsView implements vscode.TreeDataProvider<Row>, vscode.Disposable
     this.#resources = vscode.Disposable.from(
       this.#changed,
       this.#view,
+      this.#commands,
       monitor.onDidChange(() => this.#poll()),
       this.#view.onDidChangeVisibility(() => {
         monitor.allowStart();
@@ -37,7 +40,7 @@ export class LabsView implements vscode.TreeDataProvider<Row>, vscode.Disposable
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
-    return row;
+    return { ...row, command: row.command && this.#commands.bind(row.command) };
   }
 
   getChildren(row?: Row): Row[] {
@@ -68,11 +71,31 @@ export class LabsView implements vscode.TreeDataProvider<Row>, vscode.Disposable
   #show(rows: Row[], message?: string): void {
     if (this.#view.message !== message) this.#view.message = message;
     void vscode.commands.executeCommand("setContext", "eve-iac.noLabs", rows.length === 0);
-    // Redrawing closes tooltips, and parts an open menu from its row.
-    if (JSON.stringify(rows) === JSON.stringify(this.#rows)) return;
-    this.#rows = rows;
-    this.#changed.fire();
+    // Redrawing the whole tree closes tooltips, and parts an open menu from its row.
+    if (areSameRows(this.#rows, rows)) {
+      const changed = updateRows(this.#rows, rows);
+      if (changed.length > 0) this.#changed.fire(changed);
+    } else {
+      this.#rows = rows;
+      this.#changed.fire(undefined);
+    }
   }
+}
+
+/** A row with an id stays the same row whatever it says. */
+function areSameRows(shown: Row[] = [], fresh: Row[] = []): boolean {
+  const identities = (rows: Row[]): string => JSON.stringify(rows.map((row) => row.id ?? row));
+  return identities(shown) === identities(fresh);
+}
+
+/** Changes the shown rows in place, and returns those to redraw. */
+function updateRows(shown: Row[] = [], fresh: Row[] = []): Row[] {
+  const ownText = (row: Row): string => JSON.stringify({ ...row, children: undefined });
+  return shown.flatMap((row, index) => {
+    const next = fresh[index];
+    const isSame = ownText(row) === ownText(next) && areSameRows(row.children, next.children);
+    return isSame ? updateRows(row.children, next.children) : [Object.assign(row, next)];
+  });
 }
 
 function remedyRows({ remedy }: Problem): Row[] {

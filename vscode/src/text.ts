@@ -1,7 +1,9 @@
 /** Text from labs, devices and other clients, made safe to show. */
 
 import type { Phase, SessionMode } from "eveiac";
+import * as vscode from "vscode";
 
+const STATUS_MS = 5000;
 const WORD_JOINER = "\u2060";
 
 /** Without control characters, which a terminal would obey. */
@@ -14,7 +16,14 @@ export function plain(text: string): string {
   return oneLine(text).replace(/[\]$](?=\()/g, `$&${WORD_JOINER}`);
 }
 
-/** A phase or a mode as the command line spells it. */
+/** A phase or a mode in plain words. */
 export function enumWord(value: Phase | SessionMode): string {
-  return value.replace(/^(PHASE|SESSION_MODE)_/, "").toLowerCase();
+  return value
+    .replace(/^(PHASE|SESSION_MODE)_/, "")
+    .replaceAll("_", " ")
+    .toLowerCase();
+}
+
+export function showStatus(text: string): void {
+  vscode.window.setStatusBarMessage(plain(text), STATUS_MS);
 }

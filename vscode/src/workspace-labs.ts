@@ -9,6 +9,7 @@ import * as vscode from "vscode";
 const TOPOLOGY_FILE = "topology.yml";
 const MANIFEST_FILE = ".eve-iac.yml";
 const LAB_FILES = `**/{${TOPOLOGY_FILE},${MANIFEST_FILE}}`;
+const FAULT_PLACE = /(topology\.yml|\.eve-iac\.yml)(?: line ([1-9]\d*))?: /;
 /** A checkout or a build makes many folders, which then cost one search. */
 const GATHER_MS = 1000;
 
@@ -64,10 +65,14 @@ export class WorkspaceLabs implements vscode.Disposable {
   }
 }
 
-/** A lab on a server may have no topology. */
-export function mainFile(directory: string): vscode.Uri {
-  const topology = join(directory, TOPOLOGY_FILE);
-  return vscode.Uri.file(existsSync(topology) ? topology : join(directory, MANIFEST_FILE));
+/** Opens the file and the line that the agent's message names. */
+export function openAtFault(directory: string, message: string): vscode.Command {
+  const [, named, line] = FAULT_PLACE.exec(message) ?? [];
+  // A lab on a server may have no topology.
+  const file = named ?? (existsSync(join(directory, TOPOLOGY_FILE)) ? TOPOLOGY_FILE : MANIFEST_FILE);
+  const options = line ? { selection: new vscode.Range(Number(line) - 1, 0, Number(line) - 1, 0) } : {};
+  const uri = vscode.Uri.file(join(directory, file));
+  return { title: `Open ${file}`, command: "vscode.open", arguments: [uri, options] };
 }
 
 async function scan(): Promise<string[]> {

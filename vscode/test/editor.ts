@@ -10,6 +10,8 @@ import { startCodeServer } from "./code-server.js";
 import { required, type Sandbox } from "./sandbox.js";
 import { PATIENCE_MS, until } from "./until.js";
 
+export const WINDOW = { width: 1100, height: 540 };
+
 export class Editor {
   private constructor(
     readonly page: Page,
@@ -31,7 +33,7 @@ export class Editor {
     });
     try {
       const permissions = ["clipboard-read", "clipboard-write"];
-      const page = await browser.newPage({ viewport: { width: 1100, height: 540 }, permissions, colorScheme: "dark" });
+      const page = await browser.newPage({ viewport: WINDOW, permissions, colorScheme: "dark" });
       page.setDefaultTimeout(PATIENCE_MS);
       await page.request.post(new URL("/login", url).href, { form: { password } });
       await page.goto(url);
@@ -58,6 +60,11 @@ export class Editor {
     return this.sidebar.getByRole("treeitem").filter({ hasText: text });
   }
 
+  async showsOnlyLab(name: string): Promise<void> {
+    const labs = this.sidebar.locator("[role=treeitem][aria-level='1']");
+    await labs.filter({ hasNotText: name }).first().waitFor({ state: "detached" });
+  }
+
   tab(name: string): Locator {
     return this.page.locator(".editor .tab").filter({ has: this.page.getByText(name, { exact: true }) });
   }
@@ -66,18 +73,49 @@ export class Editor {
     return this.page.locator(".notifications-toasts .notification-list-item").filter({ hasText: text });
   }
 
-  /** Waits for a line of the terminal in front. */
-  async sees(text: string | RegExp): Promise<void> {
-    await this.page.locator(".editor .xterm-rows:visible > div").filter({ hasText: text }).last().waitFor();
+  activeTab(name: string): Locator {
+    return this.tab(name).and(this.page.locator(".editor-group-container.active .tab.active"));
   }
 
-  /** The last line with text in the terminal in front. */
-  async lastLine(): Promise<string> {
-    return this.page.locator(".editor .xterm-rows:visible > div").filter({ hasText: /\S/ }).last().innerText();
+  async closeTab(name: string): Promise<void> {
+    await this.tab(name).click({ button: "middle" });
+    await this.tab(name).waitFor({ state: "detached" });
+  }
+
+  async closeAllTabs(): Promise<void> {
+    const tabs = this.page.locator(".editor .tab");
+    if ((await tabs.count()) > 0) await this.command("View: Close All Editors");
+    await tabs.first().waitFor({ state: "detached" });
+  }
+
+  async closeModalEditor(): Promise<void> {
+    const modal = this.page.locator(".monaco-modal-editor-block");
+    await modal.getByRole("button", { name: /^Close/ }).click();
+    await modal.waitFor({ state: "detached" });
+  }
+
+  /** The rows of the terminal in front. */
+  get terminal(): Locator {
+    return this.page.locator(".editor-group-container.active .xterm-rows:visible");
+  }
+
+  /** Waits for text in the terminal in front. Its rows are joined, so the text may wrap. */
+  async sees(text: string | RegExp): Promise<void> {
+    await this.terminal.filter({ hasText: text }).waitFor();
+  }
+
+  async text(): Promise<string> {
+    return (await this.terminal.textContent()) ?? "";
+  }
+
+  async clickTerminal(): Promise<void> {
+    // Notifications cover the lower right.
+    const position = { x: 200, y: 100 };
+    await this.page.locator(".editor-group-container.active .xterm-screen:visible").click({ position });
   }
 
   async typeLine(text: string): Promise<void> {
-    await this.page.locator(".editor .xterm-screen:visible").click();
+    await this.clickTerminal();
     await this.page.keyboard.type(`${text}\n`);
   }
 

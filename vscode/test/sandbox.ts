@@ -1,7 +1,7 @@
 /** A user of the test's own: a home, a project with the example lab, and a place for an agent. */
 
 import assert from "node:assert/strict";
-import { type ChildProcess, execFile, spawn } from "node:child_process";
+import { type ChildProcess, type ChildProcessWithoutNullStreams, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -23,7 +23,7 @@ export class Sandbox {
   readonly env: NodeJS.ProcessEnv = {
     HOME: this.home,
     XDG_RUNTIME_DIR: this.home,
-    PATH: "/usr/bin:/bin",
+    PATH: `${this.home}/bin:/usr/bin:/bin`,
     SHELL: "/bin/sh",
     USER: "admin",
   };
@@ -53,10 +53,16 @@ export class Sandbox {
     return JSON.parse(printed) as Reply;
   }
 
-  /** Starts a server, and returns the address that it prints once it listens. */
-  async serve(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<string> {
+  /** It lasts until it ends or the sandbox is removed. */
+  start(program: string, args: string[], env: NodeJS.ProcessEnv = {}): ChildProcessWithoutNullStreams {
     const server = spawn(program, args, { env: { ...this.env, ...env }, stdio: "pipe", detached: true });
     this.#servers.push(server);
+    return server;
+  }
+
+  /** Starts a server, and returns the address that it prints once it listens. */
+  async serve(program: string, args: string[], env: NodeJS.ProcessEnv = {}): Promise<string> {
+    const server = this.start(program, args, env);
     let log = "";
     server.stderr.on("data", (text: Buffer) => (log += text.toString()));
     for await (const line of createInterface(server.stdout)) {
