@@ -9,13 +9,14 @@ import matplotlib.pyplot as plt
 import netmiko
 import scrapli
 from common import agent_and_client, executor, median_ms, routers, timed
+from eveiac import ExecConsoleAllRequest, pack_lab
 from harness import ROOT, Devices, router
 from pexpect.socket_pexpect import SocketSpawn
 
 SHORT, LONG = "show ip interface brief", "show filler 10000000"
 SET_UP = ["enable", "terminal length 0"]
 PROMPT = b"\nRouter#"
-RUNS = 5
+RUNS, BATCH = 5, 100
 WARM_UP_LINES = 40
 
 
@@ -102,7 +103,7 @@ def summarise(title, runs):
 
 
 def draw(panels):
-    figure, axes = plt.subplots(1, len(panels), figsize=(8, 2.2), layout="constrained")
+    figure, axes = plt.subplots(1, len(panels), figsize=(10, 2.2), layout="constrained")
     for plot, (title, medians) in zip(axes, panels.items(), strict=True):
         names = sorted(medians, key=medians.get, reverse=True)
         colours = ["#d9480f" if name == "eve-iac" else "#868e96" for name in names]
@@ -123,12 +124,24 @@ def with_eve_iac(stack):
     return agent, client, port, node, ours
 
 
+def in_a_loop(run):
+    return lambda command: "\n".join(run(command) for _ in range(BATCH))
+
+
 def run_once():
     with contextlib.ExitStack() as stack:
-        _, _, port, _, ours = with_eve_iac(stack)
+        _, client, port, node, ours = with_eve_iac(stack)
         peers = {"bare socket": bare_socket, "pexpect": with_pexpect, "scrapli": with_scrapli, "netmiko": with_netmiko}
         clients = {"eve-iac": ours, **{name: connect(stack, port) for name, connect in peers.items()}}
-        return {"A short command": compare(clients, SHORT, 10, 300), "10 MB of output": compare(clients, LONG, 3, 3)}
+        # We take them in one call. The others have no call that does more than loop.
+        request = ExecConsoleAllRequest(lab=pack_lab(node.lab).lab, node=node.key, commands=[SHORT] * BATCH)
+        batches = {name: in_a_loop(run) for name, run in clients.items()}
+        batches["eve-iac"] = lambda _: "\n".join(result.output for result in client.exec_console_all(request).results)
+        return {
+            "A short command": compare(clients, SHORT, 10, 300),
+            f"{BATCH} short commands": compare(batches, SHORT, 1, 20),
+            "10 MB of output": compare(clients, LONG, 3, 3),
+        }
 
 
 def main():

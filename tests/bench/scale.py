@@ -6,12 +6,13 @@ import queue
 import threading
 import time
 from pathlib import Path
+from statistics import median
 
 from common import agent_and_client, executor, median_ms, routers, timed
 from eveiac import AsyncClient, ExecConsoleManyRequest, ExecTarget, WaitConsoleRequest, pack_lab
 from harness import Devices, eventually
 
-CONSOLES, WAITS = 10_000, 1000
+CONSOLES, COMMANDS, WAITS = 10_000, 100, 1000
 # About twice what a serial line carries at 115,200 baud.
 BUSY_BYTES_A_SECOND = 20_000
 LINE = b"*Mar  1 00:00:07.435: %LINK-3-UPDOWN: Interface Ethernet0/0, changed state to up\r\n"
@@ -22,8 +23,18 @@ def resident_kib(agent):
 
 
 def cpu_ms(agent):
-    tasks = Path(f"/proc/{agent.process.pid}/task").glob("*/schedstat")
-    return sum(int(task.read_text().split()[0]) for task in tasks) / 1e6
+    """With that of the threads that have ended."""
+    user, system = Path(f"/proc/{agent.process.pid}/stat").read_text().split()[13:15]
+    return (int(user) + int(system)) * 1000 / os.sysconf("SC_CLK_TCK")
+
+
+def settled_cpu_ms(agent):
+    """Once the agent has caught up with all that it was given."""
+    earlier = None
+    while (spent := cpu_ms(agent)) != earlier:
+        earlier = spent
+        time.sleep(0.3)
+    return spent
 
 
 def many_consoles():
@@ -39,11 +50,14 @@ def many_consoles():
             ExecTarget(node=f"n{port}", command=f"show filler {n}") for port, n in zip(ports, lengths, strict=True)
         ]
         request = ExecConsoleManyRequest(lab=lab, targets=targets, timeout_ms=60_000)
-        for name in ("cold", "warm", "warm"):
+        times = []
+        for count in range(1, COMMANDS + 1):
             took, response = timed(client.exec_console_many, request)
             assert [len(result.output) for result in response.results] == lengths
-            each = (resident_kib(agent) - before) / CONSOLES
-            print(f"{CONSOLES} consoles, {name}: {took:.0f} ms, every output right, {each:.1f} KiB a console")
+            times.append(took)
+            if count in (1, 3, 10, 30, COMMANDS):
+                print(f"After command {count}: {(resident_kib(agent) - before) / CONSOLES:.1f} KiB a console")
+        print(f"{CONSOLES} consoles, every output right: {times[0]:.0f} ms cold, {median(times[1:]):.0f} ms warm")
         time.sleep(12)
         spent = cpu_ms(agent)
         time.sleep(10)
@@ -82,12 +96,11 @@ def many_waits():
         done.set()
         print(f"Another console's exec: {usual:.3f} ms, and {beside:.3f} ms beside {WAITS} waits on a busy console")
         for kilobytes in (100, 400, 1600):
-            spent, mark = cpu_ms(agent), f"mark {kilobytes} "
-            to_print.put(LINE * (kilobytes * 1000 // len(LINE)) + mark.encode())
+            spent = settled_cpu_ms(agent)
+            to_print.put(LINE * (kilobytes * 1000 // len(LINE)))
             if kilobytes == 1600:
                 print(f"Another console's exec during a flood: {median_ms(1000, other, 'show clock'):.3f} ms")
-            busy.wait(mark, "--observe")
-            print(f"{WAITS} waits on {kilobytes} kB: {(cpu_ms(agent) - spent) / kilobytes:.1f} ms of CPU a kB")
+            print(f"{WAITS} waits on {kilobytes} kB: {(settled_cpu_ms(agent) - spent) / kilobytes:.1f} ms of CPU a kB")
         to_print.put(b"the end ")
         waiting.join()
 
