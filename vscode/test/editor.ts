@@ -119,8 +119,22 @@ export class Editor {
     await this.page.keyboard.type(`${text}\n`);
   }
 
+  /**
+   * A key for VS Code itself. It notes a move of the focus in a timer, and until then Enter belongs to a list that has
+   * closed. Timers run in order, so its own has run when ours does.
+   */
+  async press(key: string): Promise<void> {
+    await this.page.evaluate("new Promise((resolve) => setTimeout(resolve))");
+    await this.page.keyboard.press(key);
+  }
+
+  async dismissList(): Promise<void> {
+    await this.press("Escape");
+    await this.page.locator(".quick-input-widget").waitFor({ state: "hidden" });
+  }
+
   async command(title: string): Promise<void> {
-    await this.page.keyboard.press("F1");
+    await this.press("F1");
     await this.page.locator(".quick-input-widget input:focus").fill(`>${title}`);
     await this.pick(title);
   }
@@ -131,14 +145,14 @@ export class Editor {
 
   async answer(question: string, text: string): Promise<void> {
     await this.page.locator(".quick-input-widget").filter({ hasText: question }).locator("input:focus").fill(text);
-    await this.page.keyboard.press("Enter");
+    await this.press("Enter");
   }
 
   async chooseFromMenu(row: Locator, title: string): Promise<void> {
     await row.click({ button: "right" });
     // A menu ignores the mouse for its first moments.
     await this.page.getByRole("menuitem", { name: title, exact: true }).hover();
-    await this.page.keyboard.press("Enter");
+    await this.press("Enter");
   }
 
   async copiedSessionId(): Promise<string> {

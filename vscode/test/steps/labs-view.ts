@@ -55,9 +55,14 @@ export const labsView: Steps = {
 
     await editor.command("eve-iac: Open Console");
     await editor.page.locator(".quick-input-list").getByText("twin · west/twin · not connected").waitFor();
-    await editor.page.keyboard.press("Escape");
-    await editor.sidebar.getByRole("tree").press("End");
-    await editor.page.keyboard.press("Enter");
+    await editor.dismissList();
+    await editor.sidebar.getByRole("tree").focus();
+    await editor.press("End");
+    await editor
+      .row(/^r1not connected/)
+      .and(editor.sidebar.locator(".focused"))
+      .waitFor();
+    await editor.press("Enter");
     await editor.sees("west#");
     await editor.typeLine("hello");
     await west.receives("hello\r");
